@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/scripts/cmake)
+
+include(ChooseCompiler)
+project(tenon VERSION 0.1.0 LANGUAGES CXX)
+
+option(TENON_TESTS "Build the tests" ON)
+option(TENON_WERROR "Treat warnings as errors" OFF)
+set(TENON_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(Toolchain)
+include(Dependencies)
+include(Targets)
+
+add_subdirectory(protocol)
+add_subdirectory(storage)
+add_subdirectory(providers)
+add_subdirectory(tools)
+add_subdirectory(daemon)
+add_subdirectory(clients)
+
+if(TENON_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

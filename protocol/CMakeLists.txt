@@ -1,0 +1,8 @@
+# Three targets, so that a client links no TLS.
+tenon_library(tenon_types types Boost::json fmt::fmt-header-only lib::utf8proc lib::xxhash Threads::Threads)
+target_compile_definitions(tenon_types PUBLIC FMT_HEADER_ONLY=1)
+set_source_files_properties(types/version.cpp PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
+
+tenon_library(tenon_rpc rpc tenon_types)
+
+tenon_library(tenon_net net tenon_types Boost::url OpenSSL::SSL)

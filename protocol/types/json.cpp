@@ -1,0 +1,117 @@
+#include "protocol/types/json.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include <boost/json/parser.hpp>
+#include <boost/json/serializer.hpp>
+#include <fmt/format.h>
+
+#include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon {
+namespace {
+
+// The code unit of the \uXXXX escape at `at`, or 0.
+unsigned escaped_unit(std::string_view text, std::size_t at) {
+  unsigned unit = 0;
+  if (at + 6 <= text.size() && text.substr(at, 2) == "\\u") std::from_chars(&text[at + 2], &text[at + 5] + 1, unit, 16);
+  return unit;
+}
+
+// JavaScript and Python write half of a surrogate pair when they cut a string, which Boost.JSON rejects.
+std::string without_lone_surrogates(std::string text) {
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+    const unsigned unit = escaped_unit(text, at);
+    if ((unit & 0xFC00) == 0xD800 && (escaped_unit(text, at + 6) & 0xFC00) == 0xDC00) {
+      at += 6;
+    } else if ((unit & 0xF800) == 0xD800) {
+      text.replace(at + 2, 4, "fffd");
+    }
+  }
+  return text;
+}
+
+json::value parse(std::string_view text, json::parse_options options, const json::storage_ptr& storage) {
+  options.max_depth = max_json_depth;
+  std::array<unsigned char, 2048> scratch;
+  json::parser parser({}, options, scratch.data(), scratch.size());
+  parser.reset(storage);
+  boost::system::error_code error;
+  const std::size_t stopped = parser.write(text, error);
+  if (!error) return parser.release();
+
+  if (const std::string mended = without_lone_surrogates(to_utf8(std::string(text))); mended != text) {
+    return parse(mended, options, storage);
+  }
+  const auto line = 1 + std::ranges::count(trim(text).empty() ? "" : text.substr(0, stopped), '\n');
+  throw BadInput(fmt::format("invalid JSON on line {}: {}", line, error.message()));
+}
+
+void drain(json::serializer& serializer, std::string& out) {
+  std::array<char, 4096> buffer;
+  while (!serializer.done()) out += std::string_view(serializer.read(buffer.data(), buffer.size()));
+}
+
+}  // namespace
+
+json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, storage); }
+
+json::value parse_jsonc(std::string_view text) {
+  json::parse_options options;
+  options.allow_comments = true;
+  options.allow_trailing_commas = true;
+  return parse(std::string(without_bom(text)) + '\n', options, {});  // The newline ends a last // comment.
+}
+
+std::string serialize(const json::value& value) {
+  json::serializer serializer;
+  serializer.reset(&value);
+  std::string out;
+  drain(serializer, out);
+  return out;
+}
+
+void append_quoted(std::string& out, std::string_view text) {
+  json::serializer serializer;
+  serializer.reset(json::string_view(text));
+  drain(serializer, out);
+}
+
+Peek Peek::operator[](std::string_view key) const {
+  const json::value* member = members().if_contains(key);
+  return member != nullptr ? Peek(*member) : Peek();
+}
+
+Peek Peek::operator[](std::size_t index) const { return index < items().size() ? Peek(items()[index]) : Peek(); }
+
+const json::value& Peek::value() const {
+  static const json::value null;
+  return value_ != nullptr ? *value_ : null;
+}
+
+std::string_view Peek::text() const { return value().is_string() ? std::string_view(value().get_string()) : ""; }
+
+std::int64_t Peek::integer() const {
+  if (value().is_int64()) return value().get_int64();
+  return std::llround(std::clamp(number(), -1e18, 1e18));
+}
+
+double Peek::number() const { return value().is_number() ? value().to_number<double>() : 0; }
+
+bool Peek::is_true() const { return value().is_bool() && value().get_bool(); }
+
+const json::array& Peek::items() const {
+  static const json::array none;
+  return value().is_array() ? value().get_array() : none;
+}
+
+const json::object& Peek::members() const {
+  static const json::object none;
+  return value().is_object() ? value().get_object() : none;
+}
+
+}  // namespace tenon

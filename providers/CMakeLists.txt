@@ -1,0 +1,1 @@
+tenon_library(tenon_providers . tenon_net)

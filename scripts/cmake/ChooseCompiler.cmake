@@ -1,0 +1,10 @@
+# Runs before project(). g++ 12 miscompiles coroutines, so an installed clang is picked when the default is too old.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  execute_process(COMMAND c++ -dumpversion OUTPUT_VARIABLE default_version OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT default_version VERSION_GREATER_EQUAL 14)
+    find_program(TENON_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-22 clang++-18 clang++-17)
+    if(TENON_CLANG)
+      set(CMAKE_CXX_COMPILER ${TENON_CLANG})
+    endif()
+  endif()
+endif()

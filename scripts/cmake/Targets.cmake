@@ -1,0 +1,33 @@
+# How tenon's own targets are declared.
+
+# Lets `target` and whatever links it include the files of `folder`, by their path from the project's root.
+# The root itself is on no include path, so including a folder that a target does not link fails to compile.
+function(tenon_expose target folder)
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${folder})
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  cmake_path(GET path PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${folder} ${root}/${path} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# A static library of every source file under `folder` but main.cpp. Further arguments are what it links.
+function(tenon_library target folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  string(REGEX REPLACE "/$" "" folder ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${target} STATIC ${sources})
+  tenon_expose(${target} ${folder})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+endfunction()
+
+# Embeds a text file: `#include "NAME.inc"`, with the file's whole name, is its content as a string literal.
+function(tenon_embed target file)
+  cmake_path(ABSOLUTE_PATH file)
+  cmake_path(GET file FILENAME name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

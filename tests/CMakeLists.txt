@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the product, so their own code is compiled for a short build.
+add_compile_options(-O0)
+
+# One test program from the *_test.cpp files of a folder. Further arguments are what it links.
+function(tenon_tests folder)
+  string(REPLACE "/" "_" target ${folder}_tests)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${target} ${sources})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${target} PRIVATE tenon_test_basics GTest::gmock_main rapidcheck ${ARGN})
+  target_precompile_headers(${target} PRIVATE <boost/json.hpp> <filesystem> <fmt/format.h> <gmock/gmock.h>)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+tenon_library(tenon_test_basics support/basics tenon_types)
+target_compile_definitions(tenon_test_basics PUBLIC TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                    TENON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+tenon_tests(protocol tenon_rpc tenon_net)
+tenon_tests(providers tenon_providers)
+tenon_tests(tools tenon_tools)

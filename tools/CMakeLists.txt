@@ -1,0 +1,1 @@
+tenon_library(tenon_tools . tenon_types)
