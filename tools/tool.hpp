@@ -61,7 +61,7 @@ struct Call {
 struct Tool {
   std::string_view name;
   std::string_view description;
-  json::object schema;
+  json::value schema;
   Call (*bind)(const json::value& arguments);  // Throws BadInput.
 };
 

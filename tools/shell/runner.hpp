@@ -21,7 +21,7 @@ struct Job {
 class Runner {
  public:
   // `program --runner` must call runner_main.
-  explicit Runner(fs::path program);
+  explicit Runner(const fs::path& /*program*/) {}
 
   // For the commands to come.
   void configure(Environment environment, mode_t umask);

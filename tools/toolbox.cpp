@@ -1,0 +1,117 @@
+#include "tools/toolbox.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "protocol/types/text.hpp"
+#include "tools/arguments.hpp"
+#include "tools/session/ask.hpp"
+#include "tools/session/todo.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct Listing {
+  Tool tool;
+  std::string_view aliases;  // What other agents call it, as plain names.
+};
+
+// In the order of the prompt.
+const std::vector<Listing>& listings() {
+  static const std::vector<Listing> all{
+      // {make_tool<Read>(), "readfile view viewfile"},
+      // {make_tool<Write>(), "writefile createfile"},
+      // {make_tool<Edit>(), "editfile multiedit strreplace replace"},
+
+      // {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
+      // {make_tool<Glob>(), "findfiles"},
+      // {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
+      {make_tool<WriteTodos>(), "todos todowrite writetodos"},
+      {make_tool<Ask>(), "askuser askuserquestion question"},
+  };
+  return all;
+}
+
+const Tool& find_tool(std::string_view name) {
+  std::vector<std::string_view> names;
+  const std::string plain = plain_name(name.substr(name.rfind('.') + 1));  // Some models write "functions.read".
+  for (const auto& [tool, aliases] : listings()) {
+    if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
+    names.push_back(tool.name);
+  }
+  throw BadInput(fmt::format("There is no tool \"{}\". The tools are: {}.", summary(name, 80), fmt::join(names, ", ")));
+}
+
+// Such as "read{path, offset?}".
+std::string signature(const Tool& tool) {
+  const Peek schema(tool.schema);
+  std::vector<std::string> keys;
+  for (const auto& property : schema["properties"].members()) {
+    const bool required = std::ranges::count(schema["required"].items(), json::value(property.key())) > 0;
+    keys.push_back(std::string(property.key()) + (required ? "" : "?"));
+  }
+  return fmt::format("{}{{{}}}", tool.name, fmt::join(keys, ", "));
+}
+
+// Without one of these a call would do something else than was meant: an append would overwrite.
+void refuse_if_essential(const std::vector<std::string>& dropped) {
+  for (const std::string& key : dropped) {
+    if (is_among(key, "append mode dryrun encoding regex isregex useregex insertline args env stdin")) {
+      throw BadInput(fmt::format("there is no argument \"{}\", and without it the call would do something else", key));
+    }
+  }
+}
+
+ToolResult run_caught(const std::function<ToolResult(Context&)>& run, Context& context) {
+  try {
+    return run(context);
+  } catch (const Cancelled&) {
+    return ToolResult::interrupted("Interrupted before it finished.");
+  } catch (const std::exception& error) {
+    return ToolResult::failure(error.what());
+  }
+}
+
+Call bind_repaired(const Tool& tool, std::string_view arguments) {
+  try {
+    const auto [mended, dropped] =
+        repair_arguments(parse_json(trim(arguments).empty() ? "{}" : arguments), tool.schema);
+    Call call = tool.bind(mended);
+    if (call.intent.kind == ToolKind::edit || call.intent.kind == ToolKind::execute) refuse_if_essential(dropped);
+    std::string note = summary(fmt::format("{}", fmt::join(dropped, ", ")), 200);
+    call.run = [run = std::move(call.run), note = std::move(note)](Context& context) {
+      ToolResult result = run_caught(run, context);
+      if (!note.empty()) result.content.emplace_back(Text{"[Ignored unknown arguments: " + note + "]"});
+      return result;
+    };
+    return call;
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("Invalid arguments: {}. Nothing was done. Call {}.", error.what(), signature(tool)));
+  }
+}
+
+Call failing(const ToolCall& call, std::string why) {
+  return {{.title = summary(call.name, 80)}, [why = std::move(why)](Context&) { return ToolResult::failure(why); }};
+}
+
+}  // namespace
+
+std::vector<ToolSpec> tool_specs() {
+  std::vector<ToolSpec> specs;
+  for (const auto& [tool, aliases] : listings()) {
+    specs.push_back({std::string(tool.name), std::string(tool.description), tenon::serialize(tool.schema)});
+  }
+  return specs;
+}
+
+Call prepare(const ToolCall& call) {
+  if (call.problem) return failing(call, *call.problem);
+  try {
+    return bind_repaired(find_tool(call.name), call.arguments);
+  } catch (const std::exception& error) {
+    return failing(call, error.what());
+  }
+}
+
+}  // namespace tenon::tools
