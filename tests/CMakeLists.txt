@@ -26,3 +26,10 @@ target_compile_definitions(tenon_test_basics PUBLIC TENON_SOURCE_DIR="${PROJECT_
 tenon_tests(protocol tenon_rpc tenon_net)
 tenon_tests(providers tenon_providers)
 tenon_tests(tools tenon_tools)
+
+# Stands in for `tenond --runner`, so that the tools' tests need no daemon.
+add_executable(test_runner support/runner/main.cpp)
+set_target_properties(test_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_runner PRIVATE tenon_tools)
+target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
+add_dependencies(tools_tests test_runner)

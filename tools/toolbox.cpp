@@ -6,8 +6,11 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
+#include "tools/search/glob.hpp"
+#include "tools/search/grep.hpp"
 #include "tools/session/ask.hpp"
 #include "tools/session/todo.hpp"
+#include "tools/shell/bash.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -24,9 +27,9 @@ const std::vector<Listing>& listings() {
       // {make_tool<Write>(), "writefile createfile"},
       // {make_tool<Edit>(), "editfile multiedit strreplace replace"},
 
-      // {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
-      // {make_tool<Glob>(), "findfiles"},
-      // {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
+      {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
+      {make_tool<Glob>(), "findfiles"},
+      {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
       {make_tool<WriteTodos>(), "todos todowrite writetodos"},
       {make_tool<Ask>(), "askuser askuserquestion question"},
   };

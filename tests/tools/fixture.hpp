@@ -71,7 +71,7 @@ struct ToolSession {
   }
 
   tools::Workspace workspace;
-  tools::Runner runner{TENON_BIN_DIR "/tenond"};
+  tools::Runner runner{TENON_TEST_RUNNER};
   FakeHost host;
   std::stop_source stop;
   tools::Context context{workspace, runner, host, stop.get_token()};

@@ -1,0 +1,3 @@
+#include "tools/shell/runner.hpp"
+
+int main() { return tenon::tools::runner_main(); }

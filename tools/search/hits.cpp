@@ -1,0 +1,89 @@
+#include "tools/search/hits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "protocol/types/text.hpp"
+
+namespace tenon::tools {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t longest_line = 400;
+constexpr std::size_t before_match = 120;  // In a line that is cut.
+
+// The first match starts `match` bytes into `line`, which is cut already if it is far too long.
+std::string window(std::string_view line, std::size_t match) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  const bool cut_start = line.size() > longest_line && match > before_match;
+  if (cut_start) line = tail(line, line.size() - std::min(match - before_match, line.size()));
+  std::string text = printable(head(line, longest_line));
+  std::ranges::replace(text, '\n', ' ');
+  return (cut_start ? "…" : "") + text + (line.size() > longest_line ? "…" : "");
+}
+
+}  // namespace
+
+std::vector<Hit> HitReader::read(std::string_view bytes) {
+  std::vector<Hit> hits;
+  while (!bytes.empty()) {
+    if (field_ == Field::path) {
+      read_path(bytes, hits);
+    } else if (field_ == Field::text) {
+      read_text(bytes, hits);
+    } else {
+      read_digit(bytes[0]);
+      bytes.remove_prefix(1);
+    }
+  }
+  return hits;
+}
+
+void HitReader::read_path(std::string_view& bytes, std::vector<Hit>& hits) {
+  const std::size_t end = bytes.find('\0');
+  std::string& path = partial_.hit.path;
+  path += bytes.substr(0, end);
+  bytes.remove_prefix(end == npos ? bytes.size() : end + 1);
+  if (end == npos) return;
+  // A remark on a binary file has no NUL, so it runs into the next path.
+  if (const std::size_t remark = path.rfind("\"\\0\" byte around offset "); remark != npos) {
+    path.erase(0, path.find('\n', remark) + 1);
+  }
+  if (lines_) {
+    field_ = Field::line;
+  } else {
+    hits.push_back(std::exchange(partial_, {}).hit);
+  }
+}
+
+// A match is "line:column:text", and context is "line-text".
+void HitReader::read_digit(char byte) {
+  if (byte >= '0' && byte <= '9') {
+    std::uint64_t& number = field_ == Field::line ? partial_.hit.line : partial_.column;
+    number = number * 10 + (byte - '0');
+  } else {
+    partial_.hit.is_context = byte == '-';
+    field_ = field_ == Field::line && byte == ':' ? Field::column : Field::text;
+  }
+}
+
+void HitReader::read_text(std::string_view& bytes, std::vector<Hit>& hits) {
+  const std::size_t end = bytes.find('\n');
+  const std::string_view piece = bytes.substr(0, end);
+  bytes.remove_prefix(end == npos ? bytes.size() : end + 1);
+
+  // Keeps more than a window on each side of the match, so that the window knows whether it was cut.
+  constexpr std::uint64_t margin = 2 * longest_line;
+  std::string& text = partial_.hit.text;
+  const std::uint64_t match = std::max<std::uint64_t>(partial_.column, 1) - 1 - partial_.skipped;
+  const std::uint64_t skip = std::min<std::uint64_t>(piece.size(), std::max(match, margin) - margin);
+  partial_.skipped += skip;
+  text += piece.substr(skip, 2 * margin - text.size());
+  if (end == npos) return;
+
+  text = window(text, match - skip);
+  hits.push_back(std::exchange(partial_, {}).hit);
+  field_ = Field::path;
+}
+
+}  // namespace tenon::tools

@@ -1,0 +1,48 @@
+// What the daemon and the runner say to each other over Unix sockets: lists of byte strings, with descriptors.
+//
+// On the runner's socket the daemon sends one request for each command:
+//   folder, umask, number of arguments, arguments..., NAME=value...   with the control socket, stdout and stderr
+// On that control socket it then talks to the command's supervisor in the words below. Closing it ends the command's
+// processes. The other side closes it once they are all gone.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/types/fd.hpp"
+
+namespace tenon::tools {
+
+namespace word {
+// From the daemon.
+inline constexpr const char* list = "list";    // Asks for `running`.
+inline constexpr const char* drain = "drain";  // With the output pipe, which the daemon reads no longer.
+// From the supervisor.
+inline constexpr const char* failed = "failed";        // It did not start: why.
+inline constexpr const char* finished = "finished";    // It exited and left nothing: the wait status.
+inline constexpr const char* lingering = "lingering";  // It exited and left processes: the wait status.
+inline constexpr const char* running = "running";      // The supervisor's pid, then the processes' names.
+}  // namespace word
+
+struct Message {
+  std::vector<std::string> fields;  // At least one.
+  std::vector<Fd> descriptors;      // Three at most.
+
+  int number(std::size_t field) const;
+};
+
+// Both ends close on exec.
+struct SocketPair {
+  SocketPair();
+  Fd ours, theirs;
+};
+
+// False if the other side is gone.
+bool send_message(const Fd& socket, const std::vector<std::string>& fields, const std::vector<int>& descriptors = {});
+
+// Nothing if the other side is gone.
+std::optional<Message> receive_message(const Fd& socket);
+
+}  // namespace tenon::tools
