@@ -82,7 +82,7 @@ void Excerpt::add(std::string_view bytes) {
 
 std::string Excerpt::text() const {
   const std::uint64_t dropped = total_ - start_.size() - end_.size();
-  const std::string start = readable(dropped == 0 ? start_ + end_ : start_);
+  std::string start = readable(dropped == 0 ? start_ + end_ : start_);
   if (dropped == 0 && start.empty() && total_ > 0) return fmt::format("[{} unprintable bytes]", total_);
   if (dropped == 0 && start.size() <= limit_) return start;
 
