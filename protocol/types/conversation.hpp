@@ -12,6 +12,9 @@
 
 namespace tenon {
 
+// An entry's place in its session's log, from 1.
+using Seq = std::int64_t;
+
 struct Text {
   static constexpr std::string_view type = "text";
   std::string text;
@@ -58,8 +61,9 @@ struct Prefix {
   std::string account;  // Changes with the address or key, to which signed reasoning is tied.
   std::string system;
   std::vector<ToolSpec> tools;
+  Seq media_from = 0;  // Images and PDFs before this entry are left out, because the provider refused one.
 };
-BOOST_DESCRIBE_STRUCT(Prefix, (), (model, account, system, tools))
+BOOST_DESCRIBE_STRUCT(Prefix, (), (model, account, system, tools, media_from))
 
 struct UserMessage {
   static constexpr std::string_view type = "user";
@@ -164,8 +168,5 @@ struct TurnEnd {
 BOOST_DESCRIBE_STRUCT(TurnEnd, (), (stop, error, usage))
 
 using Entry = std::variant<Prefix, UserMessage, Note, AssistantMessage, ToolResult, Approval, Setting, TurnEnd>;
-
-// An entry's place in its session's log, from 1.
-using Seq = std::int64_t;
 
 }  // namespace tenon

@@ -16,6 +16,11 @@ struct BadInput : Error {
   using Error::Error;
 };
 
+// There is no such session or job.
+struct NotFound : Error {
+  using Error::Error;
+};
+
 // The work was given up because its stop token fired.
 struct Cancelled : Error {
   Cancelled() : Error("cancelled") {}

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,8 +27,14 @@ Pipe::Pipe() {
 bool write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(fd, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) bytes.remove_prefix(count);
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {  // Whoever shares standard output may have made it non-blocking.
+      pollfd writable{fd, POLLOUT};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
   }
   return true;
 }
@@ -46,7 +53,7 @@ std::string read_all(int fd, std::string_view what, std::size_t limit) {
 std::optional<std::string> read_file(const fs::path& path, std::size_t limit) {
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));  // A pipe must not block.
   if (!file && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
-  struct stat status {};
+  struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) throw_errno("cannot read " + path.string());
   if (!S_ISREG(status.st_mode)) throw Error(path.string() + " is not a regular file");
   return read_all(file.get(), path.native(), limit);

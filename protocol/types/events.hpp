@@ -1,0 +1,97 @@
+// What a session tells and asks its clients. protocol/rpc/acp.hpp puts these into each version of ACP.
+#pragma once
+
+#include "protocol/types/conversation.hpp"
+
+namespace tenon::event {
+
+// Reasoning and text of one reply share its id.
+struct Reply {
+  std::string id;
+  bool reasoning = false;
+  std::string text;
+  bool replaces = false;  // Else it is appended.
+};
+
+struct CallMade {
+  std::string id;
+  std::string tool;
+  std::string title;
+  ToolKind kind = ToolKind::other;
+  std::vector<std::string> paths;  // Absolute.
+  std::string arguments;           // JSON text.
+};
+
+struct CallStarted {
+  std::string id;
+};
+
+struct CallOutput {
+  std::string id;
+  std::string added;
+  std::string recent;  // The end of all output so far, for clients that can only replace.
+};
+
+struct Todos {
+  std::vector<Todo> items;
+};
+
+struct ContextUse {
+  std::int64_t used = 0;  // In tokens.
+  std::int64_t size = 0;
+};
+
+struct Notice {
+  std::string text;
+};
+
+struct Title {
+  std::string text;
+};
+
+struct Option {
+  struct Choice {
+    std::string value;
+    std::string description;
+  };
+  std::string id;
+  std::string name;
+  std::string category;  // One of ACP's.
+  std::string value;
+  std::vector<Choice> choices;
+};
+
+struct Options {
+  std::vector<Option> all;
+};
+
+BOOST_DEFINE_ENUM_CLASS(Activity, idle, running, requires_action)
+
+struct State {
+  Activity activity = Activity::idle;
+  std::optional<TurnEnd> ended;
+};
+
+struct ReplayComplete {};
+
+using Event = std::variant<UserMessage, Reply, CallMade, CallStarted, CallOutput, ToolResult, Todos, ContextUse, Notice,
+                           Title, Options, State, ReplayComplete>;
+
+// May this call run? The answer is one of these two.
+struct Permission {
+  static constexpr std::string_view allow = "allow", reject = "reject";
+  CallMade call;
+  std::string details;  // What the title may not show in full: the command, or where a link leads.
+  std::vector<FileDiff> diffs;
+};
+
+// The model's question to the user.
+struct Inquiry {
+  std::string call;
+  std::string text;
+  std::vector<std::string> choices;  // Suggestions: any text is an answer.
+};
+
+using Question = std::variant<Permission, Inquiry>;
+
+}  // namespace tenon::event

@@ -1,0 +1,211 @@
+// The methods that clients call. A struct is a method's parameters, with members named as on the wire.
+// Where the result's shape depends on the ACP version it is plain JSON, made by protocol/rpc/acp.hpp.
+#pragma once
+
+#include "protocol/types/codec.hpp"
+#include "protocol/types/environment.hpp"
+
+namespace tenon::method {
+
+// ACP's place for extensions: `"_meta": {"tenon": {...}}`.
+template <class Ours>
+struct Meta {
+  std::optional<Ours> tenon;
+  BOOST_DESCRIBE_CLASS(Meta, (), (tenon), (), ())
+};
+
+template <class Ours>
+Ours ours(const std::optional<Meta<Ours>>& meta) {
+  return meta && meta->tenon ? *meta->tenon : Ours{};
+}
+
+struct Initialize {
+  static constexpr std::string_view name = "initialize";
+  std::optional<int> protocolVersion;
+  json::value info;
+  json::value capabilities;        // v2.
+  json::value clientCapabilities;  // v1.
+};
+BOOST_DESCRIBE_STRUCT(Initialize, (), (protocolVersion, info, capabilities, clientCapabilities))
+
+// A notification, sent first: what the sessions opened on this connection run with.
+struct Hello {
+  static constexpr std::string_view name = "_tenon/hello";
+  Environment env;
+  Environment envBase64;  // Values that are not UTF-8.
+  unsigned umask = 022;
+
+  static Hello of_this_process();
+  Environment environment() const;
+};
+BOOST_DESCRIBE_STRUCT(Hello, (), (env, envBase64, umask))
+
+struct NewSession {
+  static constexpr std::string_view name = "session/new";
+  using Settings = std::map<std::string, std::string>;  // By option id.
+  std::string cwd;
+  std::optional<Meta<Settings>> _meta;
+};
+BOOST_DESCRIBE_STRUCT(NewSession, (), (cwd, _meta))
+
+struct ReplayFrom {
+  std::string type;  // "start" or "_tenon/seq".
+  std::int64_t seq = 0;
+};
+BOOST_DESCRIBE_STRUCT(ReplayFrom, (), (type, seq))
+
+struct ResumeSession {
+  static constexpr std::string_view name = "session/resume";
+  std::string sessionId;
+  std::optional<std::string> cwd;
+  std::optional<ReplayFrom> replayFrom;
+};
+BOOST_DESCRIBE_STRUCT(ResumeSession, (), (sessionId, cwd, replayFrom))
+
+struct LoadSession {
+  static constexpr std::string_view name = "session/load";
+  std::string sessionId;
+  std::optional<std::string> cwd;
+};
+BOOST_DESCRIBE_STRUCT(LoadSession, (), (sessionId, cwd))
+
+struct SessionStatus {
+  std::string state;  // running, needs_you, done, failed or idle.
+};
+BOOST_DESCRIBE_STRUCT(SessionStatus, (), (state))
+
+struct SessionInfo {
+  std::string sessionId;
+  std::string cwd;
+  std::optional<std::string> title;  // Absent until the first prompt.
+  std::string updatedAt;
+  std::optional<Meta<SessionStatus>> _meta;
+};
+BOOST_DESCRIBE_STRUCT(SessionInfo, (), (sessionId, cwd, title, updatedAt, _meta))
+
+struct ListSessions {
+  static constexpr std::string_view name = "session/list";
+  std::optional<std::string> cwd;
+  std::optional<std::string> cursor;
+
+  struct Result {
+    std::vector<SessionInfo> sessions;  // Newest first.
+    std::optional<std::string> nextCursor;
+  };
+};
+BOOST_DESCRIBE_STRUCT(ListSessions, (), (cwd, cursor))
+BOOST_DESCRIBE_STRUCT(ListSessions::Result, (), (sessions, nextCursor))
+
+struct PromptOptions {
+  bool unattended = false;  // Nobody can answer, so approvals are refused at once.
+};
+BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended))
+
+struct Prompt {
+  static constexpr std::string_view name = "session/prompt";
+  std::string sessionId;
+  std::vector<json::value> prompt;  // ACP content blocks.
+  std::optional<std::string> idempotencyKey;
+  std::optional<Meta<PromptOptions>> _meta;
+};
+BOOST_DESCRIBE_STRUCT(Prompt, (), (sessionId, prompt, idempotencyKey, _meta))
+
+struct Cancel {
+  static constexpr std::string_view name = "session/cancel";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(Cancel, (), (sessionId))
+
+struct CloseSession {
+  static constexpr std::string_view name = "session/close";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(CloseSession, (), (sessionId))
+
+struct DeleteSession {
+  static constexpr std::string_view name = "session/delete";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(DeleteSession, (), (sessionId))
+
+struct SetOption {
+  static constexpr std::string_view name = "session/set_config_option";
+  std::string sessionId;
+  std::string configId;
+  std::string value;
+};
+BOOST_DESCRIBE_STRUCT(SetOption, (), (sessionId, configId, value))
+
+struct SetMode {
+  static constexpr std::string_view name = "session/set_mode";
+  std::string sessionId;
+  std::string modeId;
+};
+BOOST_DESCRIBE_STRUCT(SetMode, (), (sessionId, modeId))
+
+struct CancelRequest {
+  static constexpr std::string_view name = "$/cancel_request";
+  json::value requestId;
+};
+BOOST_DESCRIBE_STRUCT(CancelRequest, (), (requestId))
+
+// This and StopDaemon need no `initialize`, and stay as they are, so that any release can stop any other.
+struct DaemonStatus {
+  static constexpr std::string_view name = "_tenon/daemon/status";
+  struct Result {
+    int pid = 0;
+    std::string version;
+    std::string socket;
+    int running = 0;  // Sessions with a turn under way.
+  };
+};
+BOOST_DESCRIBE_STRUCT(DaemonStatus, (), ())
+BOOST_DESCRIBE_STRUCT(DaemonStatus::Result, (), (pid, version, socket, running))
+
+// The connection ends when the daemon has exited.
+struct StopDaemon {
+  static constexpr std::string_view name = "_tenon/daemon/stop";
+};
+BOOST_DESCRIBE_STRUCT(StopDaemon, (), ())
+
+struct JobInfo {
+  std::string sessionId;
+  int id = 0;
+  std::string command;
+};
+BOOST_DESCRIBE_STRUCT(JobInfo, (), (sessionId, id, command))
+
+struct ListJobs {
+  static constexpr std::string_view name = "_tenon/jobs/list";
+  struct Result {
+    std::vector<JobInfo> jobs;
+  };
+};
+BOOST_DESCRIBE_STRUCT(ListJobs, (), ())
+BOOST_DESCRIBE_STRUCT(ListJobs::Result, (), (jobs))
+
+struct StopJob {
+  static constexpr std::string_view name = "_tenon/jobs/stop";
+  std::string sessionId;
+  int id = 0;
+};
+BOOST_DESCRIBE_STRUCT(StopJob, (), (sessionId, id))
+
+struct Check {
+  std::string name;
+  bool ok = false;
+  std::string detail;
+};
+BOOST_DESCRIBE_STRUCT(Check, (), (name, ok, detail))
+
+struct Doctor {
+  static constexpr std::string_view name = "_tenon/doctor";
+  std::string cwd;
+  struct Result {
+    std::vector<Check> checks;
+  };
+};
+BOOST_DESCRIBE_STRUCT(Doctor, (), (cwd))
+BOOST_DESCRIBE_STRUCT(Doctor::Result, (), (checks))
+
+}  // namespace tenon::method

@@ -1,0 +1,103 @@
+#include "storage/store.hpp"
+
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "protocol/types/codec.hpp"
+#include "storage/blobs.hpp"
+#include "storage/migrations.hpp"
+
+namespace tenon::storage {
+namespace {
+
+SessionRow session_row(const Rows& rows) {
+  return {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4)};
+}
+
+}  // namespace
+
+std::int64_t now() {
+  using namespace std::chrono;
+  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+Store::Store(const fs::path& path) : database_(path) {
+  database_.run_script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216;"
+      "PRAGMA secure_delete = ON");
+  migrate(database_, migrations());
+}
+
+void Store::save(const SessionRow& session) {
+  database_.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", session.id, session.cwd, session.title,
+                session.outcome, session.updated);
+}
+
+std::optional<SessionRow> Store::find(std::string_view id) {
+  Rows rows = database_.query("SELECT * FROM sessions WHERE id = ?", id);
+  return rows.next() ? std::optional(session_row(rows)) : std::nullopt;
+}
+
+std::vector<SessionRow> Store::list(std::string_view cwd, std::int64_t before, std::int64_t limit) {
+  Rows rows = database_.query(
+      "SELECT * FROM sessions WHERE (?1 = '' OR cwd = ?1) AND updated < ?2 ORDER BY updated DESC LIMIT ?3", cwd, before,
+      limit);
+  std::vector<SessionRow> found;
+  while (rows.next()) found.push_back(session_row(rows));
+  return found;
+}
+
+void Store::remove(std::string_view id) {
+  database_.transaction([&] {
+    database_.run("DELETE FROM entries WHERE session = ?", id);
+    database_.run("DELETE FROM sessions WHERE id = ?", id);
+    clear_draft(id);
+    release_blobs(database_, id);
+  });
+}
+
+void Store::append(std::string_view session, Seq seq, const Entry& entry) {
+  json::value body = to_json(entry);
+  database_.transaction([&] {
+    move_to_blobs(database_, session, body);
+    database_.run("INSERT INTO entries VALUES (?1, ?2, ?2 - 1, ?3, ?4, ?5)", session, seq, now(),
+                  Peek(body)["type"].text(), serialize(body));
+  });
+}
+
+void Store::read(std::string_view session, Seq from, const std::function<void(Seq, const Entry&)>& visit) {
+  Rows rows =
+      database_.query("SELECT seq, body FROM entries WHERE session = ? AND seq >= ? ORDER BY seq", session, from);
+  while (rows.next()) {
+    Entry entry;
+    try {
+      json::value body = parse_json(rows.view(1));
+      restore_from_blobs(database_, body);
+      entry = from_json<Entry>(body);
+    } catch (const BadInput& error) {
+      throw Error(fmt::format("entry {} of session {} cannot be read: {}", rows.integer(0), session, error.what()));
+    }
+    visit(rows.integer(0), entry);
+  }
+}
+
+void Store::extend_draft(std::string_view session, std::string_view id, std::string_view reasoning,
+                         std::string_view text) {
+  database_.run("INSERT INTO drafts VALUES (?, ?, ?, ?)", session, id, reasoning, text);
+}
+
+AssistantMessage Store::draft(std::string_view session) {
+  Rows rows = database_.query("SELECT message, reasoning, text FROM drafts WHERE session = ? ORDER BY rowid", session);
+  AssistantMessage message;
+  while (rows.next()) {
+    if (message.id != rows.view(0)) message = {.id = rows.text(0)};
+    message.reasoning += rows.view(1);
+    message.text += rows.view(2);
+  }
+  return message;
+}
+
+void Store::clear_draft(std::string_view session) { database_.run("DELETE FROM drafts WHERE session = ?", session); }
+
+}  // namespace tenon::storage

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "protocol/types/conversation.hpp"
+#include "storage/checkpointer.hpp"
+#include "storage/database.hpp"
+
+namespace tenon::storage {
+
+// Microseconds since 1970.
+std::int64_t now();
+
+struct SessionRow {
+  std::string id;
+  std::string cwd;
+  std::string title;    // Empty until the first prompt.
+  std::string outcome;  // Of the last turn, were the daemon to die now: idle, done or failed.
+  std::int64_t updated = 0;
+};
+
+// Sessions and their logs. When a call returns, its change survives the death of the process.
+class Store {
+ public:
+  explicit Store(const fs::path& path);
+
+  Database& database() { return database_; }
+
+  void save(const SessionRow& session);
+  std::optional<SessionRow> find(std::string_view id);
+  // Newest first, from just before the time `before`. An empty `cwd` stands for every folder.
+  std::vector<SessionRow> list(std::string_view cwd, std::int64_t before, std::int64_t limit);
+  void remove(std::string_view id);
+
+  void append(std::string_view session, Seq seq, const Entry& entry);
+  void read(std::string_view session, Seq from, const std::function<void(Seq, const Entry&)>& visit);
+
+  // The reply that is streaming, kept in pieces so that each byte is written once.
+  void extend_draft(std::string_view session, std::string_view id, std::string_view reasoning, std::string_view text);
+  AssistantMessage draft(std::string_view session);  // Its id is empty if there is none.
+  void clear_draft(std::string_view session);
+
+ private:
+  Database database_;
+  Checkpointer checkpointer_{database_};
+};
+
+}  // namespace tenon::storage
