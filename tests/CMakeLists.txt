@@ -33,3 +33,5 @@ set_target_properties(test_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CU
 target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
+
+add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)

@@ -1,0 +1,3 @@
+from checking import passes_c_check
+
+passes_c_check("size.c")

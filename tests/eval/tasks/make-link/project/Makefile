@@ -1,0 +1,10 @@
+CFLAGS = -Wall -Wextra
+OBJECTS = main.o
+
+diagonal: $(OBJECTS)
+	$(CC) -o $@ $(OBJECTS)
+
+clean:
+	rm -f diagonal *.o
+
+.PHONY: clean

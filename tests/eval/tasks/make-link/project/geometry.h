@@ -1,0 +1,3 @@
+#pragma once
+
+double diagonal(double width, double height);

@@ -1,0 +1,3 @@
+#include "plan.h"
+
+int project_limit(void) { return MAX_PROJECTS; }

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "quota.h"
+
+int project_limit(void);

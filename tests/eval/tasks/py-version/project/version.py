@@ -1,0 +1,2 @@
+NAME = "ledger"
+VERSION = "1.4.2"
