@@ -1,1 +1,1 @@
-tenon_library(tenon_tools . tenon_types)
+tenon_library(tenon_tools . tenon_types lib::editorconfig lib::stb lib::webp)

@@ -6,6 +6,9 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
+#include "tools/files/edit.hpp"
+#include "tools/files/read.hpp"
+#include "tools/files/write.hpp"
 #include "tools/search/glob.hpp"
 #include "tools/search/grep.hpp"
 #include "tools/session/ask.hpp"
@@ -23,9 +26,9 @@ struct Listing {
 // In the order of the prompt.
 const std::vector<Listing>& listings() {
   static const std::vector<Listing> all{
-      // {make_tool<Read>(), "readfile view viewfile"},
-      // {make_tool<Write>(), "writefile createfile"},
-      // {make_tool<Edit>(), "editfile multiedit strreplace replace"},
+      {make_tool<Read>(), "readfile view viewfile"},
+      {make_tool<Write>(), "writefile createfile"},
+      {make_tool<Edit>(), "editfile multiedit strreplace replace"},
 
       {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
       {make_tool<Glob>(), "findfiles"},

@@ -1,0 +1,89 @@
+#include "tools/files/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "protocol/types/text.hpp"
+#include "tools/workspace/diff.hpp"
+
+namespace tenon::tools {
+namespace {
+
+std::vector<fs::path> resolve_all(const Workspace& workspace, const std::vector<std::string>& paths) {
+  std::vector<fs::path> resolved;
+  resolved.reserve(paths.size());
+  for (const std::string& path : paths) resolved.push_back(workspace.resolve(path));
+  return resolved;
+}
+
+std::vector<FileDiff> diffs_of(const std::deque<Plan::File>& files) {
+  std::vector<FileDiff> diffs;
+  for (const Plan::File& file : files) {
+    const auto before = file.bytes ? std::optional<std::string_view>(file.original.text()) : std::nullopt;
+    if (before != file.text) diffs.push_back(make_diff(file.path, before, file.text));
+  }
+  return diffs;
+}
+
+}  // namespace
+
+Plan::Plan(const Workspace& workspace, const std::vector<std::string>& paths)
+    : workspace_(workspace), paths_(resolve_all(workspace, paths)), locks_(paths_) {}
+
+Plan::File& Plan::file(std::size_t n) {
+  const fs::path& path = paths_[n];
+  for (File& file : files_) {
+    std::error_code missing;
+    if (file.path == path || fs::equivalent(file.path, path, missing)) return file;
+  }
+  std::string name = workspace_.display(path);
+  if (!is_utf8(path.native())) throw Error(name + " has a path that is not UTF-8. Use bash for it.");
+  auto [kind, bytes] = load(workspace_, path);
+  if (kind == Loaded::Kind::folder) throw Error(name + " is a folder. Name a file.");
+  check_writable(path);
+
+  const TextFile original(workspace_, path, bytes);
+  const auto seen = workspace_.seen_fingerprint(path);
+  if (!seen && !bytes.empty()) throw Error(name + " exists, and you have not read it. Read it first.");
+  const bool outdated = kind == Loaded::Kind::file && seen && seen != fingerprint(bytes);
+  auto existing = kind == Loaded::Kind::file ? std::optional(std::move(bytes)) : std::nullopt;
+  return files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated, original.text()});
+}
+
+std::vector<FileChange> Plan::changes() const {
+  std::vector<FileChange> changes;
+  for (const File& file : files_) {
+    std::string bytes = file.original.encode(file.text);
+    if (bytes.size() > max_file_size) {
+      throw Error(
+          fmt::format("{} would be over the limit of {} MiB. Use bash for it.", file.name, max_file_size >> 20));
+    }
+    changes.push_back({file.path, file.bytes, std::move(bytes)});
+  }
+  return changes;
+}
+
+std::vector<FileDiff> Plan::diffs() const {
+  changes();  // Nobody is asked to approve what cannot be written.
+  return diffs_of(files_);
+}
+
+ToolResult Plan::carry_out(std::string report) const {
+  const std::vector<FileChange> all = changes();
+  ToolResult result = ToolResult::ok(std::move(report));
+  result.diffs = diffs_of(files_);
+  for (std::size_t n = 0; n < all.size(); ++n) {
+    // An outdated file stays so, or a later write would drop the change that the model never saw.
+    if (const auto& bytes = all[n].after; bytes && !files_[n].outdated) {
+      result.seen.push_back({all[n].path, fingerprint(*bytes)});
+    }
+  }
+  commit(all, workspace_.options().umask);
+  return result;
+}
+
+void check_file_path(std::string_view path) {
+  if (path.empty()) throw BadInput("path is missing");
+  if (path.ends_with('/')) throw BadInput("path: expected a file, not a folder");
+}
+
+}  // namespace tenon::tools

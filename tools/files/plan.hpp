@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+
+#include "tools/tool.hpp"
+#include "tools/workspace/commit.hpp"
+#include "tools/workspace/text_file.hpp"
+
+namespace tenon::tools {
+
+// What one call would do to text files. A tool fills it in the same way to preview and to run.
+class Plan {
+ public:
+  struct File {
+    fs::path path;
+    std::string name;                  // For messages.
+    std::optional<std::string> bytes;  // Absent if it does not exist.
+    TextFile original;
+    bool outdated;     // It changed since the model read it.
+    std::string text;  // What it shall hold.
+  };
+
+  // Until it ends, no other session changes these files.
+  Plan(const Workspace& workspace, const std::vector<std::string>& paths);
+
+  // The file of the nth path. Several paths may lead to one file. Throws Error if it may not be changed.
+  File& file(std::size_t n);
+
+  std::vector<FileDiff> diffs() const;
+
+  // Changes all the files or none, and returns a result with this text.
+  ToolResult carry_out(std::string report) const;
+
+ private:
+  std::vector<FileChange> changes() const;
+
+  const Workspace& workspace_;
+  std::vector<fs::path> paths_;
+  FileLocks locks_;
+  std::deque<File> files_;
+};
+
+// Throws BadInput unless `path` can name a file.
+void check_file_path(std::string_view path);
+
+}  // namespace tenon::tools

@@ -1,0 +1,45 @@
+#include "tools/files/write.hpp"
+
+#include <fmt/format.h>
+
+#include "protocol/types/text.hpp"
+#include "tools/files/plan.hpp"
+#include "tools/workspace/replace.hpp"
+
+namespace tenon::tools {
+namespace {
+
+// Returns what to report.
+std::string fill(Plan& plan, std::string_view content) {
+  Plan::File& file = plan.file(0);
+  if (file.outdated) {
+    throw Error(file.name +
+                " changed since you read it. Read it again, without offset or limit, and keep that change.");
+  }
+  file.original.check_addition(content);
+  file.text = with_endings_of(file.original.text(), content);
+  if (!file.bytes) return fmt::format("Created {}.", file.name);
+  const std::string_view endings = file.text == content ? "" : " Its CRLF line endings were kept.";
+  if (file.text == file.original.text()) return fmt::format("{} already has this content.{}", file.name, endings);
+  return fmt::format("Wrote {}.{}", file.name, endings);
+}
+
+}  // namespace
+
+Intent Write::intent() const {
+  check_file_path(path);
+  return {ToolKind::edit, "Write " + summary(path, 120), {path}};
+}
+
+ToolResult Write::run(Context& context) const {
+  Plan plan(context.workspace, {path});
+  return plan.carry_out(fill(plan, content));
+}
+
+std::vector<FileDiff> Write::preview(Context& context) const {
+  Plan plan(context.workspace, {path});
+  fill(plan, content);
+  return plan.diffs();
+}
+
+}  // namespace tenon::tools
