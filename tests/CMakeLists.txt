@@ -1,9 +1,21 @@
+# Tests spend their time in the product, so their own code is compiled for a short build.
+add_compile_options(-O0)
+
+# The scripted model is there even without the tests, for scripts/demo.
+tenon_library(tenon_test_basics support/basics tenon_types)
+target_compile_definitions(tenon_test_basics PUBLIC TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                    TENON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+tenon_library(tenon_test_model support/model tenon_test_basics OpenSSL::SSL)
+add_executable(scripted-model support/model/main.cpp)
+target_link_libraries(scripted-model PRIVATE tenon_test_model)
+set_target_properties(scripted-model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+if(NOT TENON_TESTS)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
-
-# Tests spend their time in the product, so their own code is compiled for a short build.
-add_compile_options(-O0)
 
 # One test program from the *_test.cpp files of a folder. Further arguments are what it links.
 function(tenon_tests folder)
@@ -19,10 +31,9 @@ function(tenon_tests folder)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-tenon_library(tenon_test_basics support/basics tenon_types)
-target_compile_definitions(tenon_test_basics PUBLIC TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                    TENON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+tenon_library(tenon_test_harness support/harness tenon_test_model GTest::gmock)
 
+tenon_tests(support tenon_test_model)
 tenon_tests(protocol tenon_rpc tenon_net)
 tenon_tests(providers tenon_providers)
 tenon_tests(tools tenon_tools)

@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. It prints only on stderr, and nothing when all is in place.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+# Whether the system has a program, header or library of this name.
+have() {
+  command -v "$1" >/dev/null && return
+  local folder
+  for folder in {/usr,/usr/local,/opt/homebrew}/{sbin,include,lib,lib64} /usr/lib/*-linux-gnu*; do
+    [[ -e $folder/$1 ]] && return
+  done
+  return 1
+}
+
+# need_packages GROUP...: installs what is missing of these groups in scripts/packages.
+need_packages() {
+  local group package sign missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  while read -r group package sign; do
+    if [[ " $* " == *" $group "* ]] && ! have "$sign"; then missing+=("$package"); fi
+  done <"$root/scripts/packages"
+  ((${#missing[@]})) || return 0
+
+  if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    # Another version of a package may well do, so the build has the last word.
+    [[ -x $root/build/release/bin/tenon ]] ||
+      say "These seem to be missing (by their Debian 12 names); install your system's own: ${missing[*]}"
+    return 0
+  fi
+  if ((EUID != 0)); then
+    have sudo || die "Packages are missing. As root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "Installing with apt-get: ${missing[*]}"
+  "${apt[@]}" update </dev/null >&2 || say "Going on with the package lists as they are."
+  "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2 ||
+    die "That failed. To see why and settle it, run as root: apt-get install ${missing[*]}"
+}
+
+# Puts Node on PATH and installs the locked packages of tests/acp. Debian 12's Node is too old for acpx, so a newer
+# one comes from conda-forge where there is micromamba. Elsewhere the acpx tests say that they were skipped.
+need_node() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tenon/node22 folder=$root/tests/acp
+  if have micromamba; then
+    if [[ ! -x $prefix/bin/node ]]; then
+      say "Installing Node 22 in $prefix"
+      micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'nodejs>=22.13,<23' >&2
+    fi
+    PATH=$prefix/bin:$PATH
+  fi
+  need_packages node
+  [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+    (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+}
+
+# configure PRESET [CMAKE_OPTION...]. TENON_WERROR=ON in the environment makes warnings errors.
+configure() {
+  cmake -S "$root" --log-level=WARNING ${TENON_WERROR:+"-DTENON_WERROR=$TENON_WERROR"} --preset "$@" </dev/null >&2
+}
+
+# build PRESET [TARGET...]
+build() (
+  cd "$root/build/$1"
+  if have flock; then exec 9<. && flock 9; fi # Two builds in one folder would spoil each other's files.
+  ninja "${@:2}" </dev/null 2>&1 9<&- | { grep --line-buffered -v -e 'Re-checking globbed' -e 'no work to do' || true; } >&2
+)
+
+# build_release TARGET...: the short way to a program, which needs none of the tests' packages.
+build_release() {
+  need_packages build
+  [[ -f $root/build/release/build.ninja ]] || configure release --fresh -DTENON_TESTS=OFF
+  build release "$@"
+}

@@ -1,0 +1,87 @@
+"""Usage: tidy.py BUILD_FOLDER [FILE...]
+
+Runs clang-tidy on each source file that has not passed before as it is now. A pass is remembered in the user's cache,
+under a hash of all that decides it and no path of the checkout, so that every clone shares it.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+ROOT = Path(__file__).resolve().parent.parent
+CONFIG = ROOT / ".clang-tidy"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenon" / "tidy"
+KEEP_SECONDS = 30 * 24 * 3600
+
+
+@functools.cache
+def included_names(file):
+    return re.findall(r'^\s*#\s*include\s*"([^"]+)"', file.read_text(), re.MULTILINE)
+
+
+def with_includes(file, folders, found):
+    """Adds `file` to `found`, with the project's files that it includes, however indirectly."""
+    if file not in found:
+        found.append(file)
+        for name in included_names(file):
+            candidates = (folder / name for folder in [file.parent, *folders])
+            if header := next(filter(Path.is_file, candidates), None):
+                with_includes(header.resolve(), folders, found)
+    return found
+
+
+def pass_marker(entry, linter):
+    flags = shlex.split(entry["command"])
+    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+    digest = hashlib.sha256(linter + "\0".join(flags).replace(str(ROOT), "").encode())
+    for file in with_includes(Path(entry["file"]), folders, []):
+        digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return CACHE / digest.hexdigest()
+
+
+def check(build, file, marker):
+    command = [TIDY, "--quiet", f"--config-file={CONFIG}", "-p", build, file]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    if run.returncode == 0:
+        marker.touch()
+    else:
+        # Headers are reached through links in the build folder. Name them by their place in the project.
+        prefix = rf"{re.escape(str(build))}/include/[^/]+/|{re.escape(str(ROOT))}/"
+        print(re.sub(prefix, "", run.stdout or run.stderr), flush=True)
+    return run.returncode == 0
+
+
+def main(build, *files):
+    build = Path(build).resolve()
+    entries = {Path(entry["file"]).resolve(): entry for entry in json.loads((build / "compile_commands.json").read_text())}
+    chosen = [Path(file).resolve() for file in files] or list(entries)
+    if unknown := [str(file) for file in chosen if file not in entries]:
+        return f"No target compiles {', '.join(unknown)}"
+
+    CACHE.mkdir(parents=True, exist_ok=True)
+    version = re.search(rb"version \S+", subprocess.check_output([TIDY, "--version"]))[0]
+    markers = {file: pass_marker(entries[file], version + CONFIG.read_bytes()) for file in chosen}
+    for marker in CACHE.iterdir():
+        if marker in markers.values():
+            marker.touch()
+        elif marker.stat().st_mtime < time.time() - KEEP_SECONDS:
+            marker.unlink(missing_ok=True)
+
+    due = [file for file in chosen if not markers[file].exists()]
+    print(f"{len(due)} of {len(chosen)} files to check", flush=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(pool.map(lambda file: check(build, file, markers[file]), due))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
