@@ -68,7 +68,7 @@ constexpr Vendor table[] = {
     {.name = "nvidia", .url = "https://integrate.api.nvidia.com/v1", .quirks = templated},
     {.name = "together",
      .url = "https://api.together.ai/v1",
-     .model = "openai/gpt-oss-120b",
+     .model = "moonshotai/Kimi-K3",
      .quirks = {.reasoning_switch = Switch::object_enabled}},
     {.name = "sambanova", .url = "https://api.sambanova.ai/v1", .model = "gpt-oss-120b"},
     {.name = "cloudflare",
