@@ -32,6 +32,8 @@ constexpr auto aliases = std::to_array<Alias>({
     {"pattern", "regex query"},
     {"glob", "include filepattern"},
     {"ignore_case", "i caseinsensitive"},
+    {"literal", "fixedstrings"},
+    {"context", "c contextlines"},
     {"command", "cmd script"},
     {"workdir", "cwd dir directory workingdir workingdirectory"},
     {"background", "runinbackground isbackground"},

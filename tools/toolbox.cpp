@@ -29,7 +29,6 @@ const std::vector<Listing>& listings() {
       {make_tool<Read>(), "readfile view viewfile"},
       {make_tool<Write>(), "writefile createfile"},
       {make_tool<Edit>(), "editfile multiedit strreplace replace"},
-
       {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
       {make_tool<Glob>(), "findfiles"},
       {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
@@ -62,8 +61,11 @@ std::string signature(const Tool& tool) {
 
 // Without one of these a call would do something else than was meant: an append would overwrite.
 void refuse_if_essential(const std::vector<std::string>& dropped) {
+  constexpr std::string_view essential =
+      "append mode dryrun encoding regex isregex useregex insertline startline endline occurrence "
+      "dir directory folder cwd workdir args env stdin";
   for (const std::string& key : dropped) {
-    if (is_among(key, "append mode dryrun encoding regex isregex useregex insertline args env stdin")) {
+    if (is_among(key, essential)) {
       throw BadInput(fmt::format("there is no argument \"{}\", and without it the call would do something else", key));
     }
   }
