@@ -1,0 +1,55 @@
+#include "clients/cli/client.hpp"
+
+#include <array>
+
+#include <sys/socket.h>
+
+#include "clients/cli/launch.hpp"
+#include "protocol/types/version.hpp"
+
+namespace tenon::cli {
+
+std::string hello() { return rpc::notification(method::Hello::name, to_json(method::Hello::of_this_process())); }
+
+void throw_daemon_gone() { throw Error("the daemon stopped. Its sessions are saved: `tenon run --continue` goes on."); }
+
+Client Client::open(const Home& home, bool attended) {
+  Client client(connect_or_start(home));
+  method::Initialize initialize{2, {{"name", "tenon"}, {"version", version()}}, json::object()};
+  if (attended) initialize.capabilities = parse_json(R"({"elicitation": {"form": {}}})");
+  // Its answer is not waited for: if it fails, so does the next request.
+  client.send(hello() + rpc::request(0, method::Initialize::name, to_json(initialize)));
+  return client;
+}
+
+void Client::send(std::string_view frames) {
+  if (!write_all(fd(), frames)) throw_daemon_gone();
+}
+
+bool Client::receive() {
+  std::array<char, 65'536> buffer;
+  const ssize_t count = ::recv(fd(), buffer.data(), buffer.size(), 0);
+  if (count > 0) frames_.feed(std::string_view(buffer.data(), count));
+  return count > 0 || (count < 0 && errno == EINTR);
+}
+
+std::optional<rpc::Message> Client::next() {
+  const auto frame = frames_.next();
+  if (!frame) return std::nullopt;
+  rpc::Message message = rpc::parse_message(frame->text);
+  if (message.error && message.id == json::value()) throw rpc::RpcError(*message.error);  // It could not read us.
+  return message;
+}
+
+json::value Client::result_of(std::int64_t id) {
+  do {
+    while (std::optional<rpc::Message> message = next()) {
+      if (!message->method.empty() || message->id != json::value(id)) continue;
+      if (message->error) throw rpc::RpcError(*message->error);
+      return std::move(message->body);
+    }
+  } while (receive());
+  throw_daemon_gone();
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,100 @@
+#include <csignal>
+
+#include <CLI/CLI.hpp>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/console.hpp"
+#include "clients/cli/run.hpp"
+#include "protocol/types/text.hpp"
+#include "protocol/types/version.hpp"
+
+namespace {
+
+using namespace tenon;
+using namespace tenon::cli;
+
+constexpr int wrong_usage = 2;
+
+// The command line. Parsing it chooses the action.
+struct Arguments {
+  CLI::App app{"tenon is a coding agent. Its sessions live in a small daemon, which starts when it is needed.", "tenon"};
+  std::function<int(const Home&)> action;
+  RunOptions run_options;
+  method::StopJob job;
+  bool as_json = false;
+
+  Arguments() {
+    app.set_version_flag("--version", "tenon " + std::string(version()));
+    app.require_subcommand(0, 1);
+    add_run();
+    add_json(command(app, "sessions", "List sessions, newest first", with_json(list_sessions)));
+
+    CLI::App* jobs = add_json(command(app, "jobs", "List what commands have left running", with_json(list_jobs)));
+    CLI::App* stop = command(*jobs, "stop", "End a job", [this](const Home& home) { return stop_job(home, job); });
+    stop->add_option("SESSION", job.sessionId)->required();
+    stop->add_option("ID", job.id)->required();
+
+    CLI::App* daemon = app.add_subcommand("daemon", "Start, stop or look at the daemon")->require_subcommand(1);
+    command(*daemon, "start", "Start it, unless it runs", start_daemon);
+    command(*daemon, "stop", "Interrupt its turns and stop it; sessions are kept", stop_daemon);
+    add_json(command(*daemon, "status", "Say whether it runs", with_json(daemon_status)));
+
+    command(app, "acp", "Speak the Agent Client Protocol on standard input and output, for editors", relay_acp);
+    command(app, "doctor", "Check the set-up", doctor);
+  }
+
+  void add_run() {
+    CLI::App* run = command(app, "run", "Run one turn in this folder and print the reply",
+                            [this](const Home& home) { return cli::run(home, run_options); });
+    run->add_option("PROMPT", run_options.words, "What to do; with \"-\" or none, standard input is read");
+    const auto add_setting = [&](const std::string& name, const std::string& value, const std::string& help) {
+      run->add_option_function<std::string>(
+             "--" + name, [this, name](const std::string& chosen) { run_options.settings[name] = chosen; }, help)
+          ->type_name(value);
+    };
+    add_setting("model", "PROVIDER/ID", "The model, such as anthropic/claude-sonnet-5-6");
+    add_setting("mode", "MODE", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass");
+    CLI::Option* resume = run->add_option("--resume", run_options.resume, "Go on with a session")->type_name("SESSION");
+    run->add_flag("-c,--continue", run_options.continue_last, "Go on with this folder's last session")->excludes(resume);
+    static const std::map<std::string, Output> formats{
+        {"text", Output::text}, {"json", Output::json}, {"stream-json", Output::stream_json}};
+    run->add_option_function<std::string>(
+           "--output", [this](const std::string& name) { run_options.output = formats.at(name); }, "What to print")
+        ->check(CLI::IsMember(formats))
+        ->type_name("FORMAT");
+  }
+
+  // The innermost command that was named sets the action last.
+  CLI::App* command(CLI::App& parent, const std::string& name, const std::string& help,
+                    std::function<int(const Home&)> chosen) {
+    return parent.add_subcommand(name, help)->preparse_callback(
+        [this, chosen = std::move(chosen)](std::size_t) { action = chosen; });
+  }
+
+  CLI::App* add_json(CLI::App* command) {
+    command->add_flag("--json", as_json, "Print JSON");
+    return command;
+  }
+
+  std::function<int(const Home&)> with_json(int (*command)(const Home&, bool)) {
+    return [this, command](const Home& home) { return command(home, as_json); };
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  Arguments arguments;
+  try {
+    arguments.app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return arguments.app.exit(error) == 0 ? 0 : wrong_usage;
+  }
+  if (arguments.action) return arguments.action(Home(current_environment()));
+  print(arguments.app.help());
+  return 0;
+} catch (const std::exception& error) {
+  print_error("tenon: " + printable(error.what()) + '\n');
+  return rpc::to_rpc_error(error).code == rpc::Code::invalid_params ? wrong_usage : 1;
+}

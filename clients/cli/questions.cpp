@@ -1,0 +1,92 @@
+#include "clients/cli/questions.hpp"
+
+#include <array>
+#include <ranges>
+
+#include <fmt/format.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "clients/cli/console.hpp"
+#include "protocol/types/events.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+bool is_permission(const rpc::Message& request) { return request.method == "session/request_permission"; }
+
+// What is approved must be seen whole, so control characters are spelled out and not dropped.
+std::string spelled_out(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    if ((c >= 0 && c < ' ' && c != '\n' && c != '\t') || c == 0x7F) {
+      shown += {'^', static_cast<char>(c ^ 0x40)};
+    } else {
+      shown += c;
+    }
+  }
+  return printable(shown);
+}
+
+std::string coloured_patch(std::string_view patch) {
+  std::string shown;
+  for (const auto part : std::views::split(patch, '\n') | std::views::drop(2)) {
+    std::string_view line(part.begin(), part.end());
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.empty()) continue;
+    const Style style = line[0] == '+' ? Style::green : (line[0] == '-' ? Style::red : Style::dim);
+    shown += "  " + styled(style, spelled_out(line)) + '\n';
+  }
+  return shown;
+}
+
+}  // namespace
+
+void Questions::add(rpc::Message request) {
+  requests_.push_back(std::move(request));
+  if (requests_.size() == 1) show_first();
+}
+
+void Questions::withdraw(const json::value& id) {
+  const bool shown = waiting() && requests_.front().id == id;
+  std::erase_if(requests_, [&](const rpc::Message& request) { return request.id == id; });
+  client_.send(rpc::error_response(id, {rpc::Code::cancelled, "withdrawn"}));
+  if (!shown) return;
+  print_error("(withdrawn)\n");
+  show_first();
+}
+
+void Questions::show_first() const {
+  if (!waiting()) return;
+  ::tcflush(STDIN_FILENO, TCIFLUSH);  // What was typed before the question is no answer to it.
+  const Peek params(requests_.front().body);
+  if (!is_permission(requests_.front())) return print_error(printable(params["message"].text()) + "\n> ");
+
+  std::string text;
+  const std::string_view details = params["description"].text();
+  if (!params["title"].text().ends_with(details)) text = spelled_out(details) + '\n';
+  for (const json::value& item : params["subject"]["toolCall"]["content"].items()) {
+    text += coloured_patch(Peek(item)["patch"]["text"].text());
+  }
+  print_error(text + styled(Style::yellow, fmt::format("Allow: {}? [y/N] ", params["title"].text())));
+}
+
+void Questions::read_answer() {
+  std::array<char, 4096> buffer;  // A terminal's longest line.
+  const ssize_t count = std::max<ssize_t>(::read(STDIN_FILENO, buffer.data(), buffer.size()), 0);
+  const std::string line = to_utf8(std::string(trim(std::string_view(buffer.data(), count))));
+  if (count == 0) print_error("\n");
+
+  json::object result{{"action", "accept"}, {"content", json::object{{"answer", line}}}};
+  if (is_permission(requests_.front())) {
+    const bool yes = lowercase(line) == "y" || lowercase(line) == "yes";
+    const std::string_view option = yes ? event::Permission::allow : event::Permission::reject;
+    result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", option}}}};
+  }
+  client_.send(rpc::response(requests_.front().id.value_or(nullptr), result));
+  requests_.pop_front();
+  show_first();
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,156 @@
+#include "clients/cli/run.hpp"
+
+#include <csignal>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/console.hpp"
+#include "clients/cli/questions.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
+
+std::string prompt_of(const std::vector<std::string>& words) {
+  std::string prompt = fmt::format("{}", fmt::join(words, " "));
+  if (prompt == "-" || words.empty()) {
+    if (::isatty(STDIN_FILENO) != 0) print_error("Type the prompt, then Ctrl-D.\n");
+    prompt = without_bom(read_all(STDIN_FILENO, "the prompt", max_prompt_size));
+  }
+  if (trim(prompt).empty()) throw BadInput("the prompt is empty; try: tenon run \"Explain this project\"");
+  return to_utf8(std::move(prompt));
+}
+
+std::string last_session_here(Client& client) {
+  std::string found;
+  for_each_session(client, fs::current_path(), [&](const method::SessionInfo& session) {
+    if (session.title) found = session.sessionId;
+    return found.empty();
+  });
+  if (found.empty()) throw Error("there is no session to continue in " + fs::current_path().string());
+  return found;
+}
+
+std::string open_session(Client& client, const RunOptions& options) {
+  if (!options.resume && !options.continue_last) {
+    const method::Meta<method::NewSession::Settings> meta{options.settings};
+    return std::string(Peek(client.call(method::NewSession{fs::current_path(), meta}))["sessionId"].text());
+  }
+  std::string id = options.resume ? *options.resume : last_session_here(client);
+  client.call(method::ResumeSession{id});
+  for (const auto& [option, value] : options.settings) client.call(method::SetOption{id, option, value});
+  return id;
+}
+
+Fd catch_interrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
+}
+
+// Sends a prompt and follows its turn to the end.
+class Turn {
+ public:
+  Turn(Client& client, TurnView& view, std::string session, bool attended)
+      : client_(client), view_(view), session_(std::move(session)), attended_(attended), questions_(client) {}
+
+  TurnEnd follow(const std::string& text) {
+    const Fd interrupts = catch_interrupts();
+    request_ = client_.request(method::Prompt{.sessionId = session_,
+                                              .prompt = {json::object{{"type", "text"}, {"text", text}}},
+                                              ._meta = {{method::PromptOptions{.unattended = !attended_}}}});
+    for (;;) {
+      while (std::optional<rpc::Message> message = client_.next()) {
+        if (std::optional<TurnEnd> end = handle(std::move(*message))) return *end;
+      }
+      std::array<pollfd, 3> fds{
+          {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
+      ::poll(fds.data(), fds.size(), -1);
+      if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
+        if (std::exchange(interrupted_, true)) return {Stop::cancelled};  // The second does not wait.
+        cancel();
+      } else if (fds[2].revents != 0) {
+        questions_.read_answer();
+      } else if (fds[0].revents != 0 && !client_.receive()) {
+        throw_daemon_gone();
+      }
+    }
+  }
+
+  bool interrupted() const { return interrupted_; }
+
+ private:
+  // While the prompt waits behind another client's turn, that turn is not ours to stop.
+  void cancel() { started_ ? client_.notify(method::Cancel{session_}) : client_.notify(method::CancelRequest{request_}); }
+
+  std::optional<TurnEnd> handle(rpc::Message message) {
+    const Peek body(message.body);
+    if (message.method.empty() && message.id == json::value(request_)) {
+      if (message.error && message.error->code == rpc::Code::cancelled) return TurnEnd{Stop::cancelled};
+      if (message.error) throw rpc::RpcError(*message.error);
+      started_ = true;
+      if (interrupted_) cancel();
+    } else if (message.method == "session/update") {
+      const Peek update = body["update"];
+      if (started_ || update["sessionUpdate"].text() == "notice") view_.show(body);
+      if (started_ && update["state"].text() == "idle") return from_json<TurnEnd>(update["_meta"]["tenon"].value());
+    } else if (message.method == method::CancelRequest::name) {
+      questions_.withdraw(body["requestId"].value());
+    } else if (!message.method.empty() && message.id && attended_) {
+      view_.end_line();
+      questions_.add(std::move(message));
+    }
+    return std::nullopt;
+  }
+
+  Client& client_;
+  TurnView& view_;
+  std::string session_;
+  bool attended_;
+  Questions questions_;
+  std::int64_t request_ = 0;
+  bool started_ = false;
+  bool interrupted_ = false;
+};
+
+}  // namespace
+
+int run(const Home& home, const RunOptions& options) {
+  TurnView view(options.output);
+  std::string session;
+  TurnEnd end;
+  bool interrupted = false;
+  try {
+    const std::string prompt = prompt_of(options.words);
+    const bool attended = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0;
+    Client client = Client::open(home, attended);
+    session = open_session(client, options);
+    Turn turn(client, view, session, attended);
+    end = turn.follow(prompt);
+    interrupted = turn.interrupted();
+  } catch (const std::exception& error) {
+    view.finish(session, {Stop::error, error.what()});
+    throw;
+  }
+  view.finish(session, end);
+  if (interrupted) return 130;
+  switch (end.stop) {
+    case Stop::length: throw Error("the reply was cut off at the model's output limit");
+    case Stop::refusal: throw Error("the model refused to answer");
+    case Stop::cancelled: throw Error("the turn was stopped by another client or the daemon");
+    case Stop::error: throw Error(end.error.value_or("the turn failed"));
+    default: return 0;
+  }
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,45 @@
+#include "daemon/agent/calls.hpp"
+
+#include "daemon/agent/call_host.hpp"
+#include "tools/toolbox.hpp"
+
+namespace tenon::agent {
+namespace {
+
+constexpr std::size_t max_side_by_side = 16;
+
+bool only_reads(const tools::Call& call) {
+  return call.intent.kind == ToolKind::read || call.intent.kind == ToolKind::search;
+}
+
+}  // namespace
+
+net::Task<std::set<fs::path>> run_calls(session::Session& session, const std::vector<ToolCall>& calls,
+                                        CallRules rules) {
+  const std::stop_token stop = session.prompts.stop_token();
+  std::vector<tools::Call> prepared;
+  prepared.reserve(calls.size());
+  for (const ToolCall& call : calls) prepared.push_back(tools::prepare(call));
+
+  std::set<fs::path> folders;
+  for (std::size_t next = 0; next < calls.size() && !stop.stop_requested();) {
+    std::vector<net::Offloaded<ToolResult>> batch;
+    do {
+      batch.emplace_back([host = CallHost(session, calls[next], prepared[next], rules.unattended),
+                          limit = rules.output_limit]() mutable { return host.execute(limit); });
+    } while (++next < calls.size() && batch.size() < max_side_by_side && only_reads(prepared[next - 1]) &&
+             only_reads(prepared[next]));
+
+    // All must have ended before anything can throw, as they use what is on this stack.
+    std::vector<ToolResult> results;
+    for (auto& running : batch) results.push_back(co_await running.get());
+    for (ToolResult& result : results) {
+      for (const SeenFile& file : result.seen) folders.insert(fs::path(file.path).parent_path());
+      session.append(std::move(result));
+    }
+  }
+  if (stop.stop_requested()) throw Cancelled();
+  co_return folders;
+}
+
+}  // namespace tenon::agent

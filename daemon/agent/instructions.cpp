@@ -1,0 +1,86 @@
+#include "daemon/agent/instructions.hpp"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include "daemon/policy/modes.hpp"
+#include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/workspace/text_file.hpp"
+
+namespace tenon::agent {
+namespace {
+
+constexpr std::string_view base_prompt =
+#include "system.md.inc"
+    ;
+
+constexpr std::size_t max_file_size = std::size_t{4} << 20;
+constexpr std::size_t max_text_size = 65'536;
+
+// AGENTS.md before CLAUDE.md, in any letter case. Only one is used, as the second often repeats the first.
+std::vector<fs::path> candidates(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator each(folder, error), end; each != end; each.increment(error)) {
+    const std::string name = lowercase(each->path().filename().native());
+    if (name == "agents.md" || name == "claude.md") found.push_back(each->path());
+  }
+  std::ranges::sort(found, {}, [](const fs::path& path) { return std::pair(lowercase(path.native()), path); });
+  return found;
+}
+
+fs::path repository_root(const fs::path& cwd) {
+  std::error_code error;
+  for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git", error)) return folder;
+  }
+  return cwd;
+}
+
+}  // namespace
+
+Instructions instructions_in(const fs::path& folder, const fs::path& project) {
+  Instructions found;
+  for (const fs::path& file : candidates(folder)) {
+    try {
+      std::error_code error;
+      if (!policy::is_inside(fs::canonical(file, error), project)) {
+        throw Error(file.string() + " is a link to nothing in the project");
+      }
+      const std::string whole = DECODE(read_file(file, max_file_size).value_or(""));
+      const std::string_view text = trim(head(whole, max_text_size));
+      if (text.empty()) continue;
+      if (whole.size() > max_text_size) found.warnings.push_back("only the first 64 KB are used of " + file.string());
+      found.text = to_utf8(fmt::format("\n<instructions from=\"{}\">\n{}\n</instructions>\n", file.native(), text));
+      break;
+    } catch (const Error& error) {
+      found.warnings.push_back(fmt::format("instructions were left out: {}", error.what()));
+    }
+  }
+  return found;
+}
+
+Instructions instructions_for(const Home& home, const fs::path& cwd) {
+  Instructions all = instructions_in(home.config, "/");
+  const fs::path root = repository_root(cwd);
+  fs::path folder;
+  for (const fs::path& part : cwd) {
+    if (!policy::is_inside(folder /= part, root)) continue;
+    const Instructions more = instructions_in(folder, root);
+    all.text += more.text;
+    all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
+  }
+  return all;
+}
+
+std::string system_text(const fs::path& cwd, std::string_view instructions) {
+  utsname system{};
+  ::uname(&system);
+  return fmt::format("{}\nThe project is in {}, on {}. Relative paths start there.\n{}{}", base_prompt, cwd.native(),
+                     system.sysname,
+                     instructions.empty() ? "" : "\nFollow these instructions. Where they differ, the later one wins.\n",
+                     instructions);
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,77 @@
+#include "daemon/server/daemon_methods.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "daemon/server/doctor.hpp"
+#include "protocol/net/loop.hpp"
+#include "protocol/net/workers.hpp"
+#include "protocol/types/text.hpp"
+#include "protocol/types/version.hpp"
+
+namespace tenon::server {
+
+DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, std::function<void()> stop)
+    : home_(home), sessions_(sessions), stop_(std::move(stop)) {
+  router.bind(*this, &DaemonMethods::hello, Router::Needs::nothing);
+  router.bind(*this, &DaemonMethods::initialize, Router::Needs::nothing);
+  router.bind(*this, &DaemonMethods::status, Router::Needs::nothing);
+  router.bind(*this, &DaemonMethods::stop, Router::Needs::nothing);
+  router.bind(*this, &DaemonMethods::cancel_request);
+  router.bind(*this, &DaemonMethods::list_jobs);
+  router.bind(*this, &DaemonMethods::stop_job);
+  router.bind(*this, &DaemonMethods::doctor);
+}
+
+void DaemonMethods::hello(Peer& peer, const method::Hello& params, const Reply& reply) {
+  peer.origin = std::make_shared<session::Origin>(session::Origin{params.environment(), params.umask & 0777});
+  reply.ok();
+}
+
+void DaemonMethods::initialize(Peer& peer, const method::Initialize& params, const Reply& reply) {
+  if (peer.began) throw rpc::RpcError(rpc::Code::invalid_request, "this connection is already initialized");
+  peer.dialect = acp::negotiate(params);
+  reply.ok(acp::initialize_result(peer.dialect));
+}
+
+void DaemonMethods::cancel_request(Peer& peer, const method::CancelRequest& params, const Reply& reply) {
+  if (const auto open = peer.cancellers.extract(serialize(params.requestId))) open.mapped()();
+  reply.ok();
+}
+
+void DaemonMethods::status(Peer& /*peer*/, const method::DaemonStatus& /*params*/, const Reply& reply) {
+  method::DaemonStatus::Result result{::getpid(), std::string(version()), to_utf8(home_.socket())};
+  for (const auto& [id, session] : sessions_.live()) result.running += session->prompts.busy() ? 1 : 0;
+  reply.ok(to_json(result));
+}
+
+void DaemonMethods::stop(Peer& peer, const method::StopDaemon& /*params*/, const Reply& reply) {
+  peer.outlet.hold_until_exit();
+  reply.ok();
+  stop_();
+}
+
+void DaemonMethods::list_jobs(Peer& /*peer*/, const method::ListJobs& /*params*/, const Reply& reply) {
+  method::ListJobs::Result result;
+  for (const auto& [id, session] : sessions_.live()) {
+    for (const tools::Job& job : session->runner.jobs()) result.jobs.push_back({id, job.id, job.command});
+  }
+  reply.ok(to_json(result));
+}
+
+void DaemonMethods::stop_job(Peer& /*peer*/, const method::StopJob& params, const Reply& reply) {
+  if (!sessions_.get(params.sessionId)->runner.stop_job(params.id)) {
+    throw NotFound(fmt::format("that session has no job {}; `tenon jobs` lists them", params.id));
+  }
+  reply.ok();
+}
+
+void DaemonMethods::doctor(Peer& peer, const method::Doctor& params, const Reply& reply) {
+  net::run_on_worker([home = home_, cwd = params.cwd, origin = peer.origin, reply] {
+    net::post([reply, result = method::Doctor::Result{examine(home, cwd, origin->environment)}] {
+      reply.ok(to_json(result));
+    });
+  });
+}
+
+}  // namespace tenon::server

@@ -1,0 +1,63 @@
+#include "daemon/server/peer.hpp"
+
+#include "daemon/server/router.hpp"
+
+namespace tenon::server {
+namespace {
+
+// For a client that says no hello. The daemon's own environment is that of whoever started it, so it never stands in.
+std::shared_ptr<const session::Origin> bare_origin() {
+  return std::make_shared<session::Origin>(session::Origin{{{"PATH", "/usr/local/bin:/usr/bin:/bin"}}});
+}
+
+}  // namespace
+
+Peer::Peer(const Router& router, Outlet& outlet) : outlet(outlet), origin(bare_origin()), router_(router) {}
+
+Peer::~Peer() {
+  questions_.clear();
+  for (const auto& [id, session] : sessions_) session->audience.leave(*this);
+}
+
+void Peer::receive(const rpc::FrameReader::Frame& frame) {
+  rpc::Message message;
+  try {
+    if (frame.oversized) throw rpc::RpcError(rpc::Code::invalid_request, "a message may be at most 32 MiB");
+    message = rpc::parse_message(frame.text);
+  } catch (const rpc::RpcError& error) {
+    return outlet.send(rpc::error_response(nullptr, error));
+  }
+  if (!message.method.empty()) return router_.dispatch(*this, message);
+  if (!message.id || !message.id->is_int64()) return;
+  if (const auto asked = questions_.extract(message.id->get_int64())) asked.mapped()(acp::answer(message.body));
+}
+
+void Peer::hold(const std::shared_ptr<session::Session>& session) { sessions_[session->id()] = session; }
+
+void Peer::detach(const std::string& session) {
+  if (const auto held = sessions_.extract(session)) held.mapped()->audience.leave(*this);
+}
+
+void Peer::tell(std::string_view session, const event::Event& event, Seq seq) {
+  for (json::object& update : acp::updates(dialect, event)) {
+    json::object params{{"sessionId", session}, {"update", std::move(update)}};
+    if (seq > 0) params["_meta"].emplace_object()["tenon"].emplace_object()["seq"] = seq;
+    outlet.send(rpc::notification("session/update", std::move(params)));
+  }
+}
+
+bool Peer::ask(std::string_view session, session::QuestionId id, const event::Question& question,
+               session::OnAnswer on_answer) {
+  std::optional<acp::Request> request = acp::ask(dialect, session, question);
+  if (!request) return false;
+  questions_[id] = std::move(on_answer);
+  outlet.send(rpc::request(id, request->method, std::move(request->params)));
+  return true;
+}
+
+void Peer::withdraw(session::QuestionId id) {
+  if (questions_.erase(id) == 0) return;
+  outlet.send(rpc::notification(method::CancelRequest::name, to_json(method::CancelRequest{id})));
+}
+
+}  // namespace tenon::server

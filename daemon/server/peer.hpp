@@ -1,0 +1,52 @@
+#pragma once
+
+#include "daemon/session/session.hpp"
+#include "protocol/rpc/acp.hpp"
+#include "protocol/rpc/frames.hpp"
+#include "protocol/rpc/message.hpp"
+
+namespace tenon::server {
+
+class Router;
+
+// Where a peer's frames go.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+  virtual void send(std::string_view frame) = 0;
+  // The client will see the end of the stream only when this process has gone.
+  virtual void hold_until_exit() = 0;
+};
+
+// One client's side of the protocol, apart from its socket. Destroying it detaches it from its sessions.
+class Peer final : public session::Client, public std::enable_shared_from_this<Peer> {
+ public:
+  Peer(const Router& router, Outlet& outlet);
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
+  ~Peer() override;
+
+  void receive(const rpc::FrameReader::Frame& frame);
+
+  // Remembers a session whose audience it has joined.
+  void hold(const std::shared_ptr<session::Session>& session);
+  void detach(const std::string& session);
+
+  void tell(std::string_view session, const event::Event& event, Seq seq) override;
+  bool ask(std::string_view session, session::QuestionId id, const event::Question& question,
+           session::OnAnswer on_answer) override;
+  void withdraw(session::QuestionId id) override;
+
+  Outlet& outlet;
+  acp::Dialect dialect;
+  bool began = false;  // It has made a request other than `initialize`.
+  std::shared_ptr<const session::Origin> origin;
+  std::map<std::string, std::function<void()>> cancellers;  // Of its open requests, by their id as JSON.
+
+ private:
+  const Router& router_;
+  std::map<std::string, std::shared_ptr<session::Session>> sessions_;
+  std::map<session::QuestionId, session::OnAnswer> questions_;
+};
+
+}  // namespace tenon::server

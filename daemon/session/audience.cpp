@@ -1,0 +1,61 @@
+#include "daemon/session/audience.hpp"
+
+#include <algorithm>
+
+namespace tenon::session {
+
+void Audience::join(Client& client) {
+  if (!clients_.insert(&client).second) return;
+  for (const auto& [id, pending] : questions_) put(id, client);
+  settle_unanswerable();
+}
+
+void Audience::leave(Client& client) {
+  clients_.erase(&client);
+  for (auto& [id, pending] : questions_) {
+    if (pending.asked.erase(&client) > 0) client.withdraw(id);
+  }
+}
+
+void Audience::tell(const event::Event& event, Seq seq, const Client* except) const {
+  for (Client* client : clients_) {
+    if (client != except) client->tell(session_, event, seq);
+  }
+}
+
+void Audience::ask(event::Question question, OnAnswer on_answer) {
+  static QuestionId last = 0;
+  questions_[++last] = {std::move(question), std::move(on_answer)};
+  for (Client* client : clients_) put(last, *client);
+  settle_unanswerable();
+}
+
+void Audience::withdraw_all() {
+  while (!questions_.empty()) settle(questions_.begin()->first, std::nullopt);
+}
+
+void Audience::put(QuestionId id, Client& client) {
+  Pending& pending = questions_.at(id);
+  const auto on_answer = [this, id, &client](std::optional<std::string> answer) {
+    std::set<Client*>& asked = questions_.at(id).asked;
+    asked.erase(&client);
+    if (answer || asked.empty()) settle(id, std::move(answer));
+  };
+  if (client.ask(session_, id, pending.question, on_answer)) pending.asked.insert(&client);
+}
+
+void Audience::settle(QuestionId id, std::optional<std::string> answer) {
+  const Pending pending = std::move(questions_.extract(id).mapped());
+  for (Client* client : pending.asked) client->withdraw(id);
+  pending.on_answer(std::move(answer));
+}
+
+void Audience::settle_unanswerable() {
+  while (!clients_.empty()) {
+    const auto found = std::ranges::find_if(questions_, [](const auto& each) { return each.second.asked.empty(); });
+    if (found == questions_.end()) return;
+    settle(found->first, std::nullopt);
+  }
+}
+
+}  // namespace tenon::session

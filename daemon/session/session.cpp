@@ -1,0 +1,186 @@
+#include "daemon/session/session.hpp"
+
+#include "daemon/log.hpp"
+#include "daemon/session/transcript.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::session {
+
+Session::Session(storage::Store& store, storage::SessionRow row)
+    : audience(row.id), workspace({.root = row.cwd}), store_(store), row_(std::move(row)), draft_(store, row_.id) {
+  store_.read(id(), 1, [this](Seq seq, const Entry& entry) { apply(seq, entry); });
+  if (!state_.in_turn) return;
+  try {
+    draft_.recover();
+    mend();
+  } catch (const Error& error) {  // It can still be read. The next prompt tries again.
+    log::warn("session {}: {}", id(), error.what());
+  }
+}
+
+event::Activity Session::activity() const {
+  if (!prompts.busy() || !state_.in_turn) return event::Activity::idle;
+  return audience.is_asked() ? event::Activity::requires_action : event::Activity::running;
+}
+
+event::State Session::state_event() const {
+  return {activity(), activity() == event::Activity::idle ? state_.last_end : std::nullopt};
+}
+
+void Session::append(const Entry& entry, const Client* no_echo) {
+  const Seq seq = state_.last + 1;
+  const bool ends_reply = std::holds_alternative<AssistantMessage>(entry);
+  storage::SessionRow row = row_after(entry);
+  store_.database().transaction([&] {
+    store_.append(id(), seq, entry);
+    if (row.updated != row_.updated) store_.save(row);
+    if (ends_reply) draft_.erase_saved();
+  });
+  const bool titled = row.title != row_.title;
+  row_ = std::move(row);
+  if (ends_reply) draft_.reset();
+  output_ = {};
+  apply(seq, entry);
+
+  if (audience.empty()) return;
+  events_of(entry, true, workspace, [&](const event::Event& event) { audience.tell(event, seq, no_echo); });
+  if (titled) audience.tell(event::Title{row_.title});
+}
+
+void Session::apply(Seq seq, const Entry& entry) {
+  state_.apply(seq, entry);
+  if (const auto* result = std::get_if<ToolResult>(&entry)) {
+    for (const SeenFile& file : result->seen) workspace.remember(file);
+  }
+  if (std::holds_alternative<Prefix>(entry)) history_.reset();
+  if (history_) history_->add(seq, entry);
+}
+
+storage::SessionRow Session::row_after(const Entry& entry) const {
+  storage::SessionRow row = row_;
+  if (const auto* message = std::get_if<UserMessage>(&entry)) {
+    if (row.title.empty()) row.title = summary(text_of(message->content), 80);
+    if (row.title.empty()) row.title = "(attachment)";
+    row.outcome = "failed";
+  } else if (const auto* end = std::get_if<TurnEnd>(&entry)) {
+    row.outcome = end->stop == Stop::end ? "done" : "failed";
+    if (end->stop == Stop::cancelled) row.outcome = "idle";
+    if (!prompts.busy() && end->stop == Stop::error) return row;  // Mending is no news: it keeps its place in lists.
+  } else {
+    return row;
+  }
+  row.updated = std::max(storage::now(), row.updated + 1);
+  return row;
+}
+
+void Session::attach(Client& client, std::optional<Seq> replay_from) {
+  const auto tell = [&](const event::Event& event, Seq seq = 0) { client.tell(id(), event, seq); };
+  if (replay_from) {
+    store_.read(id(), *replay_from, [&](Seq seq, const Entry& entry) {
+      events_of(entry, false, workspace, [&](const event::Event& event) { tell(event, seq); });
+    });
+  }
+  const AssistantMessage& reply = draft_.message();
+  if (!reply.reasoning.empty()) tell(event::Reply{reply.id, true, reply.reasoning, true});
+  if (!reply.text.empty()) tell(event::Reply{reply.id, false, reply.text, true});
+  if (replay_from && !output_.id.empty()) tell(event::CallOutput{output_.id, output_.recent, output_.recent});
+  if (replay_from) tell(event::ReplayComplete{});
+  if (!row_.title.empty()) tell(event::Title{row_.title});
+  tell(state_event());
+  audience.join(client);
+}
+
+void Session::ask(event::Question question, OnAnswer on_answer) {
+  if (!audience.is_asked()) audience.tell(event::State{event::Activity::requires_action});
+  audience.ask(std::move(question), [this, on_answer = std::move(on_answer)](std::optional<std::string> answer) {
+    if (!audience.is_asked()) audience.tell(state_event());
+    on_answer(std::move(answer));
+  });
+}
+
+void Session::extend_reply(bool reasoning, std::string_view text) {
+  draft_.extend(reasoning, text);
+  audience.tell(event::Reply{draft_.message().id, reasoning, std::string(text)});
+}
+
+void Session::discard_reply() {
+  const AssistantMessage& reply = draft_.message();
+  if (!reply.reasoning.empty()) audience.tell(event::Reply{reply.id, true, "", true});
+  if (!reply.text.empty()) audience.tell(event::Reply{reply.id, false, "", true});
+  draft_.erase_saved();
+  draft_.reset();
+}
+
+void Session::log_reply(AssistantMessage& reply) {
+  reply.id = draft_.message().id.empty() ? random_id() : draft_.message().id;
+  std::unordered_set<std::string> taken;
+  for (ToolCall& call : reply.calls) {
+    if (call.id.empty() || state_.call_ids.contains(call.id) || taken.contains(call.id)) call.id = "call_" + random_id();
+    taken.insert(call.id);
+  }
+  append(reply);
+}
+
+void Session::show_output(const std::string& call, std::string text) {
+  constexpr std::size_t kept = 8'192;
+  const std::string all = output_.recent + text;
+  output_ = {call, std::move(text), std::string(tail(all, kept))};
+  audience.tell(output_);
+}
+
+TurnEnd Session::end_turn(Stop stop, std::optional<std::string> error) {
+  TurnEnd end{stop, std::move(error), state_.turn_usage};
+  try {
+    if (stop == Stop::error) {
+      close_turn(end, ToolResult::interrupted("The turn failed before this call's result was saved. It may have had "
+                                              "effects: check before you repeat it."));
+    } else {
+      close_turn(end, ToolResult::interrupted("Never started: the turn was stopped before this call."));
+    }
+  } catch (const Error& failure) {
+    end.stop = Stop::error;
+    end.error = failure.what();
+    state_.last_end = end;
+  }
+  audience.tell(event::State{event::Activity::idle, end}, state_.in_turn ? 0 : state_.last);
+  return end;
+}
+
+void Session::mend() {
+  if (!state_.in_turn) return;
+  close_turn({Stop::error, "tenon stopped in the middle of this turn.", state_.turn_usage},
+             ToolResult::interrupted("tenon stopped before this call's result was saved. It may have had effects: "
+                                     "check before you repeat it."));
+}
+
+void Session::close_turn(const TurnEnd& end, const ToolResult& for_open_calls) {
+  if (AssistantMessage partial = draft_.message(); !partial.id.empty()) {
+    partial.stop = end.stop == Stop::cancelled ? Stop::cancelled : Stop::error;
+    append(partial);
+  }
+  while (!state_.open_calls.empty()) {
+    ToolResult result = for_open_calls;
+    result.call = state_.open_calls.front();
+    append(result);
+  }
+  append(end);
+}
+
+void Session::stop_work(std::function<void()> done) {
+  prompts.cancel_all();
+  prompts.when_idle([this, done = std::move(done)] {
+    for (const tools::Job& job : runner.jobs()) runner.stop_job(job.id);
+    done();
+  });
+}
+
+providers::Request Session::request(const providers::Model& model) {
+  if (!history_ || history_->model() != model) {
+    History history(model, state_.prefix.value(), state_.prefix_seq, id());
+    store_.read(id(), 1, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
+    history_ = std::move(history);
+  }
+  return history_->request();
+}
+
+}  // namespace tenon::session

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "daemon/session/audience.hpp"
+#include "daemon/session/draft.hpp"
+#include "daemon/session/history.hpp"
+#include "daemon/session/prompts.hpp"
+#include "daemon/session/state.hpp"
+#include "tools/shell/runner.hpp"
+#include "tools/workspace/workspace.hpp"
+
+namespace tenon::session {
+
+// A session in memory. Everything goes through its log: an entry is committed, then applied, then told to clients.
+// It belongs to the event loop's thread; only `workspace` and `runner` may be used from workers.
+class Session {
+ public:
+  // Loads the log, and ends the turn that a dead daemon may have left open.
+  Session(storage::Store& store, storage::SessionRow row);
+
+  const std::string& id() const { return row_.id; }
+  const std::string& cwd() const { return row_.cwd; }
+  const State& state() const { return state_; }
+  event::Activity activity() const;
+
+  // Throws Error, with nothing changed, if it cannot be stored.
+  void append(const Entry& entry, const Client* no_echo = nullptr);
+
+  // Sends the entries from `replay_from` on, if that is given, then whatever is in flight, then live events.
+  void attach(Client& client, std::optional<Seq> replay_from);
+  void ask(event::Question question, OnAnswer on_answer);
+
+  // Streams a reply to the clients. It ends by being logged or discarded.
+  void extend_reply(bool reasoning, std::string_view text);
+  void discard_reply();
+  void log_reply(AssistantMessage& reply);  // Gives it and its calls their ids.
+
+  void show_output(const std::string& call, std::string text);
+
+  // Logs what is left of the reply, a result for each open call, and the end. Clients are told even if that fails.
+  TurnEnd end_turn(Stop stop, std::optional<std::string> error);
+  // Ends the turn that a crash or a failed write left open in the log, if there is one.
+  void mend();
+
+  // Cancels its prompts and ends its jobs. `done` is called when no turn runs.
+  void stop_work(std::function<void()> done);
+
+  // The conversation for this model, under the logged prefix.
+  providers::Request request(const providers::Model& model);
+
+  Audience audience;
+  Prompts prompts;
+  tools::Workspace workspace;
+  tools::Runner runner{"/proc/self/exe"};
+  std::shared_ptr<const Origin> origin;  // Null after a restart, until a prompt brings one.
+
+ private:
+  void apply(Seq seq, const Entry& entry);
+  storage::SessionRow row_after(const Entry& entry) const;
+  void close_turn(const TurnEnd& end, const ToolResult& for_open_calls);
+  event::State state_event() const;
+
+  storage::Store& store_;
+  storage::SessionRow row_;
+  State state_;
+  Draft draft_;
+  std::optional<History> history_;
+  event::CallOutput output_;  // Of the running call.
+};
+
+}  // namespace tenon::session
