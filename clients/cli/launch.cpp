@@ -1,5 +1,6 @@
 #include "clients/cli/launch.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <vector>
 

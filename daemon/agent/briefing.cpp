@@ -53,7 +53,7 @@ void Briefing::choose_model() {
   session_.workspace.configure(
       {session_.cwd(), variable(environment(), "HOME"), origin_->umask, config().encoding.value_or("")});
   Environment for_commands = environment();
-  std::erase_if(for_commands, [](const auto& each) { return providers::is_key_variable(each.first); });
+  std::erase_if(for_commands, [&](const auto& each) { return providers::is_key_variable(each.first, config().providers); });
   session_.runner.configure(std::move(for_commands), origin_->umask);
 }
 

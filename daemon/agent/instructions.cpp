@@ -30,6 +30,13 @@ std::vector<fs::path> candidates(const fs::path& folder) {
   return found;
 }
 
+std::string read_text(const fs::path& file) {
+  const tools::Workspace workspace({.root = file.parent_path()});
+  std::string text = tools::TextFile(workspace, file, read_file(file, max_file_size).value_or("")).text();
+  std::erase(text, '\r');
+  return text;
+}
+
 fs::path repository_root(const fs::path& cwd) {
   std::error_code error;
   for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
@@ -48,7 +55,7 @@ Instructions instructions_in(const fs::path& folder, const fs::path& project) {
       if (!policy::is_inside(fs::canonical(file, error), project)) {
         throw Error(file.string() + " is a link to nothing in the project");
       }
-      const std::string whole = DECODE(read_file(file, max_file_size).value_or(""));
+      const std::string whole = read_text(file);
       const std::string_view text = trim(head(whole, max_text_size));
       if (text.empty()) continue;
       if (whole.size() > max_text_size) found.warnings.push_back("only the first 64 KB are used of " + file.string());

@@ -1,15 +1,13 @@
 #include "daemon/server/doctor.hpp"
 
-#include <ranges>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include "daemon/session/options.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
+#include "tools/shell/runner.hpp"
 
 namespace tenon::server {
 namespace {
@@ -34,10 +32,9 @@ std::string check_model(const config::Config& config, const Environment& environ
 }
 
 std::string check_program(std::string_view name, std::string_view package, const Environment& environment) {
-  for (const auto folder : std::views::split(variable(environment, "PATH") + ":/usr/bin:/bin", ':')) {
-    const fs::path program = fs::path(folder.begin(), folder.end()) / name;
-    if (program.is_absolute() && ::access(program.c_str(), X_OK) == 0) return program;
-  }
+  tools::Runner runner({});
+  runner.configure(environment, 0);
+  if (const std::optional<fs::path> program = runner.find_program(name)) return *program;
   throw Error(fmt::format("not found: install the package {}", package));
 }
 
