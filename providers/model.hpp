@@ -28,6 +28,8 @@ struct PriceTier {
   std::int64_t above = 0;
   double input = 0;
   double output = 0;
+
+  bool operator==(const PriceTier&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(PriceTier, (), (above, input, output))
 
@@ -38,6 +40,8 @@ struct Prices {
   std::optional<double> cache_read;
   std::optional<double> cache_write;
   std::optional<PriceTier> long_prompt;
+
+  bool operator==(const Prices&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Prices, (), (input, output, cache_read, cache_write, long_prompt))
 
@@ -45,6 +49,8 @@ struct Abilities {
   bool images = false;
   bool pdfs = false;
   bool reasoning = false;
+
+  bool operator==(const Abilities&) const = default;
 };
 
 // The fields with which a Chat Completions server is told to reason.
@@ -79,6 +85,8 @@ struct Quirks {
   bool cache_options = false;    // Takes prompt_cache_options, not prompt_cache_retention.
   bool thinking_budget = false;  // Takes a number of tokens, not an effort.
   bool signed_calls = false;     // Gemini 3 and later: calls have ids and signatures, and results may hold media.
+
+  bool operator==(const Quirks&) const = default;
 };
 
 // Everything needed to talk to one model with one account.
@@ -107,6 +115,7 @@ struct Model {
   json::object body;                           // Merged into each request. A null removes a field.
 
   std::string name() const { return provider + "/" + id; }
+  bool operator==(const Model&) const = default;
 };
 
 // The effort nearest to `wish` that the model takes, if there is a wish and the model takes any.

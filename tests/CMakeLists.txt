@@ -35,7 +35,9 @@ tenon_library(tenon_test_harness support/harness tenon_test_model GTest::gmock)
 
 tenon_tests(support tenon_test_model)
 tenon_tests(protocol tenon_rpc tenon_net)
+tenon_tests(storage tenon_storage)
 tenon_tests(providers tenon_providers)
+tenon_tests(daemon tenon_daemon)
 tenon_tests(tools tenon_tools)
 
 # Stands in for `tenond --runner`, so that the tools' tests need no daemon.

@@ -117,7 +117,8 @@ int doctor(const Home& home) {
     const auto status = client.call(method::DaemonStatus{});
     const bool same = status.version == version();
     checks.push_back({"daemon", same, describe(status) + (same ? "" : "; `tenon daemon stop` lets this version run")});
-    for (method::Check& check : client.call(method::Doctor{fs::current_path()}).checks) checks.push_back(std::move(check));
+    for (method::Check& check : client.call(method::Doctor{fs::current_path()}).checks)
+      checks.push_back(std::move(check));
   } catch (const Error& error) {
     checks.push_back({"daemon", false, error.what()});
   }

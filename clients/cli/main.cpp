@@ -17,7 +17,8 @@ constexpr int wrong_usage = 2;
 
 // The command line. Parsing it chooses the action.
 struct Arguments {
-  CLI::App app{"tenon is a coding agent. Its sessions live in a small daemon, which starts when it is needed.", "tenon"};
+  CLI::App app{"tenon is a coding agent. Its sessions live in a small daemon, which starts when it is needed.",
+               "tenon"};
   std::function<int(const Home&)> action;
   RunOptions run_options;
   method::StopJob job;
@@ -55,7 +56,8 @@ struct Arguments {
     add_setting("model", "PROVIDER/ID", "The model, such as anthropic/claude-sonnet-5-6");
     add_setting("mode", "MODE", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass");
     CLI::Option* resume = run->add_option("--resume", run_options.resume, "Go on with a session")->type_name("SESSION");
-    run->add_flag("-c,--continue", run_options.continue_last, "Go on with this folder's last session")->excludes(resume);
+    run->add_flag("-c,--continue", run_options.continue_last, "Go on with this folder's last session")
+        ->excludes(resume);
     static const std::map<std::string, Output> formats{
         {"text", Output::text}, {"json", Output::json}, {"stream-json", Output::stream_json}};
     run->add_option_function<std::string>(
@@ -67,8 +69,9 @@ struct Arguments {
   // The innermost command that was named sets the action last.
   CLI::App* command(CLI::App& parent, const std::string& name, const std::string& help,
                     std::function<int(const Home&)> chosen) {
-    return parent.add_subcommand(name, help)->preparse_callback(
-        [this, chosen = std::move(chosen)](std::size_t) { action = chosen; });
+    return parent.add_subcommand(name, help)->preparse_callback([this, chosen = std::move(chosen)](std::size_t) {
+      action = chosen;
+    });
   }
 
   CLI::App* add_json(CLI::App* command) {

@@ -91,7 +91,9 @@ class Turn {
 
  private:
   // While the prompt waits behind another client's turn, that turn is not ours to stop.
-  void cancel() { started_ ? client_.notify(method::Cancel{session_}) : client_.notify(method::CancelRequest{request_}); }
+  void cancel() {
+    started_ ? client_.notify(method::Cancel{session_}) : client_.notify(method::CancelRequest{request_});
+  }
 
   std::optional<TurnEnd> handle(rpc::Message message) {
     const Peek body(message.body);

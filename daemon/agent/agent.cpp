@@ -5,6 +5,7 @@
 #include "daemon/agent/calls.hpp"
 #include "daemon/agent/reply.hpp"
 #include "daemon/log.hpp"
+#include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/media.hpp"
 
@@ -75,8 +76,9 @@ Task<> take_turn(Session& session, session::Prompt prompt, const Home& home, net
     failure = to_utf8(error.what());
   }
   const TurnEnd end = session.end_turn(why, std::move(failure));
-  log::write(end.error.has_value(), fmt::format("session {}: turn with {} ended: {}", session.id(),
-                                                briefing->model().name(), end.error.value_or(std::string(name_of(why)))));
+  log::write(end.error.has_value(),
+             fmt::format("session {}: turn with {} ended: {}", session.id(), briefing->model().name(),
+                         end.error.value_or(std::string(name_of(why)))));
   prompt.ended(end);
 }
 

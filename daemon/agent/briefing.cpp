@@ -53,7 +53,8 @@ void Briefing::choose_model() {
   session_.workspace.configure(
       {session_.cwd(), variable(environment(), "HOME"), origin_->umask, config().encoding.value_or("")});
   Environment for_commands = environment();
-  std::erase_if(for_commands, [&](const auto& each) { return providers::is_key_variable(each.first, config().providers); });
+  std::erase_if(for_commands,
+                [&](const auto& each) { return providers::is_key_variable(each.first, config().providers); });
   session_.runner.configure(std::move(for_commands), origin_->umask);
 }
 
@@ -63,7 +64,8 @@ void Briefing::open_turn() {
   catch_up();
   const session::State& state = session_.state();
   const std::string& instructions = surroundings_.instructions.text;
-  if (state.notes.contains("instructions") || state.prefix.value().system != system_text(session_.cwd(), instructions)) {
+  if (state.notes.contains("instructions") ||
+      state.prefix.value().system != system_text(session_.cwd(), instructions)) {
     note("instructions", "The instructions are now these, and no others:\n" + instructions);
   }
   note("date", fmt::format("Today is {:%Y-%m-%d}.", fmt::localtime(std::time(nullptr))));
@@ -89,8 +91,9 @@ void Briefing::catch_up() {
 void Briefing::new_prefix(bool drop_media) {
   const session::State& state = session_.state();
   const Seq kept = state.prefix ? state.prefix->media_from : 0;
-  session_.append(Prefix{model_.name(), account_of(model_), system_text(session_.cwd(), surroundings_.instructions.text),
-                         tools::tool_specs(), drop_media ? state.last + 1 : kept});
+  session_.append(Prefix{model_.name(), account_of(model_),
+                         system_text(session_.cwd(), surroundings_.instructions.text), tools::tool_specs(),
+                         drop_media ? state.last + 1 : kept});
 }
 
 std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {
@@ -113,7 +116,8 @@ void Briefing::add_instructions(const fs::path& folder, const Instructions& inst
 
 void Briefing::note(const std::string& topic, const std::string& text) {
   const auto& notes = session_.state().notes;
-  if (const auto last = notes.find(topic); last == notes.end() || last->second != text) session_.append(Note{topic, text});
+  if (const auto last = notes.find(topic); last == notes.end() || last->second != text)
+    session_.append(Note{topic, text});
 }
 
 void Briefing::warn(const std::vector<std::string>& warnings) {

@@ -68,7 +68,8 @@ void CallHost::authorize(tools::Context& context) {
   if (verdict == Verdict::refuse) throw refusal(fmt::format("the mode \"{}\" does not allow this call", mode_.name));
   if (unattended_) throw refusal("this call needs approval, and nobody is there to give it");
 
-  event::Permission permission{session::describe(call_, intent, context.workspace), details_of(intent, action, project)};
+  event::Permission permission{session::describe(call_, intent, context.workspace),
+                               details_of(intent, action, project)};
   if (prepared_.preview) permission.diffs = prepared_.preview(context);
   const std::optional<std::string> answer = wait_for_answer(std::move(permission));
   if (!answer) throw refusal("this call needs approval, and none was given");

@@ -84,10 +84,10 @@ Instructions instructions_for(const Home& home, const fs::path& cwd) {
 std::string system_text(const fs::path& cwd, std::string_view instructions) {
   utsname system{};
   ::uname(&system);
-  return fmt::format("{}\nThe project is in {}, on {}. Relative paths start there.\n{}{}", base_prompt, cwd.native(),
-                     system.sysname,
-                     instructions.empty() ? "" : "\nFollow these instructions. Where they differ, the later one wins.\n",
-                     instructions);
+  return fmt::format(
+      "{}\nThe project is in {}, on {}. Relative paths start there.\n{}{}", base_prompt, cwd.native(), system.sysname,
+      instructions.empty() ? "" : "\nFollow these instructions. Where they differ, the later one wins.\n",
+      instructions);
 }
 
 }  // namespace tenon::agent

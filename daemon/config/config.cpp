@@ -74,7 +74,8 @@ Config load(const Home& home, const fs::path& project) {
   json::object merged;
   std::vector<std::string> warnings;
   merge(home.config_file(), false, merged, warnings);
-  if (const fs::path own = project / ".tenon/config.json"; own != home.config_file()) merge(own, true, merged, warnings);
+  if (const fs::path own = project / ".tenon/config.json"; own != home.config_file())
+    merge(own, true, merged, warnings);
   auto config = from_json<Config>(merged);
   config.warnings = std::move(warnings);
   return config;

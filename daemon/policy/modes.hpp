@@ -13,9 +13,9 @@ enum class Verdict { allow, ask, refuse };
 struct Mode {
   std::string_view name;
   std::string_view description;
-  Verdict edit;       // In the project.
-  Verdict command;    //
-  Verdict elsewhere;  // Other folders, and the project's files that make programs run code.
+  Verdict edit;           // In the project.
+  Verdict command;        //
+  Verdict elsewhere;      // Other folders, and the project's files that make programs run code.
   std::string_view note;  // For the model, where it should work differently.
 };
 

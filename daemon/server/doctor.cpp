@@ -15,7 +15,8 @@ namespace {
 std::string check_store(const Home& home) {
   storage::Database database(home.store());
   storage::Rows rows = database.query("PRAGMA quick_check(1)");
-  if (!rows.next() || rows.view(0) != "ok") throw Error(fmt::format("{} is damaged: {}", home.store().native(), rows.view(0)));
+  if (!rows.next() || rows.view(0) != "ok")
+    throw Error(fmt::format("{} is damaged: {}", home.store().native(), rows.view(0)));
   constexpr std::uintmax_t megabyte = 1 << 20;
   const std::uintmax_t free = fs::space(home.data).available / megabyte;
   if (free < 50) throw Error(fmt::format("only {} MB are free for {}", free, home.store().native()));

@@ -4,7 +4,6 @@
 
 #include <fmt/chrono.h>
 
-
 #include "daemon/session/options.hpp"
 #include "protocol/net/loop.hpp"
 #include "protocol/types/text.hpp"
@@ -87,7 +86,8 @@ void SessionMethods::create(Peer& peer, const method::NewSession& params, const 
   if (!is_utf8(cwd.native())) throw BadInput("the folder's name is not valid UTF-8");
   const config::Config config = config::load(home_, cwd);
   const Environment& environment = peer.origin->environment;
-  const auto session = sessions_.create(cwd, session::first_settings(ours(params._meta), config, environment), peer.origin);
+  const auto session =
+      sessions_.create(cwd, session::first_settings(ours(params._meta), config, environment), peer.origin);
   session->audience.join(peer);
   peer.hold(session);
 
@@ -126,7 +126,8 @@ void SessionMethods::list(Peer& /*peer*/, const method::ListSessions& params, co
     if (live == sessions_.live().end() && row.title.empty()) continue;  // Opened, never used, and left.
     const auto activity = live == sessions_.live().end() ? event::Activity::idle : live->second->activity();
     method::SessionStatus status{row.outcome};
-    if (activity != event::Activity::idle) status.state = activity == event::Activity::running ? "running" : "needs_you";
+    if (activity != event::Activity::idle)
+      status.state = activity == event::Activity::running ? "running" : "needs_you";
     result.sessions.push_back({row.id, row.cwd, row.title.empty() ? std::nullopt : std::optional(row.title),
                                fmt::format("{:%FT%TZ}", fmt::gmtime(row.updated / 1'000'000)),
                                method::Meta<method::SessionStatus>{status}});

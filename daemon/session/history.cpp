@@ -25,7 +25,8 @@ void History::add(Seq seq, const Entry& entry) {
   } else if (const auto* note = std::get_if<Note>(&entry)) {
     encoder_->add_user({Text{"<tenon>" + note->text + "</tenon>"}});
   } else if (const auto* reply = std::get_if<AssistantMessage>(&entry)) {
-    if (reply->stop != Stop::cancelled && reply->stop != Stop::error) encoder_->add_assistant(*reply, seq > prefix_seq_);
+    if (reply->stop != Stop::cancelled && reply->stop != Stop::error)
+      encoder_->add_assistant(*reply, seq > prefix_seq_);
   } else if (const auto* result = std::get_if<ToolResult>(&entry)) {
     seq < media_from_ ? encoder_->add_result(without_media(*result)) : encoder_->add_result(*result);
   }

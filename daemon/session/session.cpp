@@ -115,7 +115,8 @@ void Session::log_reply(AssistantMessage& reply) {
   reply.id = draft_.message().id.empty() ? random_id() : draft_.message().id;
   std::unordered_set<std::string> taken;
   for (ToolCall& call : reply.calls) {
-    if (call.id.empty() || state_.call_ids.contains(call.id) || taken.contains(call.id)) call.id = "call_" + random_id();
+    if (call.id.empty() || state_.call_ids.contains(call.id) || taken.contains(call.id))
+      call.id = "call_" + random_id();
     taken.insert(call.id);
   }
   append(reply);

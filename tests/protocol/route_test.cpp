@@ -48,9 +48,8 @@ TEST(P44_Proxies, NoProxyIsObeyed) {
 }
 
 TEST(P44_Proxies, AnUnusableProxyIsNotBypassed) {
-  EXPECT_THAT(
-      [] { proxy_of("https://api.example", {{"HTTPS_PROXY", "socks5://p.example:1"}}); },
-      testing::ThrowsMessage<Error>(testing::HasSubstr("HTTPS_PROXY")));
+  EXPECT_THAT([] { proxy_of("https://api.example", {{"HTTPS_PROXY", "socks5://p.example:1"}}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("HTTPS_PROXY")));
 }
 
 TEST(Home, FollowsXdgAndGivesTheDaemonTheSameFiles) {
