@@ -42,14 +42,17 @@ void Signal::set() {
 }
 
 void Signal::resume() {
-  if (waiter_) asio::post(loop(), [waiter = std::exchange(waiter_, nullptr)]() mutable { std::move(waiter)(); });
+  if (waiter_) net::post(std::exchange(waiter_, nullptr));
 }
 
 Task<> Signal::wait(std::stop_token stop) {
   if (!set_ && !stop.stop_requested()) {
     const std::stop_callback on_stop(stop, [this] { resume(); });
     co_await asio::async_initiate<const asio::use_awaitable_t<>&, void()>(
-        [this](auto handler) { waiter_ = std::move(handler); }, asio::use_awaitable);
+        [this](auto handler) {
+          waiter_ = [once = std::make_shared<decltype(handler)>(std::move(handler))] { (*once)(); };
+        },
+        asio::use_awaitable);
   }
   if (stop.stop_requested()) throw Cancelled();
 }

@@ -8,7 +8,6 @@
 #include <stop_token>
 #include <utility>
 
-#include <boost/asio/any_completion_handler.hpp>
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/io_context.hpp>
@@ -44,7 +43,7 @@ class Signal {
   void resume();
 
   bool set_ = false;
-  asio::any_completion_handler<void()> waiter_;
+  std::function<void()> waiter_;
 };
 
 // Starts a function on a worker thread at once.
