@@ -221,7 +221,7 @@ std::string any_mess() { return any_text({"a", "b", " ", "\t", "\n", "\r\n", "â€
 
 RC_GTEST_FIXTURE_PROP(EditTool, ChangesOnlyTheMatchedBytes, ()) {
   const std::string before = *rc::gen::element(""s, "\uFEFF"s, "\xFC\n"s) + any_mess(), rest = any_mess();
-  const std::string middle = "<" + any_mess() + ">", replacement = any_text({"a", "b", " ", "\n", "\""});
+  const std::string middle = "(" + any_mess() + ")", replacement = any_text({"a", "b", " ", "\n", "\""});
   const std::string bytes = edited(before + middle + rest, tools::with_lf(middle), replacement);
   RC_ASSERT(bytes.starts_with(before) && bytes.ends_with(rest));
   RC_ASSERT(tools::with_lf(bytes.substr(before.size(), bytes.size() - before.size() - rest.size())) == replacement);

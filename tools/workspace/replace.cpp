@@ -184,6 +184,7 @@ class Endings {
 
 [[noreturn]] void throw_ambiguous(std::string_view text, const std::vector<Match>& matches) {
   std::vector<std::size_t> lines;
+  lines.reserve(matches.size());
   for (const Match& match : matches) lines.push_back(line_at(text, match.begin));
   throw Error(fmt::format(
       "old_string matches in more than one place, at lines {}{}. Add surrounding lines to it, or set replace_all.",
