@@ -48,3 +48,14 @@ target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:
 add_dependencies(tools_tests test_runner)
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
+
+tenon_tests(e2e tenon_test_harness)
+add_dependencies(e2e_tests tenon tenond)
+
+# scripts/test installs Node and the packages of acp/.
+foreach(client acpx sdk)
+  add_test(NAME acp_${client} COMMAND node --test ${client}.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/acp)
+  set_tests_properties(acp_${client} PROPERTIES REQUIRED_FILES ${CMAKE_CURRENT_SOURCE_DIR}/acp/node_modules/acpx)
+endforeach()
+add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
+set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})

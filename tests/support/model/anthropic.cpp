@@ -43,7 +43,7 @@ class Reader {
     require(version == "2023-06-01" || version == "2026-10-21", "anthropic-version is missing or unknown");
     request_.model = body["model"].text();
     request_.key = header(request_, "x-api-key") + bearer_key(request_);
-    require(header(request_, "x-api-key").empty() != bearer_key(request_).empty(), "send the key in one header");
+    require(header(request_, "x-api-key").empty() || bearer_key(request_).empty(), "send the key in only one header");
     require(body["stream"].is_true(), "only streaming is scripted");
     require(body["max_tokens"].integer() > 0, "max_tokens is required");
     require(!body["temperature"] && !body["top_p"] && !body["top_k"], "sampling parameters are not supported");

@@ -83,7 +83,7 @@ void read(Request& request) {
       require(message["content"].value().is_string(), "a tool message holds only text");
       request.results.push_back({id, std::string(message["content"].text())});
     }
-    request.prompt.push_back(serialize(item));
+    add_to_prompt(request, message);
     previous = role;
   }
   require(unanswered.empty() && (previous == "user" || previous == "tool"),

@@ -1,6 +1,7 @@
 #include "tests/support/model/dialect.hpp"
 
 #include <cctype>
+#include <sstream>
 
 #include <boost/json/parse.hpp>
 #include <fmt/ranges.h>
@@ -76,6 +77,14 @@ void add_image_url(Request& request, std::string_view url) {
   const std::size_t at = url.find(marker);
   require(url.starts_with(scheme) && at != std::string_view::npos, "expected a base64 data URL");
   add_image(request, url.substr(scheme.size(), at - scheme.size()), url.substr(at + marker.size()));
+}
+
+void add_to_prompt(Request& request, Peek message) {
+  if (message["role"].text() != "user") return request.prompt.push_back(serialize(message.value()));
+  request.prompt.emplace_back("user");
+  for (const json::value& part : message["content"].items()) request.prompt.push_back(serialize(part));
+  std::istringstream text{std::string(message["content"].text())};
+  for (std::string line; std::getline(text, line);) request.prompt.push_back(line);
 }
 
 json::value parse_strictly(std::string_view text, std::string_view what) {

@@ -62,6 +62,9 @@ void add_call(Request& request, std::string_view id, std::string_view name, Peek
 void add_image(Request& request, std::string_view mime, std::string_view base64);
 void add_image_url(Request& request, std::string_view url);
 
+// A cache matches tokens, not messages, so a user's message is added piece by piece: the last may grow at its end.
+void add_to_prompt(Request& request, Peek message);
+
 // Takes only what real servers take: no invalid UTF-8 and no lone surrogates.
 json::value parse_strictly(std::string_view text, std::string_view what);
 

@@ -121,7 +121,7 @@ class GeminiSpeaker : public Speaker {
   void call(const Calls& call, const std::string& id) override {
     json::object function{{"name", call.name}};
     try {
-      function["args"] = parse_json(call.arguments);
+      function["args"] = parse_json(call.arguments.empty() ? "{}" : call.arguments);
     } catch (const BadInput&) {
       malformed_ = true;  // Calls arrive whole or not at all.
       return;

@@ -51,7 +51,7 @@ class Reader {
     require(!body["input"].items().empty(), "input must not be empty");
     for (const json::value& item : body["input"].items()) {
       read_item(Peek(item));
-      request_.prompt.push_back(serialize(item));
+      add_to_prompt(request_, Peek(item));
     }
     require_follower();
     require(unanswered_.empty(), "no tool output found for a function call");
