@@ -63,7 +63,7 @@ need_node() {
 
 # configure PRESET [CMAKE_OPTION...]. TENON_WERROR=ON in the environment makes warnings errors.
 configure() {
-  cmake -S "$root" --log-level=WARNING ${TENON_WERROR:+"-DTENON_WERROR=$TENON_WERROR"} --preset "$@" </dev/null >&2
+  cmake -S "$root" ${TENON_WERROR:+"-DTENON_WERROR=$TENON_WERROR"} --preset "$@" </dev/null >/dev/null
 }
 
 # build PRESET [TARGET...]
