@@ -168,6 +168,10 @@ ProviderError classify(int status, const Headers& headers, std::string_view body
   return error;
 }
 
+std::string brief(const ProviderError& error, const Model& model) {
+  return fmt::format("{} failed ({})", model.name(), quotation(error, model));
+}
+
 std::string explain(const ProviderError& error, const Model& model) {
   const std::string said = quotation(error, model);
   const std::string& who = model.provider;

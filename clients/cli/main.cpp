@@ -55,6 +55,12 @@ struct Arguments {
     };
     add_setting("model", "PROVIDER/ID", "The model, such as anthropic/claude-sonnet-5-6");
     add_setting("mode", "MODE", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass");
+    add_setting("effort", "LEVEL", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max");
+    run->add_option("--attach", run_options.attachments, "An image or PDF to send with the prompt")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    run->add_option("--output-schema", run_options.output_schema, "Print JSON that fits this JSON Schema")
+        ->type_name("FILE|JSON");
     CLI::Option* resume = run->add_option("--resume", run_options.resume, "Go on with a session")->type_name("SESSION");
     run->add_flag("-c,--continue", run_options.continue_last, "Go on with this folder's last session")
         ->excludes(resume);

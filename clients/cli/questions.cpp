@@ -69,7 +69,8 @@ void Questions::show_first() const {
   for (const json::value& item : params["subject"]["toolCall"]["content"].items()) {
     text += coloured_patch(Peek(item)["patch"]["text"].text());
   }
-  print_error(text + styled(Style::yellow, fmt::format("Allow: {}? [y/N] ", params["title"].text())));
+  print_error(text + styled(Style::yellow,
+                            fmt::format("{}{}? [y/N] ", params["subject"] ? "Allow: " : "", params["title"].text())));
 }
 
 void Questions::read_answer() {

@@ -17,15 +17,45 @@ namespace tenon::cli {
 namespace {
 
 constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
+constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
 
-std::string prompt_of(const std::vector<std::string>& words) {
-  std::string prompt = fmt::format("{}", fmt::join(words, " "));
-  if (prompt == "-" || words.empty()) {
-    if (::isatty(STDIN_FILENO) != 0) print_error("Type the prompt, then Ctrl-D.\n");
-    prompt = without_bom(read_all(STDIN_FILENO, "the prompt", max_prompt_size));
+bool reads_stdin(const RunOptions& options) {
+  return options.words.empty() || options.words == std::vector<std::string>{"-"};
+}
+
+std::string prompt_text(const RunOptions& options) {
+  const std::string text = reads_stdin(options) ? read_all(STDIN_FILENO, "the prompt", max_prompt_size)
+                                                : fmt::format("{}", fmt::join(options.words, " "));
+  if (trim(without_bom(text)).empty()) throw BadInput("the prompt is empty; try: tenon run \"Explain this project\"");
+  return to_utf8(std::string(without_bom(text)));
+}
+
+std::string file_named(const std::string& path) {
+  std::optional<std::string> bytes = read_file(path, max_attachment_size);
+  if (!bytes) throw BadInput("there is no file " + path);
+  return std::move(*bytes);
+}
+
+json::value schema_from(const std::string& given) {
+  const std::string text = trim(given).starts_with('{') ? given : file_named(given);
+  try {
+    return parse_jsonc(text);
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("--output-schema: {}", error.what()));
   }
-  if (trim(prompt).empty()) throw BadInput("the prompt is empty; try: tenon run \"Explain this project\"");
-  return to_utf8(std::move(prompt));
+}
+
+method::Prompt prompt_of(const RunOptions& options, bool attended) {
+  method::PromptOptions ours{.unattended = !attended};
+  if (options.output_schema) ours.outputSchema = schema_from(*options.output_schema);
+  method::Prompt prompt{._meta = {{ours}}};
+  for (const std::string& path : options.attachments) {  // The daemon finds out what they are.
+    const json::object resource{{"uri", "file://" + to_utf8(fs::absolute(path))},
+                                {"blob", to_base64(file_named(path))}};
+    prompt.prompt.emplace_back(json::object{{"type", "resource"}, {"resource", resource}});
+  }
+  prompt.prompt.emplace_back(json::object{{"type", "text"}, {"text", prompt_text(options)}});
+  return prompt;
 }
 
 std::string last_session_here(Client& client) {
@@ -64,11 +94,10 @@ class Turn {
   Turn(Client& client, TurnView& view, std::string session, bool attended)
       : client_(client), view_(view), session_(std::move(session)), attended_(attended), questions_(client) {}
 
-  TurnEnd follow(const std::string& text) {
+  TurnEnd follow(method::Prompt prompt) {
     const Fd interrupts = catch_interrupts();
-    request_ = client_.request(method::Prompt{.sessionId = session_,
-                                              .prompt = {json::object{{"type", "text"}, {"text", text}}},
-                                              ._meta = {{method::PromptOptions{.unattended = !attended_}}}});
+    prompt.sessionId = session_;
+    request_ = client_.request(prompt);
     for (;;) {
       while (std::optional<rpc::Message> message = client_.next()) {
         if (std::optional<TurnEnd> end = handle(std::move(*message))) return *end;
@@ -128,17 +157,23 @@ class Turn {
 }  // namespace
 
 int run(const Home& home, const RunOptions& options) {
-  TurnView view(options.output);
+  TurnView view(options.output, options.output_schema.has_value());
   std::string session;
   TurnEnd end;
   bool interrupted = false;
   try {
-    const std::string prompt = prompt_of(options.words);
     const bool attended = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0;
+    const bool typed = attended && reads_stdin(options);
+    method::Prompt prompt = typed ? method::Prompt{} : prompt_of(options, attended);
     Client client = Client::open(home, attended);
     session = open_session(client, options);
+    if (typed) {
+      client.notify(method::Typing{session});
+      print_error("Type the prompt, then Ctrl-D.\n");
+      prompt = prompt_of(options, attended);
+    }
     Turn turn(client, view, session, attended);
-    end = turn.follow(prompt);
+    end = turn.follow(std::move(prompt));
     interrupted = turn.interrupted();
   } catch (const std::exception& error) {
     view.finish(session, {Stop::error, error.what()});
@@ -150,6 +185,7 @@ int run(const Home& home, const RunOptions& options) {
     case Stop::length: throw Error("the reply was cut off at the model's output limit");
     case Stop::refusal: throw Error("the model refused to answer");
     case Stop::cancelled: throw Error("the turn was stopped by another client or the daemon");
+    case Stop::limit:
     case Stop::error: throw Error(end.error.value_or("the turn failed"));
     default: return 0;
   }

@@ -10,6 +10,8 @@ struct RunOptions {
   std::map<std::string, std::string> settings;
   std::optional<std::string> resume;
   bool continue_last = false;
+  std::vector<std::string> attachments;
+  std::optional<std::string> output_schema;  // A file, or the JSON itself.
   Output output = Output::text;
 };
 

@@ -18,9 +18,10 @@ std::string_view cause_of(std::string_view text, bool is_command) {
 
 }  // namespace
 
-TurnView::TurnView(Output output)
+TurnView::TurnView(Output output, bool has_schema)
     : output_(output),
-      live_reply_(output == Output::text && ::isatty(STDOUT_FILENO) != 0),
+      has_schema_(has_schema),
+      live_reply_(output == Output::text && !has_schema && ::isatty(STDOUT_FILENO) != 0),
       live_progress_(::isatty(STDERR_FILENO) != 0) {}
 
 void TurnView::show(Peek params) {
@@ -78,16 +79,32 @@ void TurnView::show_call(Peek update) {
 
 void TurnView::finish(const std::string& session, const TurnEnd& end) {
   end_line();
+  if (end.output) text_ = *end.output;
   if (output_ == Output::text) {
-    if (!text_shown_ && !text_.empty()) print(printable(text_) + (text_.ends_with('\n') ? "" : "\n"));
-    return;
+    const bool due = has_schema_ ? end.output.has_value() : !text_shown_ && !text_.empty();
+    if (due) print(printable(text_) + (text_.ends_with('\n') ? "" : "\n"));
+    return show_totals(end.usage);
   }
+  const Usage& usage = end.usage;
   json::object result{{"session_id", session.empty() ? json::value() : json::value(session)},
                       {"text", text_},
                       {"stop", name_of(end.stop)},
-                      {"usage", to_json(end.usage)}};
+                      {"usage",
+                       {{"input", usage.input},
+                        {"cached", usage.cached},
+                        {"cache_write", usage.cache_write},
+                        {"output", usage.output}}}};
+  if (usage.unpriced == 0) result["cost"] = usage.cost;
+  if (end.output) result["output"] = parse_json(*end.output);
   if (end.error) result["error"] = to_utf8(*end.error);
   print(serialize(result) + '\n');
+}
+
+void TurnView::show_totals(const Usage& usage) {
+  if (!live_progress_ || usage.input == 0) return;
+  progress(styled(Style::dim, fmt::format("{} tokens in ({}% cached), {} out, {}", usage.input,
+                                          100 * usage.cached / usage.input, usage.output,
+                                          usage.unpriced == 0 ? fmt::format("${:.4f}", usage.cost) : "price unknown")));
 }
 
 void TurnView::stream(int fd, std::string_view text) {

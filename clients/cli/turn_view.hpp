@@ -13,7 +13,8 @@ enum class Output { text, json, stream_json };
 // A terminal gets text as it streams. A pipe gets only the last reply, once it is certain to be the last.
 class TurnView {
  public:
-  explicit TurnView(Output output);
+  // With a schema, standard output gets nothing but JSON that fits it.
+  TurnView(Output output, bool has_schema);
 
   // The params of a session/update.
   void show(Peek params);
@@ -30,11 +31,13 @@ class TurnView {
   };
 
   void show_text(Peek update, bool replaces);
+  void show_totals(const Usage& usage);
   void show_call(Peek update);
   void stream(int fd, std::string_view text);
   void progress(const std::string& line);
 
   Output output_;
+  bool has_schema_;
   bool live_reply_;
   bool live_progress_;
   std::optional<int> open_line_;  // The descriptor that has one.

@@ -1,27 +1,30 @@
 #pragma once
 
+#include "daemon/agent/turn.hpp"
 #include "daemon/session/sessions.hpp"
-#include "protocol/types/home.hpp"
-
-namespace tenon::net {
-class HttpClient;
-}
 
 namespace tenon::agent {
 
 // Works through the prompts of every session, each session at its own pace.
 class Agent {
  public:
-  Agent(const Home& home, session::Sessions& sessions, net::HttpClient& http)
-      : home_(home), sessions_(sessions), http_(http) {}
+  Agent(const Home& home, session::Sessions& sessions, models::Models& models, net::HttpClient& http)
+      : sessions_(sessions), services_{home, models, http, cool_downs_} {}
 
   // The prompt's turn starts when those before it have ended.
   void submit(const std::shared_ptr<session::Session>& session, session::Prompt prompt);
 
+  // Opens the connection that the session's next prompt will need. A failure is left for that prompt to meet.
+  void warm_up(const session::Session& session, std::shared_ptr<const session::Origin> offered);
+
  private:
-  const Home& home_;
+  net::Task<> work(std::shared_ptr<session::Session> session);
+  net::Task<> connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin);
+
   session::Sessions& sessions_;
-  net::HttpClient& http_;
+  CoolDowns cool_downs_;
+  Services services_;
+  std::set<std::string> warming_;  // Model names.
 };
 
 }  // namespace tenon::agent

@@ -1,12 +1,32 @@
 #pragma once
 
 #include "daemon/agent/briefing.hpp"
-#include "protocol/net/http.hpp"
+#include "daemon/agent/choice.hpp"
 
 namespace tenon::agent {
 
-// Streams the model's next reply to the session's clients and logs it, trying again where that can help.
-// Throws Cancelled, or Error with one sentence for the user.
-net::Task<AssistantMessage> get_reply(session::Session& session, Briefing& briefing, net::HttpClient& http);
+// Gets a turn's replies: streams each to the session's clients and logs it.
+class Replies {
+ public:
+  Replies(session::Session& session, Choice& choice, Briefing& briefing, net::HttpClient& http, int retries)
+      : session_(session), choice_(choice), briefing_(briefing), http_(http), retries_(retries) {}
+
+  // Repairs, retries and fails over where that can help. Throws Cancelled, or Error with one sentence for the user.
+  net::Task<AssistantMessage> next();
+
+ private:
+  net::Task<> recover(providers::ProviderError error);
+  void log(AssistantMessage& reply);
+  void announce(const std::string& text);
+
+  session::Session& session_;
+  Choice& choice_;
+  Briefing& briefing_;
+  net::HttpClient& http_;
+  int retries_;
+  int failures_ = 0;
+  std::set<providers::Fault> repaired_;
+  bool warned_of_window_ = false;
+};
 
 }  // namespace tenon::agent

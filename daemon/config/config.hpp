@@ -5,16 +5,36 @@
 
 namespace tenon::config {
 
+// A turn that reaches one pauses until the user lets it go on. Zero is no limit.
+struct Limits {
+  double cost = 20;  // In US dollars.
+  int calls = 500;   // Of the model.
+};
+BOOST_DESCRIBE_STRUCT(Limits, (), (cost, calls))
+
+// The provider "local".
+struct Local {
+  std::optional<std::string> program;  // llama-server.
+  std::vector<std::string> arguments;
+  std::int64_t context = 16'384;
+  int idle_seconds = 600;
+};
+BOOST_DESCRIBE_STRUCT(Local, (), (program, arguments, context, idle_seconds))
+
 struct Config {
   std::optional<std::string> model;
   std::optional<std::string> mode;
   std::optional<std::string> encoding;
+  std::optional<providers::Effort> effort;
   int retries = 4;
+  std::vector<std::string> failover;  // Models to turn to, in order, when the session's cannot answer.
+  std::optional<Limits> limits;
+  std::optional<Local> local;
   providers::ProviderConfigs providers;
 
   std::vector<std::string> warnings;  // About settings that were ignored.
 };
-BOOST_DESCRIBE_STRUCT(Config, (), (model, mode, encoding, retries, providers))
+BOOST_DESCRIBE_STRUCT(Config, (), (model, mode, encoding, effort, retries, failover, limits, local, providers))
 
 // The user's settings, then the project's. They are read for every turn, so a change needs no restart.
 // Throws Error, naming the file and line.

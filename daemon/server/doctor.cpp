@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "daemon/session/options.hpp"
+#include "daemon/config/config.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
@@ -24,7 +24,8 @@ std::string check_store(const Home& home) {
 }
 
 std::string check_model(const config::Config& config, const Environment& environment) {
-  const std::optional<std::string> name = session::default_model(config, environment);
+  const std::optional<std::string> name =
+      config.model ? config.model : providers::default_model(environment, config.providers);
   if (!name) throw Error("none is set up: export a key such as ANTHROPIC_API_KEY, or set \"model\" in the config");
   const providers::Model model = providers::resolve_model(*name, environment, config.providers);
   const net::Route route = net::destination_of(model.base_url, environment).route;

@@ -83,10 +83,11 @@ class Server {
   storage::Store store_;
   net::HttpClient http_;
   session::Sessions sessions_{store_};
-  agent::Agent agent_{home_, sessions_, http_};
+  models::Models models_{home_, store_, http_};
+  agent::Agent agent_{home_, sessions_, models_, http_};
   Router router_;
   DaemonMethods daemon_methods_{router_, home_, sessions_, [this] { stop(); }};
-  SessionMethods session_methods_{router_, home_, store_, sessions_, agent_};
+  SessionMethods session_methods_{router_, home_, store_, sessions_, models_, agent_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
   std::set<std::shared_ptr<Connection>> connections_;

@@ -66,13 +66,14 @@ void answer_prompt(session::Prompt& prompt, Peer& peer, const Reply& reply) {
 }  // namespace
 
 SessionMethods::SessionMethods(Router& router, const Home& home, storage::Store& store, session::Sessions& sessions,
-                               agent::Agent& agent)
-    : home_(home), store_(store), sessions_(sessions), agent_(agent) {
+                               models::Models& models, agent::Agent& agent)
+    : home_(home), store_(store), sessions_(sessions), models_(models), agent_(agent) {
   router.bind(*this, &SessionMethods::create);
   router.bind(*this, &SessionMethods::resume);
   router.bind(*this, &SessionMethods::load);
   router.bind(*this, &SessionMethods::list);
   router.bind(*this, &SessionMethods::prompt);
+  router.bind(*this, &SessionMethods::typing);
   router.bind(*this, &SessionMethods::cancel);
   router.bind(*this, &SessionMethods::close);
   router.bind(*this, &SessionMethods::remove);
@@ -87,11 +88,12 @@ void SessionMethods::create(Peer& peer, const method::NewSession& params, const 
   const config::Config config = config::load(home_, cwd);
   const Environment& environment = peer.origin->environment;
   const auto session =
-      sessions_.create(cwd, session::first_settings(ours(params._meta), config, environment), peer.origin);
+      sessions_.create(cwd, session::first_settings(ours(params._meta), models_, config, environment), peer.origin);
   session->audience.join(peer);
   peer.hold(session);
 
-  json::object result = acp::options_result(peer.dialect, session::options_of(session->state(), config, environment));
+  json::object result =
+      acp::options_result(peer.dialect, session::options_of(session->state(), models_, config, environment));
   result["sessionId"] = session->id();
   reply.ok(std::move(result));
 }
@@ -104,7 +106,8 @@ void SessionMethods::resume(Peer& peer, const method::ResumeSession& params, con
   session->attach(peer, replay_start(params.replayFrom));
   peer.hold(session);
   const config::Config config = config_or_defaults(home_, session->cwd());
-  reply.ok(acp::options_result(peer.dialect, session::options_of(session->state(), config, peer.origin->environment)));
+  reply.ok(acp::options_result(peer.dialect,
+                               session::options_of(session->state(), models_, config, peer.origin->environment)));
 }
 
 void SessionMethods::load(Peer& peer, const method::LoadSession& params, const Reply& reply) {
@@ -139,6 +142,7 @@ void SessionMethods::prompt(Peer& peer, const method::Prompt& params, const Repl
   const auto session = sessions_.get(params.sessionId);
   session::Prompt prompt{.message = {random_id(), acp::prompt_content(params.prompt), params.idempotencyKey},
                          .unattended = ours(params._meta).unattended,
+                         .output_schema = ours(params._meta).outputSchema,
                          .origin = peer.origin};
   if (is_blank(prompt.message.content)) throw BadInput("the prompt is empty");
   session->audience.join(peer);
@@ -146,6 +150,11 @@ void SessionMethods::prompt(Peer& peer, const method::Prompt& params, const Repl
   answer_prompt(prompt, peer, reply);
   reply.on_cancel([session, id = prompt.message.id] { session->prompts.cancel(id); });
   agent_.submit(session, std::move(prompt));
+}
+
+void SessionMethods::typing(Peer& peer, const method::Typing& params, const Reply& reply) {
+  agent_.warm_up(*sessions_.get(params.sessionId), peer.origin);
+  reply.ok();
 }
 
 void SessionMethods::cancel(Peer& /*peer*/, const method::Cancel& params, const Reply& reply) {
@@ -181,8 +190,8 @@ void SessionMethods::set_mode(Peer& peer, const method::SetMode& params, const R
 event::Options SessionMethods::change(Peer& peer, const method::SetOption& params) {
   const auto session = sessions_.get(params.sessionId);
   const config::Config config = config::load(home_, session->cwd());
-  session->append(session::checked_setting(params.configId, params.value, config));
-  event::Options options = session::options_of(session->state(), config, peer.origin->environment);
+  session->append(session::checked_setting(params.configId, params.value, models_, config));
+  event::Options options = session::options_of(session->state(), models_, config, peer.origin->environment);
   session->audience.tell(options, session->state().last);
   return options;
 }

@@ -9,7 +9,7 @@ namespace tenon::server {
 class SessionMethods {
  public:
   SessionMethods(Router& router, const Home& home, storage::Store& store, session::Sessions& sessions,
-                 agent::Agent& agent);
+                 models::Models& models, agent::Agent& agent);
 
  private:
   void create(Peer& peer, const method::NewSession& params, const Reply& reply);
@@ -17,6 +17,7 @@ class SessionMethods {
   void load(Peer& peer, const method::LoadSession& params, const Reply& reply);
   void list(Peer& peer, const method::ListSessions& params, const Reply& reply);
   void prompt(Peer& peer, const method::Prompt& params, const Reply& reply);
+  void typing(Peer& peer, const method::Typing& params, const Reply& reply);
   void cancel(Peer& peer, const method::Cancel& params, const Reply& reply);
   void close(Peer& peer, const method::CloseSession& params, const Reply& reply);
   void remove(Peer& peer, const method::DeleteSession& params, const Reply& reply);
@@ -28,6 +29,7 @@ class SessionMethods {
   const Home& home_;
   storage::Store& store_;
   session::Sessions& sessions_;
+  models::Models& models_;
   agent::Agent& agent_;
 };
 

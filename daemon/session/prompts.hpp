@@ -5,12 +5,14 @@
 #include <stop_token>
 
 #include "daemon/session/client.hpp"
+#include "protocol/types/json.hpp"
 
 namespace tenon::session {
 
 struct Prompt {
   UserMessage message;
   bool unattended = false;
+  json::value output_schema;
   std::shared_ptr<const Origin> origin;
   std::weak_ptr<const Client> no_echo;  // Its sender, if that shows the message by itself.
 

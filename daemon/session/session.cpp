@@ -93,9 +93,19 @@ void Session::attach(Client& client, std::optional<Seq> replay_from) {
 void Session::ask(event::Question question, OnAnswer on_answer) {
   if (!audience.is_asked()) audience.tell(event::State{event::Activity::requires_action});
   audience.ask(std::move(question), [this, on_answer = std::move(on_answer)](std::optional<std::string> answer) {
-    if (!audience.is_asked()) audience.tell(state_event());
+    if (!audience.is_asked()) audience.tell(event::State{activity()});
     on_answer(std::move(answer));
   });
+}
+
+void Session::notify(std::string text) const { audience.tell(event::Notice{to_utf8(std::move(text))}); }
+
+void Session::equip(const config::Config& config) {
+  Environment environment = origin->environment;
+  workspace.configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or("")});
+  std::erase_if(environment,
+                [&](const auto& each) { return providers::is_key_variable(each.first, config.providers); });
+  runner.configure(std::move(environment), origin->umask);
 }
 
 void Session::extend_reply(bool reasoning, std::string_view text) {
@@ -119,6 +129,8 @@ void Session::log_reply(AssistantMessage& reply) {
       call.id = "call_" + random_id();
     taken.insert(call.id);
   }
+  // A call that was written as text has been taken out of it.
+  if (reply.text != draft_.message().text) audience.tell(event::Reply{reply.id, false, reply.text, true});
   append(reply);
 }
 
@@ -129,10 +141,10 @@ void Session::show_output(const std::string& call, std::string text) {
   audience.tell(output_);
 }
 
-TurnEnd Session::end_turn(Stop stop, std::optional<std::string> error) {
-  TurnEnd end{stop, std::move(error), state_.turn_usage};
+TurnEnd Session::end_turn(TurnEnd end) {
+  end.usage = state_.turn_usage;
   try {
-    if (stop == Stop::error) {
+    if (end.stop == Stop::error) {
       close_turn(end, ToolResult::interrupted("The turn failed before this call's result was saved. It may have had "
                                               "effects: check before you repeat it."));
     } else {
@@ -177,7 +189,7 @@ void Session::stop_work(std::function<void()> done) {
 
 providers::Request Session::request(const providers::Model& model) {
   if (!history_ || history_->model() != model) {
-    History history(model, state_.prefix.value(), state_.prefix_seq, id());
+    History history(model, state_.prefix, state_.prefix_seq, id());
     store_.read(id(), 1, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
     history_ = std::move(history);
   }

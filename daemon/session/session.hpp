@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/config/config.hpp"
 #include "daemon/session/audience.hpp"
 #include "daemon/session/draft.hpp"
 #include "daemon/session/history.hpp"
@@ -28,6 +29,10 @@ class Session {
   // Sends the entries from `replay_from` on, if that is given, then whatever is in flight, then live events.
   void attach(Client& client, std::optional<Seq> replay_from);
   void ask(event::Question question, OnAnswer on_answer);
+  void notify(std::string text) const;
+
+  // Gives the tools what they need of `origin` and the config. Only while none runs.
+  void equip(const config::Config& config);
 
   // Streams a reply to the clients. It ends by being logged or discarded.
   void extend_reply(bool reasoning, std::string_view text);
@@ -37,7 +42,7 @@ class Session {
   void show_output(const std::string& call, std::string text);
 
   // Logs what is left of the reply, a result for each open call, and the end. Clients are told even if that fails.
-  TurnEnd end_turn(Stop stop, std::optional<std::string> error);
+  TurnEnd end_turn(TurnEnd end);
   // Ends the turn that a crash or a failed write left open in the log, if there is one.
   void mend();
 

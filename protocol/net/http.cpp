@@ -126,6 +126,13 @@ Task<HttpResponse> HttpClient::send(const HttpRequest& request, const Environmen
   }
 }
 
+Task<> HttpClient::connect_ahead(std::string url, const Environment& environment) {
+  const Route route = destination_of(url, environment).route;
+  if (std::ranges::any_of(idle_, [&](const auto& link) { return link->is_open() && link->route() == route; }))
+    co_return;
+  keep(co_await Link::open(route, {}));
+}
+
 std::shared_ptr<Link> HttpClient::take_idle(const Route& route) {
   std::erase_if(idle_, [](const auto& link) { return !link->is_open(); });
   const auto found =

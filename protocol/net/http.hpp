@@ -33,6 +33,9 @@ class HttpClient {
   // Throws NetworkError or Cancelled, or Error for a request that cannot be written. The arguments must outlive it.
   Task<HttpResponse> send(const HttpRequest& request, const Environment& environment, std::stop_token stop);
 
+  // Makes sure that a connection is waiting for a request to this URL.
+  Task<> connect_ahead(std::string url, const Environment& environment);
+
  private:
   std::shared_ptr<Link> take_idle(const Route& route);
   void keep(std::shared_ptr<Link> link);

@@ -48,6 +48,7 @@ std::optional<std::string> answer(const json::value& result) {
 std::string_view stop_reason(Stop stop) {
   switch (stop) {
     case Stop::length: return "max_tokens";
+    case Stop::limit: return "max_turn_requests";
     case Stop::end:
     case Stop::tool_calls: return "end_turn";
     default: return name_of(stop);

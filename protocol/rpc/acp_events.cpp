@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "protocol/rpc/acp.hpp"
 #include "protocol/rpc/message.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::acp {
 namespace {
@@ -123,7 +123,11 @@ class UpdateWriter {
     add("plan_update", {{"plan", {{"type", "items"}, {"planId", "todo"}, {"entries", std::move(entries)}}}});
   }
 
-  void operator()(const ContextUse& use) { add("usage_update", {{"used", use.used}, {"size", use.size}}); }
+  void operator()(const ContextUse& use) {
+    json::object fields{{"used", use.used}, {"size", use.size}};
+    if (use.session.unpriced == 0) fields["cost"] = {{"amount", use.session.cost}, {"currency", "USD"}};
+    add("usage_update", std::move(fields));
+  }
 
   void operator()(const Notice& notice) {
     if (dialect_.notices) return add("notice", {{"severity", "warning"}, {"title", notice.text}});
@@ -168,6 +172,24 @@ class UpdateWriter {
   bool v1_;
 };
 
+json::array permission_options(std::string_view yes, std::string_view no) {
+  return {{{"optionId", Permission::allow}, {"name", yes}, {"kind", "allow_once"}},
+          {{"optionId", Permission::reject}, {"name", no}, {"kind", "reject_once"}}};
+}
+
+json::object confirmation_params(const Confirmation& confirmation, bool v1) {
+  json::object params{{"options", permission_options(confirmation.yes, "Stop")}};
+  if (v1) {  // It can ask only about a tool call.
+    params["toolCall"] = {{"toolCallId", "tenon-" + random_id()},
+                          {"title", confirmation.title},
+                          {"content", list_of(call_content(text_block(confirmation.details)))}};
+  } else {
+    params["title"] = confirmation.title;
+    params["description"] = confirmation.details;
+  }
+  return params;
+}
+
 json::object permission_params(const Permission& permission, bool v1) {
   json::array content;
   if (v1 && !permission.details.empty()) content.emplace_back(call_content(text_block(permission.details)));
@@ -175,9 +197,7 @@ json::object permission_params(const Permission& permission, bool v1) {
   json::object call = call_fields(permission.call);
   call["content"] = std::move(content);
 
-  json::object params;
-  params["options"] = json::array{{{"optionId", Permission::allow}, {"name", "Allow"}, {"kind", "allow_once"}},
-                                  {{"optionId", Permission::reject}, {"name", "Reject"}, {"kind", "reject_once"}}};
+  json::object params{{"options", permission_options("Allow", "Reject")}};
   if (v1) {
     params["toolCall"] = std::move(call);
   } else {
@@ -225,6 +245,8 @@ std::optional<Request> ask(const Dialect& dialect, std::string_view session, con
   Request request;
   if (const auto* permission = std::get_if<Permission>(&question)) {
     request = {"session/request_permission", permission_params(*permission, dialect.version == 1)};
+  } else if (const auto* confirmation = std::get_if<Confirmation>(&question)) {
+    request = {"session/request_permission", confirmation_params(*confirmation, dialect.version == 1)};
   } else if (dialect.forms) {
     request = {"elicitation/create", inquiry_params(std::get<Inquiry>(question))};
   } else {

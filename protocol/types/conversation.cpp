@@ -26,6 +26,8 @@ Usage& Usage::operator+=(const Usage& other) {
   cached += other.cached;
   cache_write += other.cache_write;
   output += other.output;
+  cost += other.cost;
+  unpriced += other.unpriced;
   return *this;
 }
 

@@ -39,13 +39,15 @@ struct Usage {
   std::int64_t cached = 0;       // Read from the cache.
   std::int64_t cache_write = 0;  // Written to the cache.
   std::int64_t output = 0;       // Reasoning included.
+  double cost = 0;               // In US dollars, of the replies whose price is known.
+  std::int64_t unpriced = 0;     // The number of the others.
 
   Usage& operator+=(const Usage& other);
 };
-BOOST_DESCRIBE_STRUCT(Usage, (), (input, cached, cache_write, output))
+BOOST_DESCRIBE_STRUCT(Usage, (), (input, cached, cache_write, output, cost, unpriced))
 
 // Why a reply or a turn ended.
-BOOST_DEFINE_ENUM_CLASS(Stop, end, tool_calls, length, refusal, cancelled, error)
+BOOST_DEFINE_ENUM_CLASS(Stop, end, tool_calls, length, refusal, limit, cancelled, error)
 
 struct ToolSpec {
   std::string name;
@@ -92,15 +94,17 @@ BOOST_DESCRIBE_STRUCT(ToolCall, (), (id, name, arguments, problem))
 struct AssistantMessage {
   static constexpr std::string_view type = "assistant";
   std::string id;
-  std::string model;  // As the provider named it.
+  std::string model;     // As the provider named it.
+  std::string asked_of;  // As "provider/id".
   std::string reasoning;
   std::string text;
   std::vector<ToolCall> calls;
   std::string native;  // The provider's own blocks as JSON text, or empty where the fields above say it all.
   Usage usage;
   Stop stop = Stop::end;
+  std::int64_t time = 0;  // When it ended, in microseconds since 1970.
 };
-BOOST_DESCRIBE_STRUCT(AssistantMessage, (), (id, model, reasoning, text, calls, native, usage, stop))
+BOOST_DESCRIBE_STRUCT(AssistantMessage, (), (id, model, asked_of, reasoning, text, calls, native, usage, stop, time))
 
 struct FileDiff {
   std::string path;                     // Absolute.
@@ -163,9 +167,10 @@ struct TurnEnd {
   static constexpr std::string_view type = "turn_end";
   Stop stop = Stop::end;
   std::optional<std::string> error;
-  Usage usage;  // Summed over the turn.
+  Usage usage;                        // Summed over the turn.
+  std::optional<std::string> output;  // JSON text that fits the prompt's schema, if it had one.
 };
-BOOST_DESCRIBE_STRUCT(TurnEnd, (), (stop, error, usage))
+BOOST_DESCRIBE_STRUCT(TurnEnd, (), (stop, error, usage, output))
 
 using Entry = std::variant<Prefix, UserMessage, Note, AssistantMessage, ToolResult, Approval, Setting, TurnEnd>;
 

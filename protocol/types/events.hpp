@@ -39,6 +39,7 @@ struct Todos {
 struct ContextUse {
   std::int64_t used = 0;  // In tokens.
   std::int64_t size = 0;
+  Usage session;  // All of it so far.
 };
 
 struct Notice {
@@ -92,6 +93,13 @@ struct Inquiry {
   std::vector<std::string> choices;  // Suggestions: any text is an answer.
 };
 
-using Question = std::variant<Permission, Inquiry>;
+// tenon's own question, such as whether to go on past a limit. It is answered as a Permission is.
+struct Confirmation {
+  std::string title;
+  std::string details;
+  std::string yes;  // What to call that answer.
+};
+
+using Question = std::variant<Permission, Confirmation, Inquiry>;
 
 }  // namespace tenon::event

@@ -97,9 +97,10 @@ BOOST_DESCRIBE_STRUCT(ListSessions, (), (cwd, cursor))
 BOOST_DESCRIBE_STRUCT(ListSessions::Result, (), (sessions, nextCursor))
 
 struct PromptOptions {
-  bool unattended = false;  // Nobody can answer, so approvals are refused at once.
+  bool unattended = false;   // Nobody can answer, so approvals are refused at once.
+  json::value outputSchema;  // A JSON Schema that the turn's last reply must fit.
 };
-BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended))
+BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema))
 
 struct Prompt {
   static constexpr std::string_view name = "session/prompt";
@@ -109,6 +110,13 @@ struct Prompt {
   std::optional<Meta<PromptOptions>> _meta;
 };
 BOOST_DESCRIBE_STRUCT(Prompt, (), (sessionId, prompt, idempotencyKey, _meta))
+
+// A notification that a prompt is being typed, so that the connection to the model can be opened meanwhile.
+struct Typing {
+  static constexpr std::string_view name = "_tenon/typing";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(Typing, (), (sessionId))
 
 struct Cancel {
   static constexpr std::string_view name = "session/cancel";

@@ -7,6 +7,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
+find_path(valijson_INCLUDE valijson/validator.hpp REQUIRED)
 
 function(tenon_find_library name header)
   find_path(${name}_INCLUDE ${header} REQUIRED)

@@ -1,0 +1,106 @@
+#include "daemon/agent/choice.hpp"
+
+#include <fmt/format.h>
+
+#include "daemon/session/options.hpp"
+#include "protocol/types/codec.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::agent {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+std::string account_of(const providers::Model& model) {
+  return fingerprint(model.base_url + '\n' + model.key).substr(0, 8);  // Too short to say anything of the key.
+}
+
+net::Task<> Choice::update() {
+  const session::State& state = session_.state();
+  if (state.setting("model").empty()) {
+    const models::Caller asker = caller(*prompt_.origin);
+    session_.append(Setting{"model", co_await sources_.models.find_one(asker)});
+    session_.audience.tell(session::options_of(state, sources_.models, sources_.config, asker.environment));
+  }
+  auto settings = state.settings;
+  settings.erase("mode");
+  if (settings == settings_) co_return;
+  settings_ = std::move(settings);
+  next_fallback_ = 0;
+  co_await resolve_own();
+
+  const std::string own = model().name();
+  if (is_cooling(model()) && co_await take_fallback()) {
+    session_.notify(fmt::format("Using {}, as {} failed a moment ago.", model().name(), own));
+  }
+}
+
+net::Task<> Choice::resolve_own() {
+  origin_ = session_.origin ? session_.origin : prompt_.origin;
+  for (;; origin_ = prompt_.origin) {
+    try {
+      adopt(co_await sources_.models.resolve(settings_["model"], caller(*origin_)));
+      break;
+    } catch (const providers::ProviderError&) {
+      if (origin_ == prompt_.origin) throw;
+    }
+  }
+  session_.origin = origin_;
+  session_.equip(sources_.config);
+}
+
+net::Task<bool> Choice::fail_over(const providers::ProviderError& error) {
+  const std::chrono::milliseconds usual = error.fault == providers::Fault::quota ? 10min : 1min;
+  sources_.cool_downs[account_of(model())] = Clock::now() + std::max(usual, error.retry_after.value_or(0ms));
+  return take_fallback();
+}
+
+net::Task<bool> Choice::take_fallback() {
+  while (has_fallback()) {
+    const std::string& name = sources_.config.failover[next_fallback_++];
+    try {
+      models::Ready ready = co_await sources_.models.resolve(name, caller(*origin_));
+      if (is_cooling(ready.model)) continue;
+      adopt(std::move(ready));
+      co_return true;
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      session_.notify(fmt::format("Cannot fail over to {}: {}", name, error.what()));
+    }
+  }
+  co_return false;
+}
+
+bool Choice::is_cooling(const providers::Model& model) const {
+  const auto found = sources_.cool_downs.find(account_of(model));
+  return found != sources_.cool_downs.end() && found->second > Clock::now();
+}
+
+void Choice::adopt(models::Ready ready) {
+  ready_ = std::move(ready);
+  if (const auto effort = session::effort_of(session_.state())) ready_.model.effort = effort;
+}
+
+models::Caller Choice::caller(const session::Origin& origin) const {
+  models::Caller made{origin.environment, sources_.config, session_.prompts.stop_token()};
+  made.notify = [this](std::string text) { session_.notify(std::move(text)); };
+  if (!prompt_.unattended) made.confirm = [this](auto question) { return confirm(session_, std::move(question)); };
+  return made;
+}
+
+net::Task<bool> confirm(session::Session& session, event::Confirmation question) {
+  const std::stop_token stop = session.prompts.stop_token();
+  if (stop.stop_requested()) throw Cancelled();
+  net::Signal answered;
+  bool yes = false;
+  session.ask(std::move(question), [&](const std::optional<std::string>& answer) {
+    yes = answer == event::Permission::allow;
+    answered.set();
+  });
+  co_await answered.wait({});  // An interrupt withdraws the question.
+  if (stop.stop_requested()) throw Cancelled();
+  co_return yes;
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "daemon/models/models.hpp"
+#include "daemon/session/session.hpp"
+#include "providers/errors.hpp"
+
+namespace tenon::agent {
+
+// Until when each account is passed over, because it failed. Shared by all sessions.
+using CoolDowns = std::map<std::string, std::chrono::steady_clock::time_point>;
+
+// Changes with the address, the key, or anything else that earlier reasoning is tied to.
+std::string account_of(const providers::Model& model);
+
+// Which model a turn talks to: the session's, or while that one cannot answer, the next on the failover list.
+class Choice {
+ public:
+  struct Sources {
+    models::Models& models;
+    CoolDowns& cool_downs;
+    const config::Config& config;
+  };
+
+  // The session takes the prompt's origin if it has none, or if its own lacks the model's key.
+  Choice(session::Session& session, const session::Prompt& prompt, Sources sources)
+      : session_(session), prompt_(prompt), sources_(sources) {}
+
+  // Before each request: follows the session's options.
+  net::Task<> update();
+
+  const providers::Model& model() const { return ready_.model; }
+  const Environment& environment() const { return origin_->environment; }
+
+  bool has_fallback() const { return next_fallback_ < sources_.config.failover.size(); }
+  // Lets the model's account cool down, and takes the next model that can be had. False if there is none.
+  net::Task<bool> fail_over(const providers::ProviderError& error);
+
+ private:
+  models::Caller caller(const session::Origin& origin) const;
+  net::Task<> resolve_own();
+  net::Task<bool> take_fallback();
+  bool is_cooling(const providers::Model& model) const;
+  void adopt(models::Ready ready);
+
+  session::Session& session_;
+  const session::Prompt& prompt_;
+  Sources sources_;
+  std::shared_ptr<const session::Origin> origin_;
+  std::map<std::string, std::string> settings_;  // As they were when the model was chosen.
+  models::Ready ready_;
+  std::size_t next_fallback_ = 0;
+};
+
+// Puts one of tenon's own questions to the session's clients. Throws Cancelled.
+net::Task<bool> confirm(session::Session& session, event::Confirmation question);
+
+}  // namespace tenon::agent

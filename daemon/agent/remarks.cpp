@@ -1,0 +1,82 @@
+#include "daemon/agent/remarks.hpp"
+
+#include <fmt/format.h>
+
+#include "protocol/types/text.hpp"
+#include "providers/format.hpp"
+
+namespace tenon::agent {
+namespace {
+
+constexpr std::int64_t least_cached = 4'096;  // In tokens. Some models cache nothing shorter.
+
+std::string cause_of_miss(const session::State& before, const AssistantMessage& reply, const providers::Model& model) {
+  const session::State::Reply& last = before.last_reply;
+  if (last.asked_of != reply.asked_of) return "each model has its own cache";
+  if (before.prefix_seq > last.seq) return "the account changed, or earlier reasoning or media was dropped";
+  if (before.effort_seq > last.seq) return "the effort changed";
+  const std::int64_t minutes = (reply.time - last.time) / 60'000'000;
+  if (minutes >= (model.cache == providers::CacheLifetime::extended ? 60 : 5)) {
+    return fmt::format("it lapsed in the {} minutes since the last request", minutes);
+  }
+  return "the provider dropped it, though the prompt only grew";
+}
+
+// Without vendor, punctuation and tag: "anthropic/Claude-Haiku-4.5:free" is "claudehaiku45".
+std::string bare_name(std::string_view id) {
+  id.remove_prefix(id.rfind('/') + 1);
+  std::string name = lowercase(id.substr(0, id.find(':')));
+  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
+  if (name.ends_with("latest")) name.resize(name.size() - 6);
+  return name;
+}
+
+}  // namespace
+
+std::string remark_on_cache(const session::State& before, const AssistantMessage& reply,
+                            const providers::Model& model) {
+  const Usage& usage = reply.usage;
+  const std::int64_t reusable = std::min(before.last_reply.input, usage.input);
+  const bool cache_has_worked = before.usage.cached + before.usage.cache_write > 0;
+  if (!cache_has_worked || model.cache == providers::CacheLifetime::off || reusable < least_cached ||
+      usage.cached >= reusable / 2) {
+    return "";
+  }
+  Usage hit = usage;
+  hit.cached = reusable;
+  hit.cache_write = std::min(usage.cache_write, usage.input - reusable);
+  const double extra = providers::cost(model, usage).value_or(0) - providers::cost(model, hit).value_or(0);
+  return fmt::format("Cache miss on {} tokens{}: {}.", reusable - usage.cached,
+                     extra > 0 ? fmt::format(" (${:.4f} more)", extra) : "", cause_of_miss(before, reply, model));
+}
+
+std::string remark_on_model(const session::State& before, const AssistantMessage& reply,
+                            const providers::Model& model) {
+  if (reply.model.empty() || (reply.model == before.last_reply.model && reply.asked_of == before.last_reply.asked_of)) {
+    return "";
+  }
+  const std::string asked = bare_name(model.id);
+  const std::string got = bare_name(reply.model);
+  // A date or a build number may follow, but one more digit is another version.
+  const std::string_view rest = std::string_view(got).substr(std::min(asked.size(), got.size()));
+  const bool is_snapshot = rest.size() >= 3 && rest.find_first_not_of("0123456789") == std::string_view::npos;
+  if (got == asked || (got.starts_with(asked) && is_snapshot)) return "";
+  return fmt::format("{} was asked for, but {} answered.", model.name(), summary(reply.model, 120));
+}
+
+std::string remark_on_window(const session::State& before, const AssistantMessage& reply,
+                             const providers::Model& model) {
+  const std::int64_t input = reply.usage.input;
+  if (input == 0 || model.format->name != "openai-chat") return "";  // The other formats refuse what does not fit.
+  const session::State::Reply& last = before.last_reply;
+  const bool same_turn = last.seq > std::max(before.turn_seq, before.prefix_seq);
+  const bool stopped_growing = same_turn && input <= last.input && before.text_bytes > last.text_bytes + 1'000;
+  constexpr std::int64_t most_bytes_a_token = 7;
+  if (!stopped_growing && input * most_bytes_a_token >= before.text_bytes) return "";
+  return fmt::format(
+      "{} read only {} tokens of a prompt of about {}, so it has cut the rest without a word. Raise the server's "
+      "context size (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+      model.provider, input, std::max(before.text_bytes / 4, input + 1));
+}
+
+}  // namespace tenon::agent

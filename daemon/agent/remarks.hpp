@@ -1,0 +1,18 @@
+// What a reply's usage and model name give away, in words for the user. No I/O.
+#pragma once
+
+#include "daemon/session/state.hpp"
+
+namespace tenon::providers {
+struct Model;
+}
+
+namespace tenon::agent {
+
+// `before` is the state without the reply. Each is empty if there is nothing to say.
+std::string remark_on_cache(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
+std::string remark_on_model(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
+std::string remark_on_window(const session::State& before, const AssistantMessage& reply,
+                             const providers::Model& model);
+
+}  // namespace tenon::agent

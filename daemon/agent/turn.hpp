@@ -1,0 +1,17 @@
+#pragma once
+
+#include "daemon/agent/choice.hpp"
+
+namespace tenon::agent {
+
+struct Services {
+  const Home& home;
+  models::Models& models;
+  net::HttpClient& http;
+  CoolDowns& cool_downs;
+};
+
+// Takes a prompt from its acceptance or refusal to the end of its turn. Never throws.
+net::Task<> take_turn(session::Session& session, session::Prompt prompt, Services services);
+
+}  // namespace tenon::agent
