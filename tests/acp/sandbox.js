@@ -40,6 +40,7 @@ export async function sandbox(t, script) {
     PATH: process.env.PATH,
     HOME: root,
     TENON_HOME: join(root, "home"),
+    TENON_LOCAL_PORTS: "off",
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: "made-up-key",
   };

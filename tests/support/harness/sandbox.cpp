@@ -38,6 +38,7 @@ Sandbox::Sandbox() {
                {"TENON_HOME", home.path()},
                {"HTTP_PROXY", nowhere_.url()},
                {"HTTPS_PROXY", nowhere_.url()},
+               {"TENON_LOCAL_PORTS", std::to_string(nowhere_.number)},
                {"ASAN_OPTIONS", reports},
                {"UBSAN_OPTIONS", reports},
                {"TSAN_OPTIONS", reports}};

@@ -63,7 +63,7 @@ class Sandbox {
 
  private:
   Scratch user_;          // HOME.
-  LoopbackPort nowhere_;  // The proxy, so that no request can leave this machine.
+  LoopbackPort nowhere_;  // The proxy and every local model server, so that no request leaves the test.
   json::object config_;
 };
 
