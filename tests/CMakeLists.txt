@@ -59,3 +59,8 @@ foreach(client acpx sdk)
 endforeach()
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+
+# Skipped unless `scripts/test --full` has supplied a model. It wants every core.
+add_test(NAME real_local_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local/real)
+set_tests_properties(real_local_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
+                                                 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})

@@ -38,7 +38,8 @@ void Agent::warm_up(const Session& session, std::shared_ptr<const session::Origi
 net::Task<> Agent::connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin) {
   try {
     const config::Config config = config::load(services_.home, cwd);
-    const models::Ready ready = co_await services_.models.resolve(model, {origin->environment, config});
+    const models::Caller caller{.environment = origin->environment, .config = config, .project = cwd};
+    const models::Ready ready = co_await services_.models.resolve(model, caller);
     co_await services_.http.connect_ahead(ready.model.base_url, origin->environment);
   } catch (const std::exception& error) {
     log::info("cannot connect ahead to {}: {}", model, error.what());

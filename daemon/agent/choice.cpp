@@ -84,6 +84,7 @@ void Choice::adopt(models::Ready ready) {
 
 models::Caller Choice::caller(const session::Origin& origin) const {
   models::Caller made{origin.environment, sources_.config, session_.prompts.stop_token()};
+  made.project = session_.cwd();
   made.notify = [this](std::string text) { session_.notify(std::move(text)); };
   if (!prompt_.unattended) made.confirm = [this](auto question) { return confirm(session_, std::move(question)); };
   return made;

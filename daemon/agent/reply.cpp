@@ -34,7 +34,8 @@ net::Task<AssistantMessage> Replies::next() {
 
 net::Task<> Replies::recover(providers::ProviderError error) {
   const Fault fault = error.fault;
-  const std::string problem = providers::explain(error, choice_.model());
+  const std::string crash = choice_.last_words();
+  const std::string problem = crash.empty() ? providers::explain(error, choice_.model()) : crash;
 
   const bool has_media = fault == Fault::bad_media && session_.state().media_seq > session_.state().prefix.media_from;
   if ((has_media || fault == Fault::stale_reasoning) && repaired_.insert(fault).second) {
@@ -44,7 +45,7 @@ net::Task<> Replies::recover(providers::ProviderError error) {
   }
 
   const int retries = choice_.has_fallback() ? std::min(retries_, 1) : retries_;
-  if (const auto wait = providers::retry_delay(error, ++failures_, retries)) {
+  if (const auto wait = providers::retry_delay(error, ++failures_, crash.empty() ? retries : 0)) {
     announce(fmt::format("{}. Retrying in {:.1f} s ({} of {}).", providers::brief(error, choice_.model()),
                          std::chrono::duration<double>(*wait).count(), failures_, retries));
     co_return co_await net::sleep(*wait, session_.prompts.stop_token());

@@ -13,6 +13,7 @@ struct Caller {
   std::stop_token stop;
   std::function<void(std::string)> notify = [](const std::string&) {};
   std::function<net::Task<bool>(event::Confirmation)> confirm;  // Empty where nobody can be asked.
+  fs::path project;                                             // The session's folder, if there is a session.
 };
 
 }  // namespace tenon::models

@@ -2,6 +2,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/models/caller.hpp"
+#include "daemon/models/local_models.hpp"
 #include "protocol/net/http.hpp"
 #include "storage/store.hpp"
 
@@ -10,7 +11,8 @@ namespace tenon::models {
 // A model that can be called now.
 struct Ready {
   providers::Model model;
-  std::shared_ptr<void> lease;  // Keeps its server running, where tenon started one.
+  std::shared_ptr<void> lease;              // Keeps its server running, where tenon started one.
+  std::function<std::string()> last_words;  // Of that server. Empty text while it runs.
 };
 
 // From a model's name to its address, key, limits and prices, wherever they are kept.
@@ -36,6 +38,7 @@ class Models {
   const Home& home_;
   storage::Store& store_;
   net::HttpClient& http_;
+  LocalModels local_{home_, http_};
 };
 
 }  // namespace tenon::models

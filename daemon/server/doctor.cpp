@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/config.hpp"
+#include "daemon/models/local_table.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
@@ -27,6 +28,7 @@ std::string check_model(const config::Config& config, const Environment& environ
   const std::optional<std::string> name =
       config.model ? config.model : providers::default_model(environment, config.providers);
   if (!name) throw Error("none is set up: export a key such as ANTHROPIC_API_KEY, or set \"model\" in the config");
+  if (models::is_local(*name, config)) return models::full_local_name(*name);
   const providers::Model model = providers::resolve_model(*name, environment, config.providers);
   const net::Route route = net::destination_of(model.base_url, environment).route;
   return fmt::format("{} at {}{}", model.name(), route.server.authority,
@@ -59,6 +61,7 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
     return home.config_file().string() + (fs::exists(home.config_file()) ? "" : " (none yet)");
   });
   check("model", [&] { return check_model(config, environment); });
+  check("local", [&] { return models::describe_llama_server(home, config, environment); });
   check("bash", [&] { return check_program("bash", "bash", environment); });
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
   check("log", [&] { return home.log_file().string(); });

@@ -39,25 +39,42 @@ std::string request_head(const HttpRequest& request, const Destination& destinat
   return head + "\r\n";
 }
 
+// A string that does not reserve the announced length, which may be gigabytes.
+struct Body {
+  using value_type = std::string;
+  struct reader : http::string_body::reader {
+    using http::string_body::reader::reader;
+    static void init(const boost::optional<std::uint64_t>& /*length*/, boost::system::error_code& error) { error = {}; }
+  };
+};
+
 class ResponseReader {
  public:
   ResponseReader(Link& link, const HttpRequest& request) : link_(link), request_(request) { start(); }
 
   Task<HttpResponse> read() {
+    HttpResponse response;
     while (!parser_->is_done()) {
       const std::string_view bytes = co_await link_.read();
       began_ = began_ || !bytes.empty();
       parse(bytes);
+      if (response.status == 0 && parser_->is_header_done() && parser_->get().result_int() / 100 != 1) {
+        response.status = static_cast<int>(parser_->get().result_int());
+        for (const auto& field : parser_->get())
+          response.headers.emplace_back(lowercase(field.name_string()), field.value());
+      }
       std::string& body = parser_->get().body();
-      if (request_.on_body && !body.empty() && parser_->get().result_int() / 100 == 2) {
+      if (request_.on_body && !body.empty() && response.ok()) {
         request_.on_body(body);
         body.clear();
+      } else if (request_.drain && response.ok()) {
+        response.body.swap(body);
+        co_await request_.drain(response);
+        response.body.swap(body);
       }
       if (body.size() > max_body || unparsed_.size() > max_head) fail("sent too large a response");
     }
-    HttpResponse response{static_cast<int>(parser_->get().result_int()), {}, std::move(parser_->get().body())};
-    for (const auto& field : parser_->get())
-      response.headers.emplace_back(lowercase(field.name_string()), field.value());
+    response.body = std::move(parser_->get().body());
     co_return response;
   }
 
@@ -68,7 +85,7 @@ class ResponseReader {
   void start() {
     parser_.emplace().eager(true);
     parser_->header_limit(max_head);
-    parser_->body_limit(max_body * 16);
+    parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
   }
 
   void parse(std::string_view bytes) {
@@ -94,7 +111,7 @@ class ResponseReader {
 
   Link& link_;
   const HttpRequest& request_;
-  std::optional<http::response_parser<http::string_body>> parser_;
+  std::optional<http::response_parser<Body>> parser_;
   std::string unparsed_;
   bool began_ = false;
 };

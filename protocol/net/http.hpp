@@ -8,6 +8,8 @@ namespace tenon::net {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+struct HttpResponse;
+
 struct HttpRequest {
   std::string method = "GET";
   std::string url;
@@ -17,12 +19,15 @@ struct HttpRequest {
 
   // If set, it takes the body of a 2xx response as it arrives, once for each read of the socket.
   std::function<void(std::string_view)> on_body;
+
+  // Or, for a download: it takes the body out of a 2xx response after each read, and the next read waits for it.
+  std::function<Task<>(HttpResponse& so_far)> drain;
 };
 
 struct HttpResponse {
   int status = 0;
   Headers headers;   // With lowercase names.
-  std::string body;  // Up to 64 MB, unless on_body took it.
+  std::string body;  // Up to 64 MB, unless on_body or drain took it.
 
   bool ok() const { return status / 100 == 2; }
 };
