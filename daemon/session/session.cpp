@@ -3,14 +3,35 @@
 #include "daemon/log.hpp"
 #include "daemon/session/transcript.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/toolbox.hpp"
+#include "tools/workspace/draft.hpp"
 
 namespace tenon::session {
+namespace {
+
+// A kill in the middle of one of this reply's edits can leave a temporary file in the project.
+void remove_leftovers(const AssistantMessage& reply, const tools::Workspace& workspace) {
+  for (const ToolCall& call : reply.calls) {
+    const tools::Intent intent = tools::prepare(call).intent;
+    if (intent.kind != ToolKind::edit) continue;
+    try {
+      for (const std::string& path : intent.paths) tools::Draft::remove_abandoned(workspace.resolve(path));
+    } catch (const Error& error) {
+      log::warn("cannot look for what an edit left behind: {}", error.what());
+    }
+  }
+}
+
+}  // namespace
 
 Session::Session(storage::Store& store, storage::SessionRow row)
     : audience(row.id), workspace({.root = row.cwd}), store_(store), row_(std::move(row)), draft_(store, row_.id) {
   store_.read(id(), 1, [this](Seq seq, const Entry& entry) { apply(seq, entry); });
   if (!state_.in_turn) return;
   try {
+    store_.read(id(), std::max(state_.turn_seq, state_.last_reply.seq), [this](Seq /*seq*/, const Entry& entry) {
+      if (const auto* reply = std::get_if<AssistantMessage>(&entry)) remove_leftovers(*reply, workspace);
+    });
     draft_.recover();
     mend();
   } catch (const Error& error) {  // It can still be read. The next prompt tries again.

@@ -103,6 +103,7 @@ TEST_P(P23_Crash, AtRandomMoments) {
 
 TEST(P11_FailedWrite, AKillLeavesTheFileWhollyOldOrNew) {
   const auto megabyte = [](char letter) { return "start\n" + std::string(1'000'000, letter) + "\n"; };
+  // As the bytes are written, as they get a name, and once they have replaced the old.
   for (const std::uint32_t moment : {IN_MODIFY, IN_CREATE | IN_MOVED_TO, IN_MOVED_TO}) {
     const ScriptedModel model{reads("big.txt"), writes("big.txt", megabyte('n')), says("Done."), says("I see.")};
     const Sandbox box(model);

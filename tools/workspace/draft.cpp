@@ -44,13 +44,18 @@ bool copy_attributes(const fs::path& from, int to) {
   return true;
 }
 
-// A draft is locked while its process lives, so one that is not was left by a crash.
-void remove_if_abandoned(const fs::path& temporary) {
-  const Fd file(::open(temporary.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-  if (file && (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) ::unlink(temporary.c_str());
+fs::path temporary_for(const fs::path& target) {
+  return target.parent_path() / (".tenon-" + fingerprint(target.filename().native()));
 }
 
 }  // namespace
+
+// A draft is locked while its process lives, so one that is not was left by a crash.
+void Draft::remove_abandoned(const fs::path& target) {
+  const fs::path temporary = temporary_for(target);
+  const Fd file(::open(temporary.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (file && (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) ::unlink(temporary.c_str());
+}
 
 std::unique_ptr<Draft> Draft::make(const fs::path& target, std::string_view bytes, mode_t mode,
                                    const struct stat* old) {
@@ -69,9 +74,7 @@ std::unique_ptr<Draft> Draft::make(const fs::path& target, std::string_view byte
 }
 
 Draft::Draft(fs::path target, bool replaces)
-    : target_(std::move(target)),
-      temporary_(target_.parent_path() / (".tenon-" + fingerprint(target_.filename().native()))),
-      replaces_(replaces) {}
+    : target_(std::move(target)), temporary_(temporary_for(target_)), replaces_(replaces) {}
 
 Draft::~Draft() {
   if (named_) ::unlink(temporary_.c_str());
@@ -79,7 +82,7 @@ Draft::~Draft() {
 
 bool Draft::open() {
   static const bool can_link = ::access("/proc/self/fd", X_OK) == 0;
-  remove_if_abandoned(temporary_);
+  remove_abandoned(target_);
   if (can_link) file_ = Fd(::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
   if (!file_) {
     file_ = Fd(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));

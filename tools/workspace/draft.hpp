@@ -17,6 +17,9 @@ class Draft {
   static std::unique_ptr<Draft> make(const fs::path& target, std::string_view bytes, mode_t mode,
                                      const struct stat* old);
 
+  // Removes what a crash left of a draft for `target`, in the moments when it had a name.
+  static void remove_abandoned(const fs::path& target);
+
   Draft(fs::path target, bool replaces);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
