@@ -89,8 +89,8 @@ TEST_P(CliRun, PrintsOneJsonObjectWithTheTurnsUsage) {
   EXPECT_EQ(result.at("text"), "Empty.");
   EXPECT_TRUE(result.at("stop").is_string());
   EXPECT_FALSE(Peek(result)["error"]);
-  EXPECT_EQ(result.at("usage").at("input"), 2 * input_tokens);
-  EXPECT_EQ(result.at("usage").at("cached"), 2 * cached_tokens);
+  EXPECT_EQ(result.at("usage").at("input"), model.request(0).input_tokens + model.request(1).input_tokens);
+  EXPECT_EQ(result.at("usage").at("cached"), model.request(0).input_tokens);
   EXPECT_EQ(result.at("usage").at("output"), 2 * output_tokens);
   EXPECT_EQ(result.at("session_id"), box.tenon_json({"sessions", "--json"}).at(0).at("session_id"));
 }

@@ -121,6 +121,8 @@ void Sandbox::kill_daemon() const {
   const Fd ended = watch_process(pid);
   ::kill(pid, SIGKILL);
   wait_readable({ended.get()}, "the killed daemon to end");
+  // A child that it was just starting holds its descriptors a moment longer.
+  if (const Fd connection = connect_to(socket())) wait_readable({connection.get()}, "its socket to close");
 }
 
 void Sandbox::stop_daemon() const {

@@ -148,8 +148,8 @@ class AnthropicSpeaker : public Speaker {
   using Speaker::Speaker;
 
   void begin() override {
-    const json::object usage{{"input_tokens", input_tokens - cached_tokens},
-                             {"cache_read_input_tokens", cached_tokens},
+    const json::object usage{{"input_tokens", request_.input_tokens - request_.cached_tokens},
+                             {"cache_read_input_tokens", request_.cached_tokens},
                              {"cache_creation_input_tokens", 0},
                              {"output_tokens", 1}};
     send({{"type", "message_start"},

@@ -120,10 +120,10 @@ class ChatSpeaker : public Speaker {
     if (Peek(request_.body)["stream_options"]["include_usage"].is_true() || is_mistral(request_)) {
       send({{"choices", json::array()},
             {"usage",
-             {{"prompt_tokens", input_tokens},
+             {{"prompt_tokens", request_.input_tokens},
               {"completion_tokens", output_tokens},
-              {"total_tokens", input_tokens + output_tokens},
-              {"prompt_tokens_details", {{"cached_tokens", cached_tokens}}}}}});
+              {"total_tokens", request_.input_tokens + output_tokens},
+              {"prompt_tokens_details", {{"cached_tokens", request_.cached_tokens}}}}}});
     }
     connection_.write_chunk("data: [DONE]\n\n");
   }

@@ -141,8 +141,8 @@ class GeminiSpeaker : public Speaker {
   void send_part(const json::object& part, const char* finish = nullptr) {
     json::object candidate{{"content", {{"role", "model"}, {"parts", json::array(1, part)}}}, {"index", 0}};
     if (finish != nullptr) candidate["finishReason"] = finish;
-    const json::object usage{{"promptTokenCount", input_tokens},
-                             {"cachedContentTokenCount", cached_tokens},
+    const json::object usage{{"promptTokenCount", request_.input_tokens},
+                             {"cachedContentTokenCount", request_.cached_tokens},
                              {"candidatesTokenCount", output_tokens}};
     send({{"candidates", json::array(1, candidate)}, {"usageMetadata", usage}, {"modelVersion", request_.model}},
          "\r\n");

@@ -28,6 +28,14 @@ void read(const Dialect& dialect, Request& request) {
   require(!request.model.empty(), "no model is named");
 }
 
+void count_tokens(Request& request, const std::vector<Request>& earlier) {
+  for (const std::string& piece : request.prompt) request.input_tokens += std::ssize(piece) / 4;
+  const auto cached = std::find_if(earlier.rbegin(), earlier.rend(), [&](const Request& other) {
+    return other.model == request.model && other.key == request.key && request.extends(other);
+  });
+  if (cached != earlier.rend()) request.cached_tokens = cached->input_tokens;
+}
+
 }  // namespace
 
 Script in_order(std::vector<Reply> replies) {
@@ -77,6 +85,7 @@ void ModelServer::answer(HttpRequest http, HttpConnection& connection) {
   try {
     read(*dialect, request);
     const std::lock_guard lock(mutex_);
+    count_tokens(request, requests_);
     reply = script_(request);
     requests_.push_back(request);
     changed_.notify_all();

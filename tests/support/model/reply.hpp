@@ -29,8 +29,8 @@ struct Drops {};
 
 enum class Finish { end, calls, length, refusal };
 
-// The tokens that every reply reports.
-inline constexpr int input_tokens = 100, cached_tokens = 40, output_tokens = 10;
+// What every reply reports as its size.
+inline constexpr int output_tokens = 10;
 
 struct Reply {
   std::vector<std::variant<Says, Thinks, Calls, Holds, Drops>> parts;

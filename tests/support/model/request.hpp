@@ -40,6 +40,10 @@ struct Request {
   // The prompt as a provider's cache sees it: tools, system text, then each block, without cache markers.
   std::vector<std::string> prompt;
 
+  // As reported in the reply. What is cached is the latest earlier prompt that this one extends.
+  std::int64_t input_tokens = 0;
+  std::int64_t cached_tokens = 0;
+
   const Result& last_result() const { return results.at(results.size() - 1); }
 
   // All that the user's turns say, a line apart.

@@ -146,8 +146,8 @@ class ResponsesSpeaker : public Speaker {
     const std::string status = whole ? "completed" : "incomplete";
     close(status);
     json::object last = response(status);
-    last["usage"] = {{"input_tokens", input_tokens},
-                     {"input_tokens_details", {{"cached_tokens", cached_tokens}}},
+    last["usage"] = {{"input_tokens", request_.input_tokens},
+                     {"input_tokens_details", {{"cached_tokens", request_.cached_tokens}}},
                      {"output_tokens", output_tokens}};
     if (!whole) {
       last["incomplete_details"] = {{"reason", finish == Finish::length ? "max_output_tokens" : "content_filter"}};
