@@ -30,6 +30,7 @@ struct Vendor {
   std::string_view stem;
   std::string_view model;  // A good first choice, where the catalogue lists none.
   Hosting hosting = Hosting::cloud;
+  bool looked_for = false;  // At its address, when nothing else is set up.
   Quirks quirks;
   std::string_view root;          // The path for an address that has none, if not the format's usual one.
   std::span<const Route> routes;  // The first match counts.

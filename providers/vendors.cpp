@@ -11,6 +11,8 @@
 #include "providers/catalogue.hpp"
 #include "providers/errors.hpp"
 #include "providers/formats/encoding.hpp"
+#include "providers/local_ports.hpp"
+#include "providers/presence.hpp"
 #include "providers/vendor_table.hpp"
 
 namespace tenon::providers {
@@ -28,10 +30,21 @@ std::vector<Vendor> all_vendors(const ProviderConfigs& configs) {
   return all;
 }
 
+Vendor vendor_named(std::string_view name) {
+  const auto found = std::ranges::find(vendors(), name, &Vendor::name);
+  return found == vendors().end() ? Vendor{.name = name} : *found;
+}
+
 const ProviderConfig& config_of(const Vendor& vendor, const ProviderConfigs& configs) {
   static const ProviderConfig none;
   const auto found = configs.find(std::string(vendor.name));
   return found == configs.end() ? none : found->second;
+}
+
+const ModelConfig* settings_of(const Model& model, const ProviderConfigs& configs) {
+  const auto& models = config_of({.name = model.provider}, configs).models;
+  const auto found = models.find(model.id);
+  return found == models.end() ? nullptr : &found->second;
 }
 
 // The names of a vendor's variables of one kind, in the order in which they are tried.
@@ -74,6 +87,9 @@ struct Account {
 // A key in the settings belongs to the address in the settings, so an address from the environment never gets it.
 Account account_of(const Vendor& vendor, const ProviderConfig& config, const Environment& environment) {
   Account account{from_environment(vendor, url_suffix, environment), from_environment(vendor, key_suffix, environment)};
+  if (vendor.name == "ollama" && account.url.value.empty() && !config.url) {
+    account.url = {ollama_host_url(vendor, environment), "OLLAMA_HOST"};
+  }
   if (!account.url.value.empty()) return account;
   if (config.url) account.url = {cleaned(*config.url), setting(vendor.name, "url")};
   if (std::string key = cleaned(config.key.value_or("")); !key.empty()) {
@@ -87,6 +103,7 @@ Account account_of(const Vendor& vendor, const ProviderConfig& config, const Env
 
 Given built_in_url(const Vendor& vendor, const Environment& environment) {
   if (vendor.url.empty()) throw BadInput(fmt::format("No address is known: set {}.", setting(vendor.name, "url")));
+  if (vendor.hosting != Hosting::cloud) return {local_url(vendor, environment)};
   Given url{std::string(vendor.url)};
   if (const std::size_t open = url.value.find('{'); open != std::string::npos) {
     url.source = url.value.substr(open + 1, url.value.find('}') - open - 1);
@@ -268,6 +285,61 @@ std::vector<std::string> suggested_models(const Environment& environment, const 
   }
   with_key.insert(with_key.end(), without.begin(), without.end());
   return with_key;
+}
+
+Presence presence_of(std::string_view provider, const Environment& environment, const ProviderConfigs& configs) {
+  const Vendor vendor = vendor_named(provider);
+  const ProviderConfig& config = config_of(vendor, configs);
+  const Account account = account_of(vendor, config, environment);
+  if (!account.url.value.empty()) return Presence::set_up;
+  const bool wanted = account.has_key() || (vendor.hosting != Hosting::cloud && !config.models.empty());
+  if (wanted && (vendor.hosting != Hosting::local || !vendor.looked_for)) return Presence::set_up;
+  return wanted || is_looked_for(vendor, environment) ? Presence::possible : Presence::absent;
+}
+
+std::vector<std::string> providers_at_hand(const Environment& environment, const ProviderConfigs& configs) {
+  std::vector<std::string> names;
+  for (const Vendor& vendor : all_vendors(configs)) {
+    if (presence_of(vendor.name, environment, configs) != Presence::absent) names.emplace_back(vendor.name);
+  }
+  return names;
+}
+
+bool runs_models_locally(std::string_view provider) { return vendor_named(provider).hosting == Hosting::local; }
+
+std::vector<std::string> named_ids(std::string_view provider, const ProviderConfigs& configs, bool with_built_in) {
+  const Vendor vendor = vendor_named(provider);
+  std::vector<std::string> ids;
+  for (const auto& [id, settings] : config_of(vendor, configs).models) ids.push_back(id);
+  if (!vendor.model.empty() && (with_built_in || vendor.hosting == Hosting::gateway)) ids.emplace_back(vendor.model);
+  if (with_built_in) {
+    for (const std::string_view id : catalogue_ids(provider)) ids.emplace_back(id);
+  }
+  return ids;
+}
+
+void refine(Model& model, const Facts& facts, const ProviderConfigs& configs) {
+  constexpr std::int64_t usual_when_loaded = 8'192;
+  constexpr std::int64_t longest_reply = 128'000;
+  const ModelConfig* own = settings_of(model, configs);
+  if (own == nullptr || !own->context) {
+    if (facts.largest_context) model.context = std::min(*facts.largest_context, usual_when_loaded);
+    model.context = facts.context.value_or(model.context);
+  }
+  if (facts.context || facts.largest_context || facts.max_output) {
+    model.max_output = std::min({facts.max_output.value_or(model.max_output), longest_reply, (model.context + 3) / 4});
+  }
+  if (facts.prices) model.prices = facts.prices;
+  model.abilities = {.images = facts.images.value_or(model.abilities.images),
+                     .pdfs = facts.pdfs.value_or(model.abilities.pdfs) && model.format != &chat_format,
+                     // A family with no efforts reasons, if at all, in a way that tenon cannot ask for.
+                     .reasoning = facts.reasoning.value_or(model.abilities.reasoning) && model.efforts != 0};
+  if (own != nullptr) apply(*own, model);
+}
+
+bool sets_context(const Model& model, const ProviderConfigs& configs) {
+  const ModelConfig* own = settings_of(model, configs);
+  return own != nullptr && own->context;
 }
 
 bool is_key_variable(std::string_view name, const ProviderConfigs& configs) {

@@ -32,6 +32,9 @@ CREATE TABLE entries (
 CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, zstd BLOB NOT NULL) STRICT;
 CREATE TABLE blob_users (hash TEXT, session TEXT, PRIMARY KEY (hash, session)) STRICT, WITHOUT ROWID;
 
+CREATE TABLE model_facts (source TEXT, id TEXT, facts TEXT NOT NULL, PRIMARY KEY (source, id)) STRICT, WITHOUT ROWID;
+CREATE TABLE last_model (one INTEGER PRIMARY KEY, name TEXT NOT NULL) STRICT;
+
 CREATE TABLE drafts (session TEXT NOT NULL, message TEXT NOT NULL, reasoning TEXT NOT NULL, text TEXT NOT NULL) STRICT;
 )sql"};
 

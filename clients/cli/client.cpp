@@ -44,6 +44,7 @@ std::optional<rpc::Message> Client::next() {
 json::value Client::result_of(std::int64_t id) {
   do {
     while (std::optional<rpc::Message> message = next()) {
+      if (!message->id && on_notification) on_notification(*message);
       if (!message->method.empty() || message->id != json::value(id)) continue;
       if (message->error) throw rpc::RpcError(*message->error);
       return std::move(message->body);

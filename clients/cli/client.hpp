@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "protocol/rpc/frames.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/home.hpp"
@@ -48,6 +50,9 @@ class Client {
   bool receive();
   // The next message of those received.
   std::optional<rpc::Message> next();
+
+  // Gets the notifications that `call` passes over.
+  std::function<void(const rpc::Message&)> on_notification;
 
  private:
   json::value result_of(std::int64_t id);

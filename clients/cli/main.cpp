@@ -4,6 +4,7 @@
 
 #include "clients/cli/commands.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/models.hpp"
 #include "clients/cli/run.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
@@ -21,6 +22,9 @@ struct Arguments {
                "tenon"};
   std::function<int(const Home&)> action;
   RunOptions run_options;
+  method::ListModels listing;
+  method::CheckModels checking;
+  std::string download;
   method::StopJob job;
   bool as_json = false;
 
@@ -28,6 +32,7 @@ struct Arguments {
     app.set_version_flag("--version", "tenon " + std::string(version()));
     app.require_subcommand(0, 1);
     add_run();
+    add_models();
     add_json(command(app, "sessions", "List sessions, newest first", with_json(list_sessions)));
 
     CLI::App* jobs = add_json(command(app, "jobs", "List what commands have left running", with_json(list_jobs)));
@@ -70,6 +75,30 @@ struct Arguments {
            "--output", [this](const std::string& name) { run_options.output = formats.at(name); }, "What to print")
         ->check(CLI::IsMember(formats))
         ->type_name("FORMAT");
+  }
+
+  void add_models() {
+    CLI::App* models = add_json(command(app, "models", "List the models that you can use now",
+                                        [this](const Home& home) { return list_models(home, listing, as_json); }));
+    models->add_option_function<std::string>(
+        "PROVIDER", [this](const std::string& name) { listing.provider = name; }, "List all of this provider's");
+    models->add_flag("--all", listing.all, "Shorten no provider's list");
+    command(*models, "refresh", "Download windows, prices and abilities from models.dev", refresh_models);
+
+    CLI::App* check =
+        add_json(command(*models, "check", "Find out which answer and call tools, with one tiny paid request each",
+                         [this](const Home& home) { return check_models(home, checking, as_json); }));
+    check->add_option("NAME", checking.names,
+                      "A model, or a provider for three of its models; with none, one of each provider");
+    check->add_flag("--all", checking.all, "Check every model of those providers");
+
+    const auto add_download = [&](const std::string& name, const std::string& help, auto act) {
+      command(*models, name, help, [this, act](const Home& home) { return act(home, download); })
+          ->add_option("MODEL", download, "Such as ollama/qwen3")
+          ->required();
+    };
+    add_download("pull", "Download a model to this machine", pull_model);
+    add_download("rm", "Delete a downloaded model", remove_model);
   }
 
   // The innermost command that was named sets the action last.

@@ -1,23 +1,62 @@
 #include "daemon/models/models.hpp"
 
+#include <fmt/format.h>
+
 #include "providers/errors.hpp"
+#include "providers/presence.hpp"
+#include "storage/model_facts.hpp"
 
 namespace tenon::models {
 
 net::Task<Ready> Models::resolve(std::string name, const Caller& caller) {
   if (is_local(name, caller.config)) co_return co_await local_.resolve(std::move(name), caller);
-  co_return Ready{providers::resolve_model(name, caller.environment, caller.config.providers)};
+  Ready ready{co_await reach(std::move(name), caller)};
+  const providers::Facts facts = co_await knowledge_.learn(ready.model, caller);
+  providers::refine(ready.model, facts, caller.config.providers);
+  co_return ready;
+}
+
+net::Task<providers::Model> Models::reach(std::string name, const Caller& caller) {
+  co_return providers::resolve_model(name, caller.environment, caller.config.providers);
+}
+
+Environment Models::as_set_up(const config::Config& /*config*/, const Environment& environment) const {
+  return environment;
 }
 
 net::Task<std::string> Models::find_one(const Caller& caller) {
   if (const auto name = usual(caller.config, caller.environment)) co_return *name;
+  if (const std::string last = last_used(); last_ran_locally()) {
+    if (co_await is_served(last, caller)) co_return last;
+    const auto other = providers::default_model(as_set_up(caller.config, caller.environment), caller.config.providers);
+    if (other) {
+      caller.notify(fmt::format("Using {}, as {} is not being served.", *other, last));
+      co_return *other;
+    }
+  }
+  std::string problem;
+  if (const auto name = co_await discover(caller, problem)) co_return *name;
   if (const auto name = co_await local_.offer(caller)) co_return *name;
-  throw Error(
-      "no model is set up. Export a provider's key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY,\n"
-      "or name a model on a local server, as in: tenon run --model ollama/qwen3 \"Hello\"");
+  throw Error(problem.empty() ? fmt::format("no model is set up. {}", how_to_get_a_model)
+                              : fmt::format("no model is set up.\n{}", problem));
 }
 
-void Models::remember(const std::string& /*name*/) { std::ignore = std::tie(home_, store_, http_); }
+void Models::remember(const std::string& name) {
+  if (name == last_used()) return;
+  storage::save_last_model(store_.database(), name);
+  last_used_ = name;
+}
+
+const std::string& Models::last_used() {
+  if (!last_used_) last_used_ = storage::last_model(store_.database());
+  return *last_used_;
+}
+
+// Whether it is still there, only its server can say.
+bool Models::last_ran_locally() {
+  const std::string_view provider = std::string_view(last_used()).substr(0, last_used().find('/'));
+  return providers::runs_models_locally(provider) || provider == "omniroute";
+}
 
 std::string Models::checked_name(const std::string& name, const config::Config& config) {
   if (is_local(name, config)) return full_local_name(name);
@@ -29,11 +68,23 @@ std::string Models::checked_name(const std::string& name, const config::Config& 
 }
 
 std::optional<std::string> Models::usual(const config::Config& config, const Environment& environment) {
-  return config.model ? config.model : providers::default_model(environment, config.providers);
+  if (config.model) return config.model;
+  if (last_ran_locally()) return std::nullopt;
+  const Environment set_up = as_set_up(config, environment);
+  const std::string& last = last_used();
+  if (is_local(last, config)) {
+    const auto offer = std::ranges::find(local_offers(), last, &LocalOffer::name);
+    const fs::path file =
+        offer != local_offers().end() ? offer->path(home_) : with_home(last.substr(last.find('/') + 1), environment);
+    if (std::error_code error; file.is_absolute() && fs::exists(file, error)) return last;
+  }
+  const bool usable = !last.empty() && providers::presence_of(last.substr(0, last.find('/')), set_up,
+                                                              config.providers) == providers::Presence::set_up;
+  return usable ? last : providers::default_model(set_up, config.providers);
 }
 
 std::vector<std::string> Models::suggestions(const config::Config& config, const Environment& environment) {
-  return providers::suggested_models(environment, config.providers);
+  return providers::suggested_models(as_set_up(config, environment), config.providers);
 }
 
 }  // namespace tenon::models

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "daemon/server/doctor.hpp"
-#include "protocol/net/loop.hpp"
-#include "protocol/net/workers.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
@@ -20,7 +17,6 @@ DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions
   router.bind(*this, &DaemonMethods::cancel_request);
   router.bind(*this, &DaemonMethods::list_jobs);
   router.bind(*this, &DaemonMethods::stop_job);
-  router.bind(*this, &DaemonMethods::doctor);
 }
 
 void DaemonMethods::hello(Peer& peer, const method::Hello& params, const Reply& reply) {
@@ -64,14 +60,6 @@ void DaemonMethods::stop_job(Peer& /*peer*/, const method::StopJob& params, cons
     throw NotFound(fmt::format("that session has no job {}; `tenon jobs` lists them", params.id));
   }
   reply.ok();
-}
-
-void DaemonMethods::doctor(Peer& peer, const method::Doctor& params, const Reply& reply) {
-  net::run_on_worker([home = home_, cwd = params.cwd, origin = peer.origin, reply] {
-    net::post([reply, result = method::Doctor::Result{examine(home, cwd, origin->environment)}] {
-      reply.ok(to_json(result));
-    });
-  });
 }
 
 }  // namespace tenon::server

@@ -19,7 +19,6 @@ class DaemonMethods {
   void stop(Peer& peer, const method::StopDaemon& params, const Reply& reply);
   void list_jobs(Peer& peer, const method::ListJobs& params, const Reply& reply);
   void stop_job(Peer& peer, const method::StopJob& params, const Reply& reply);
-  void doctor(Peer& peer, const method::Doctor& params, const Reply& reply);
 
   const Home& home_;
   session::Sessions& sessions_;

@@ -5,6 +5,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/models/local_table.hpp"
+#include "daemon/server/later.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
@@ -24,15 +25,13 @@ std::string check_store(const Home& home) {
   return home.store();
 }
 
-std::string check_model(const config::Config& config, const Environment& environment) {
-  const std::optional<std::string> name =
-      config.model ? config.model : providers::default_model(environment, config.providers);
-  if (!name) throw Error("none is set up: export a key such as ANTHROPIC_API_KEY, or set \"model\" in the config");
-  if (models::is_local(*name, config)) return models::full_local_name(*name);
-  const providers::Model model = providers::resolve_model(*name, environment, config.providers);
-  const net::Route route = net::destination_of(model.base_url, environment).route;
-  return fmt::format("{} at {}{}", model.name(), route.server.authority,
-                     route.proxy ? ", through " + route.proxy->authority : "");
+net::Task<std::string> check_model(models::Models& models, const models::Caller& caller) {
+  const std::string name = co_await models.find_one(caller);
+  if (models::is_local(name, caller.config)) co_return models::full_local_name(name);
+  const providers::Model model = co_await models.reach(name, caller);
+  const net::Route route = net::destination_of(model.base_url, caller.environment).route;
+  co_return fmt::format("{} at {}{}", model.name(), route.server.authority,
+                        route.proxy ? ", through " + route.proxy->authority : "");
 }
 
 std::string check_program(std::string_view name, std::string_view package, const Environment& environment) {
@@ -42,9 +41,9 @@ std::string check_program(std::string_view name, std::string_view package, const
   throw Error(fmt::format("not found: install the package {}", package));
 }
 
-}  // namespace
-
-std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const Environment& environment) {
+// All but the model. Blocks, and never throws.
+std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const Environment& environment,
+                                   config::Config& config) {
   std::vector<method::Check> checks;
   const auto check = [&](const std::string& name, const auto& look) {
     try {
@@ -53,19 +52,40 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
       checks.push_back({name, false, to_utf8(error.what())});
     }
   };
-  config::Config config;
   check("store", [&] { return check_store(home); });
   check("config", [&] {
     config = config::load(home, cwd);
     if (!config.warnings.empty()) throw Error(fmt::format("{}", fmt::join(config.warnings, "; ")));
     return home.config_file().string() + (fs::exists(home.config_file()) ? "" : " (none yet)");
   });
-  check("model", [&] { return check_model(config, environment); });
   check("local", [&] { return models::describe_llama_server(home, config, environment); });
   check("bash", [&] { return check_program("bash", "bash", environment); });
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
   check("log", [&] { return home.log_file().string(); });
   return checks;
+}
+
+}  // namespace
+
+Doctor::Doctor(Router& router, const Home& home, models::Models& models) : home_(home), models_(models) {
+  router.bind(*this, &Doctor::answer);
+}
+
+void Doctor::answer(Peer& peer, const method::Doctor& params, const Reply& reply) {
+  answer_later(reply, [this, cwd = params.cwd, origin = peer.origin](std::stop_token stop) -> net::Task<json::value> {
+    config::Config config;
+    auto checks = co_await net::offload([&] { return examine(home_, cwd, origin->environment, config); });
+    method::Check model{"model"};
+    try {
+      model.detail = co_await check_model(models_, {origin->environment, config, std::move(stop)});
+      model.ok = true;
+    } catch (const Error& error) {
+      model.detail = to_utf8(error.what());
+      std::ranges::replace(model.detail, '\n', ' ');
+    }
+    checks.insert(std::ranges::find(checks, "config", &method::Check::name) + 1, std::move(model));
+    co_return to_json(method::Doctor::Result{std::move(checks)});
+  });
 }
 
 }  // namespace tenon::server

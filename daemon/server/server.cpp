@@ -5,6 +5,8 @@
 #include "daemon/log.hpp"
 #include "daemon/server/connection.hpp"
 #include "daemon/server/daemon_methods.hpp"
+#include "daemon/server/doctor.hpp"
+#include "daemon/server/model_methods.hpp"
 #include "daemon/server/session_methods.hpp"
 #include "protocol/net/http.hpp"
 #include "protocol/rpc/local_socket.hpp"
@@ -87,6 +89,8 @@ class Server {
   agent::Agent agent_{home_, sessions_, models_, http_};
   Router router_;
   DaemonMethods daemon_methods_{router_, home_, sessions_, [this] { stop(); }};
+  Doctor doctor_{router_, home_, models_};
+  ModelMethods model_methods_{router_, home_, models_, http_};
   SessionMethods session_methods_{router_, home_, store_, sessions_, models_, agent_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};

@@ -1,0 +1,87 @@
+// The methods behind `tenon models`.
+#pragma once
+
+#include "protocol/types/codec.hpp"
+
+namespace tenon::method {
+
+struct ModelInfo {
+  std::string name;
+  std::optional<std::int64_t> context;          // Absent while only a local server could say, by loading the model.
+  std::optional<std::int64_t> largest_context;  // Stands in for it then.
+  std::optional<double> input_price;            // In US dollars per million tokens.
+  std::optional<double> output_price;
+  std::vector<std::string> abilities;
+  bool is_default = false;
+};
+BOOST_DESCRIBE_STRUCT(ModelInfo, (), (name, context, largest_context, input_price, output_price, abilities, is_default))
+
+struct ListModels {
+  static constexpr std::string_view name = "_tenon/models/list";
+  std::optional<std::string> provider;
+  bool all = false;
+  struct Result {
+    std::vector<ModelInfo> models;
+    int left_out = 0;
+    std::vector<std::string> problems;
+  };
+};
+BOOST_DESCRIBE_STRUCT(ListModels, (), (provider, all))
+BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems))
+
+struct RefreshModels {
+  static constexpr std::string_view name = "_tenon/models/refresh";
+  struct Result {
+    int models = 0;
+    int providers = 0;
+    std::vector<std::string> problems;  // With the providers' own lists.
+  };
+};
+BOOST_DESCRIBE_STRUCT(RefreshModels, (), ())
+BOOST_DESCRIBE_STRUCT(RefreshModels::Result, (), (models, providers, problems))
+
+// Also a notification, sent as soon as each is known.
+struct ModelVerdict {
+  static constexpr std::string_view name = "_tenon/models/verdict";
+  std::string model;
+  bool answers = false;
+  bool calls_tools = false;
+  double seconds = 0;
+  std::optional<double> cost;
+  std::optional<std::string> problem;
+};
+BOOST_DESCRIBE_STRUCT(ModelVerdict, (), (model, answers, calls_tools, seconds, cost, problem))
+
+struct CheckModels {
+  static constexpr std::string_view name = "_tenon/models/check";
+  std::vector<std::string> names;  // Of models or providers.
+  bool all = false;
+  struct Result {
+    std::vector<ModelVerdict> verdicts;
+  };
+};
+BOOST_DESCRIBE_STRUCT(CheckModels, (), (names, all))
+BOOST_DESCRIBE_STRUCT(CheckModels::Result, (), (verdicts))
+
+struct PullModel {
+  static constexpr std::string_view name = "_tenon/models/pull";
+  std::string model;
+};
+BOOST_DESCRIBE_STRUCT(PullModel, (), (model))
+
+// A notification.
+struct PullProgress {
+  static constexpr std::string_view name = "_tenon/models/progress";
+  std::string status;
+  std::int64_t done = 0;  // In bytes, as is the total, which is 0 for a step that downloads nothing.
+  std::int64_t total = 0;
+};
+BOOST_DESCRIBE_STRUCT(PullProgress, (), (status, done, total))
+
+struct RemoveModel {
+  static constexpr std::string_view name = "_tenon/models/remove";
+  std::string model;
+};
+BOOST_DESCRIBE_STRUCT(RemoveModel, (), (model))
+
+}  // namespace tenon::method
