@@ -29,6 +29,7 @@ constexpr auto aliases = std::to_array<Alias>({
     {"old_string", "oldtext oldstr old search find"},
     {"new_string", "newtext newstr new replace replacement"},
     {"edits", "changes replacements"},
+    {"input", "patch patchtext"},
     {"pattern", "regex query"},
     {"glob", "include filepattern"},
     {"ignore_case", "i caseinsensitive"},

@@ -6,6 +6,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
+#include "tools/files/apply_patch.hpp"
 #include "tools/files/edit.hpp"
 #include "tools/files/read.hpp"
 #include "tools/files/write.hpp"
@@ -21,14 +22,16 @@ namespace {
 struct Listing {
   Tool tool;
   std::string_view aliases;  // What other agents call it, as plain names.
+  std::optional<Editing> only_for;
 };
 
 // In the order of the prompt.
 const std::vector<Listing>& listings() {
   static const std::vector<Listing> all{
       {make_tool<Read>(), "readfile view viewfile"},
-      {make_tool<Write>(), "writefile createfile"},
-      {make_tool<Edit>(), "editfile multiedit strreplace replace"},
+      {make_tool<Write>(), "writefile createfile", Editing::replacements},
+      {make_tool<Edit>(), "editfile multiedit strreplace replace", Editing::replacements},
+      {make_tool<ApplyPatch>(), "patch", Editing::patches},
       {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
       {make_tool<Glob>(), "findfiles"},
       {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
@@ -41,7 +44,7 @@ const std::vector<Listing>& listings() {
 const Tool& find_tool(std::string_view name) {
   std::vector<std::string_view> names;
   const std::string plain = plain_name(name.substr(name.rfind('.') + 1));  // Some models write "functions.read".
-  for (const auto& [tool, aliases] : listings()) {
+  for (const auto& [tool, aliases, only_for] : listings()) {
     if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
     names.push_back(tool.name);
   }
@@ -105,9 +108,10 @@ Call failing(const ToolCall& call, std::string why) {
 
 }  // namespace
 
-std::vector<ToolSpec> tool_specs() {
+std::vector<ToolSpec> tool_specs(Editing editing) {
   std::vector<ToolSpec> specs;
-  for (const auto& [tool, aliases] : listings()) {
+  for (const auto& [tool, aliases, only_for] : listings()) {
+    if (only_for.value_or(editing) != editing) continue;
     specs.push_back({std::string(tool.name), std::string(tool.description), tenon::serialize(tool.schema)});
   }
   return specs;

@@ -4,8 +4,11 @@
 
 namespace tenon::tools {
 
-// The tools that the model is offered, in the order of the prompt.
-std::vector<ToolSpec> tool_specs();
+// How a model is asked to change files: with edit and write, or with apply_patch.
+enum class Editing : char { replacements, patches };
+
+// The tools that the model is offered, in the order of the prompt. The others can be called all the same.
+std::vector<ToolSpec> tool_specs(Editing editing = Editing::replacements);
 
 // Finds the tool, and repairs the arguments where the intent is plain. It does no I/O and never throws:
 // a call that cannot run gets an intent of kind `other`, and fails with what the model should fix.

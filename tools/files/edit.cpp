@@ -28,7 +28,6 @@ struct EditList {
     if (items.size() > max_edits) throw BadInput(fmt::format("edits: expected at most {}", max_edits));
     for (Replacement& item : items) {
       paths.push_back(item.path && !item.path->empty() ? *item.path : edit.path.value_or(""));
-      check_file_path(paths.back());
       if (!item.replace_all) item.replace_all = *edit.replace_all;
     }
   }
@@ -91,13 +90,7 @@ std::string fill(Plan& plan, const EditList& list, const Context& context) {
 
 }  // namespace
 
-Intent Edit::intent() const {
-  std::vector<std::string> paths;
-  for (const std::string& each : EditList(*this).paths) {
-    if (std::ranges::count(paths, each) == 0) paths.push_back(each);
-  }
-  return {ToolKind::edit, summary(fmt::format("Edit {}", fmt::join(paths, ", ")), 120), std::move(paths)};
-}
+Intent Edit::intent() const { return intent_to_edit(EditList(*this).paths); }
 
 ToolResult Edit::run(Context& context) const {
   const EditList list(*this);

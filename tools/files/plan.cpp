@@ -1,9 +1,10 @@
 #include "tools/files/plan.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
 #include "tools/workspace/diff.hpp"
+#include "tools/workspace/replace.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -19,12 +20,26 @@ std::vector<FileDiff> diffs_of(const std::deque<Plan::File>& files) {
   std::vector<FileDiff> diffs;
   for (const Plan::File& file : files) {
     const auto before = file.bytes ? std::optional<std::string_view>(file.original.text()) : std::nullopt;
-    if (before != file.text) diffs.push_back(make_diff(file.path, before, file.text));
+    const auto after = file.exists ? std::optional<std::string_view>(file.text) : std::nullopt;
+    if (before != after) diffs.push_back(make_diff(file.path, before, file.text));
   }
   return diffs;
 }
 
 }  // namespace
+
+void Plan::File::check_current() const {
+  if (outdated) {
+    throw Error(name + " changed since you read it. Read it again, without offset or limit, and keep that change.");
+  }
+}
+
+void Plan::File::replace_all(std::string_view content) {
+  check_current();
+  original.check_addition(content);
+  text = with_endings_of(original.text(), content);
+  exists = true;
+}
 
 Plan::Plan(const Workspace& workspace, const std::vector<std::string>& paths)
     : workspace_(workspace), paths_(resolve_all(workspace, paths)), locks_(paths_) {}
@@ -52,12 +67,16 @@ Plan::File& Plan::file(std::size_t n) {
 std::vector<FileChange> Plan::changes() const {
   std::vector<FileChange> changes;
   for (const File& file : files_) {
-    std::string bytes = file.original.encode(file.text);
+    FileChange& change = changes.emplace_back(FileChange{file.path, file.bytes});
+    if (!file.exists) continue;
+    const File& source = file.moved_from != nullptr ? *file.moved_from : file;
+    std::string bytes = source.original.encode(file.text);
     if (bytes.size() > max_file_size) {
       throw Error(
           fmt::format("{} would be over the limit of {} MiB. Use bash for it.", file.name, max_file_size >> 20));
     }
-    changes.push_back({file.path, file.bytes, std::move(bytes)});
+    change.after = std::move(bytes);
+    if (&source != &file && source.bytes) change.mode = static_cast<mode_t>(fs::status(source.path).permissions());
   }
   return changes;
 }
@@ -79,6 +98,15 @@ ToolResult Plan::carry_out(std::string report) const {
   }
   commit(all, workspace_.options().umask);
   return result;
+}
+
+Intent intent_to_edit(const std::vector<std::string>& paths) {
+  std::vector<std::string> distinct;
+  for (const std::string& path : paths) {
+    check_file_path(path);
+    if (std::ranges::count(distinct, path) == 0) distinct.push_back(path);
+  }
+  return {ToolKind::edit, summary(fmt::format("Edit {}", fmt::join(distinct, ", ")), 120), std::move(distinct)};
 }
 
 void check_file_path(std::string_view path) {

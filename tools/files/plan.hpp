@@ -16,8 +16,14 @@ class Plan {
     std::string name;                  // For messages.
     std::optional<std::string> bytes;  // Absent if it does not exist.
     TextFile original;
-    bool outdated;     // It changed since the model read it.
-    std::string text;  // What it shall hold.
+    bool outdated;                     // It changed since the model read it.
+    std::string text;                  // What it shall hold.
+    bool exists = bytes.has_value();   // Whether it shall.
+    const File* moved_from = nullptr;  // The file whose encoding and mode it takes.
+
+    // These throw Error if it is outdated.
+    void check_current() const;
+    void replace_all(std::string_view content);  // Keeps its line endings.
   };
 
   // Until it ends, no other session changes these files.
@@ -39,6 +45,9 @@ class Plan {
   FileLocks locks_;
   std::deque<File> files_;
 };
+
+// Names each path once. Throws BadInput unless all can name files.
+Intent intent_to_edit(const std::vector<std::string>& paths);
 
 // Throws BadInput unless `path` can name a file.
 void check_file_path(std::string_view path);

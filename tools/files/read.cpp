@@ -12,7 +12,7 @@ namespace tenon::tools {
 namespace {
 
 constexpr std::size_t max_paths = 32;
-constexpr std::size_t max_images = 4;
+constexpr std::size_t max_media = 4;
 constexpr std::size_t max_line = 4000;
 constexpr std::size_t room_for_notes = 400;
 
@@ -87,7 +87,7 @@ std::string listing(const fs::path& folder) {
   return text;
 }
 
-// Returns the text for one path. Its image, and that it was seen, go into `result`.
+// Returns the text for one path. Its image or PDF, and that it was seen, go into `result`.
 std::string read_one(const Workspace& workspace, std::string_view path, const Range& range, std::size_t budget,
                      ToolResult& result) {
   const fs::path resolved = workspace.resolve(path);
@@ -95,14 +95,15 @@ std::string read_one(const Workspace& workspace, std::string_view path, const Ra
   if (kind == Loaded::Kind::missing) throw_missing(workspace, resolved);
   if (kind == Loaded::Kind::folder) return page_of(listing(resolved), range, budget, false).text;
 
-  if (is_image(bytes) && !is_utf8(bytes)) {
-    if (result.content.size() == max_images) throw Error(fmt::format("A call shows {} images at most.", max_images));
+  if (is_pdf(bytes) || (is_image(bytes) && !is_utf8(bytes))) {
+    if (result.content.size() == max_media)
+      throw Error(fmt::format("A call shows {} images or PDFs at most.", max_media));
     try {
       result.content.emplace_back(admit_media(bytes));
     } catch (const BadInput& error) {
       throw Error(fmt::format("Cannot show {}: {}.", path, error.what()));
     }
-    return fmt::format("[Image {}: {}]\n", result.content.size(), path);
+    return fmt::format("[{} {}: {}]\n", is_pdf(bytes) ? "PDF" : "Image", result.content.size(), path);
   }
 
   const TextFile file(workspace, resolved, bytes);

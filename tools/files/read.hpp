@@ -7,7 +7,8 @@ namespace tenon::tools {
 struct Read {
   static constexpr std::string_view name = "read";
   static constexpr std::string_view description =
-      "Read a text file, an image or a folder's listing. Each line comes as NUMBER|text; the text starts right after "
+      "Read a text file, an image, a PDF or a folder's listing. Each line comes as NUMBER|text; the text starts right "
+      "after "
       "the bar. Paths may be relative to the project.";
 
   std::optional<std::string> path;

@@ -4,7 +4,6 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/files/plan.hpp"
-#include "tools/workspace/replace.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -12,12 +11,7 @@ namespace {
 // Returns what to report.
 std::string fill(Plan& plan, std::string_view content) {
   Plan::File& file = plan.file(0);
-  if (file.outdated) {
-    throw Error(file.name +
-                " changed since you read it. Read it again, without offset or limit, and keep that change.");
-  }
-  file.original.check_addition(content);
-  file.text = with_endings_of(file.original.text(), content);
+  file.replace_all(content);
   if (!file.bytes) return fmt::format("Created {}.", file.name);
   const std::string_view endings = file.text == content ? "" : " Its CRLF line endings were kept.";
   if (file.text == file.original.text()) return fmt::format("{} already has this content.{}", file.name, endings);

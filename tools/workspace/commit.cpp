@@ -137,7 +137,7 @@ void commit(std::span<const FileChange> changes, mode_t umask) {
     for (const FileChange& change : changes) {
       if (change.before == change.after) continue;
       if (!change.before) folders.make(change.path.parent_path(), umask);
-      steps.emplace_back(change, 0666 & ~umask);
+      steps.emplace_back(change, change.mode.value_or(0666 & ~umask));
     }
     steps.sort([](const Step& a, const Step& b) { return a.rank() < b.rank(); });
     for (Step& step : steps) step.take();

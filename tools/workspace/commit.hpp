@@ -16,6 +16,7 @@ struct FileChange {
   fs::path path;                      // With links resolved.
   std::optional<std::string> before;  // The bytes that it must still have. Absent if it must not exist.
   std::optional<std::string> after;   // Absent to remove it.
+  std::optional<mode_t> mode;         // For a new file, in place of the usual one.
 };
 
 // Makes all the changes, or throws Error and makes none. Files keep their links, mode, owner and extended attributes;

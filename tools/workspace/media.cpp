@@ -125,8 +125,10 @@ Media admit_pdf(std::string_view bytes) {
 
 bool is_image(std::string_view bytes) { return !image_type(bytes).empty(); }
 
+bool is_pdf(std::string_view bytes) { return bytes.starts_with("%PDF-"); }
+
 Media admit_media(std::string_view bytes) {
-  if (bytes.starts_with("%PDF-")) return admit_pdf(bytes);
+  if (is_pdf(bytes)) return admit_pdf(bytes);
   const std::string_view type = image_type(bytes);
   if (type.empty()) throw BadInput("this is not a PNG, JPEG, GIF, WebP or PDF file: convert it, or send it as text");
   if (bytes.size() > max_file_size) {

@@ -234,6 +234,8 @@ std::string with_endings_of(std::string_view text, std::string_view content) {
   return out;
 }
 
+std::string comparable(std::string_view text) { return Folded(text, Leeway::typography).text; }
+
 std::string with_lf(std::string_view text) { return Folded(text, Leeway::line_endings).text; }
 
 }  // namespace tenon::tools

@@ -20,6 +20,9 @@ Replaced replace_text(std::string_view text, std::string_view old_text, std::str
 // `content` with the line endings of `text`, which it is to replace. Content that has a CRLF is taken as it is.
 std::string with_endings_of(std::string_view text, std::string_view content);
 
+// Line for line, without what a match may overlook: CRs, trailing blanks and typographic punctuation.
+std::string comparable(std::string_view text);
+
 // Each CRLF becomes LF.
 std::string with_lf(std::string_view text);
 
