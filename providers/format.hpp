@@ -17,10 +17,16 @@ namespace tenon::providers {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+enum class Channel { text, reasoning };
+using OnDelta = std::function<void(Channel, std::string_view)>;
+
+class Decoder;
+
 struct Request {
   std::string url;
   Headers headers;
   std::vector<std::string_view> body;  // A few pieces of the encoder's buffers, valid until it is next changed.
+  std::function<std::unique_ptr<Decoder>(OnDelta)> decoder;  // If set, in place of the format's. Valid as long.
 };
 
 // Holds a conversation in the provider's form. Each entry is encoded once, when it is added, and its bytes stay.
@@ -36,9 +42,6 @@ class Encoder {
 
   virtual Request request() = 0;
 };
-
-enum class Channel { text, reasoning };
-using OnDelta = std::function<void(Channel, std::string_view)>;
 
 // Builds one reply from the data of its server-sent events.
 class Decoder {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::providers {
 
 std::optional<Effort> nearest_effort(const Model& model, std::optional<Effort> wish) {
@@ -16,6 +18,13 @@ std::optional<Effort> nearest_effort(const Model& model, std::optional<Effort> w
     }
   }
   return std::nullopt;
+}
+
+bool writes_patches(const Model& model) {
+  std::string id = lowercase(model.id.substr(model.id.rfind('/') + 1));
+  if (id.starts_with("openai.") || id.starts_with("openai-")) id.erase(0, 7);
+  const std::string_view family = std::string_view(id).substr(0, id.find_first_of("-:"));
+  return family == "gpt" || family == "o3" || family == "o4" || family == "codex";
 }
 
 std::optional<double> cost(const Model& model, const Usage& usage) {

@@ -23,6 +23,9 @@ constexpr Efforts between(Effort low, Effort high) { return 2 * only(high) - onl
 // How long the provider is asked to keep a prompt: its usual minutes, or an hour and more.
 BOOST_DEFINE_ENUM_CLASS(CacheLifetime, off, brief, extended)
 
+// How calls and results travel: in the format's own fields, or as text for a model or server that lacks those.
+BOOST_DEFINE_ENUM_CLASS(ToolMode, native, xml, json)
+
 // What a whole request costs once its prompt has more than `above` tokens. Cache prices rise as the input's does.
 struct PriceTier {
   std::int64_t above = 0;
@@ -105,6 +108,8 @@ struct Model {
   Abilities abilities;
   std::optional<Prices> prices;
   Quirks quirks;
+  ToolMode tools = ToolMode::native;
+  bool recover_calls = false;  // In native mode, a reply that is a call written as text counts as one.
 
   Efforts efforts = between(Effort::low, Effort::high);  // Those that it takes.
   std::optional<Effort> effort;                          // The one wished for. Without it, the model reasons as usual.
@@ -120,6 +125,9 @@ struct Model {
 
 // The effort nearest to `wish` that the model takes, if there is a wish and the model takes any.
 std::optional<Effort> nearest_effort(const Model& model, std::optional<Effort> wish);
+
+// Whether it is of a family that is trained on apply_patch, whoever serves it.
+bool writes_patches(const Model& model);
 
 // In US dollars, or nothing where the prices are unknown. Tiers go by the prompt, so pass one request's usage.
 std::optional<double> cost(const Model& model, const Usage& usage);

@@ -8,12 +8,16 @@ namespace {
 
 using Stage = net::NetworkError::Stage;
 
+std::unique_ptr<Decoder> decoder_for(const Model& model, const Request& request, OnDelta on_delta) {
+  return request.decoder ? request.decoder(std::move(on_delta)) : model.format->decoder(model, std::move(on_delta));
+}
+
 // Turns a response's body into deltas and a message.
 class ReplyReader {
  public:
-  ReplyReader(const Model& model, const OnDelta& on_delta)
+  ReplyReader(const Model& model, const Request& request, const OnDelta& on_delta)
       : on_delta_(on_delta),
-        decoder_(model.format->decoder(model, [this](Channel channel, std::string_view text) { hold(channel, text); })),
+        decoder_(decoder_for(model, request, [this](Channel channel, std::string_view text) { hold(channel, text); })),
         events_([this](std::string_view data) {
           any_event_ = true;
           decoder_->on_event(data);
@@ -67,7 +71,7 @@ class ReplyReader {
 
 net::Task<AssistantMessage> stream_reply(net::HttpClient& http, const Model& model, const Environment& environment,
                                          Request request, const OnDelta& on_delta, std::stop_token stop) {
-  ReplyReader reader(model, on_delta);
+  ReplyReader reader(model, request, on_delta);
   const net::HttpRequest post{.method = "POST",
                               .url = std::move(request.url),
                               .headers = std::move(request.headers),

@@ -192,6 +192,8 @@ void apply(const ModelConfig& config, Model& model) {
                        .reasoning = given->reasoning.value_or(model.abilities.reasoning)};
   }
   model.effort = config.effort;
+  model.tools = config.tools.value_or(model.tools);
+  model.recover_calls = config.recover_calls.value_or(model.recover_calls);
   merge_fields(model.body, config.body);
 }
 
@@ -204,6 +206,8 @@ void apply(const ProviderConfig& config, Model& model) {
     model.idle_timeout = std::chrono::seconds(positive(*config.idle_timeout, model, "idle_timeout"));
   }
   model.cache = config.cache.value_or(model.cache);
+  model.tools = config.tools.value_or(model.tools);
+  model.recover_calls = config.recover_calls.value_or(model.format == &chat_format);
   model.body = config.body;
   if (const auto found = config.models.find(model.id); found != config.models.end()) apply(found->second, model);
   for (const std::string_view field : {"messages", "input", "contents", "system", "tools", "stream"}) {

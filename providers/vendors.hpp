@@ -25,9 +25,11 @@ struct ModelConfig {
   std::optional<Prices> prices;
   std::optional<AbilitiesConfig> abilities;
   std::optional<Effort> effort;
+  std::optional<ToolMode> tools;
+  std::optional<bool> recover_calls;
   json::object body;
 };
-BOOST_DESCRIBE_STRUCT(ModelConfig, (), (context, max_output, prices, abilities, effort, body))
+BOOST_DESCRIBE_STRUCT(ModelConfig, (), (context, max_output, prices, abilities, effort, tools, recover_calls, body))
 
 // A provider of the user's own, or changes to a built-in one.
 struct ProviderConfig {
@@ -40,8 +42,11 @@ struct ProviderConfig {
   std::map<std::string, ModelConfig> models;
   std::optional<int> idle_timeout;  // In seconds.
   std::optional<CacheLifetime> cache;
+  std::optional<ToolMode> tools;
+  std::optional<bool> recover_calls;
 };
-BOOST_DESCRIBE_STRUCT(ProviderConfig, (), (format, url, key, key_command, headers, body, models, idle_timeout, cache))
+BOOST_DESCRIBE_STRUCT(ProviderConfig, (),
+                      (format, url, key, key_command, headers, body, models, idle_timeout, cache, tools, recover_calls))
 
 using ProviderConfigs = std::map<std::string, ProviderConfig>;
 

@@ -44,8 +44,9 @@ void Briefing::catch_up(const providers::Model& model) {
 
 void Briefing::new_prefix(const providers::Model& model, bool drop_media) {
   const session::State& state = session_.state();
+  const auto editing = providers::writes_patches(model) ? tools::Editing::patches : tools::Editing::replacements;
   session_.append(Prefix{model.name(), account_of(model), system_text(session_.cwd(), fitted(instructions_, model)),
-                         tools::tool_specs(), drop_media ? state.last + 1 : state.prefix.media_from});
+                         tools::tool_specs(editing), drop_media ? state.last + 1 : state.prefix.media_from});
 }
 
 std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {

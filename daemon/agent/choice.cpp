@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 std::string account_of(const providers::Model& model) {
-  return fingerprint(model.base_url + '\n' + model.key).substr(0, 8);  // Too short to say anything of the key.
+  const std::string account = fmt::format("{}\n{}\n{}", model.base_url, model.key, name_of(model.tools));
+  return fingerprint(account).substr(0, 8);  // Too short to say anything of the key.
 }
 
 net::Task<> Choice::update() {

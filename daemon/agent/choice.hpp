@@ -9,7 +9,7 @@ namespace tenon::agent {
 // Until when each account is passed over, because it failed. Shared by all sessions.
 using CoolDowns = std::map<std::string, std::chrono::steady_clock::time_point>;
 
-// Changes with the address, the key, or anything else that earlier reasoning is tied to.
+// Changes with the address, the key, the tool mode, or anything else that earlier reasoning is tied to.
 std::string account_of(const providers::Model& model);
 
 // Which model a turn talks to: the session's, or while that one cannot answer, the next on the failover list.

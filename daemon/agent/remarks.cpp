@@ -4,6 +4,7 @@
 
 #include "protocol/types/text.hpp"
 #include "providers/format.hpp"
+#include "providers/text_calls.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -62,6 +63,20 @@ std::string remark_on_model(const session::State& before, const AssistantMessage
   const bool is_snapshot = rest.size() >= 3 && rest.find_first_not_of("0123456789") == std::string_view::npos;
   if (got == asked || (got.starts_with(asked) && is_snapshot)) return "";
   return fmt::format("{} was asked for, but {} answered.", model.name(), summary(reply.model, 120));
+}
+
+std::string remark_on_text_call(const session::State& before, const AssistantMessage& reply,
+                                const providers::Model& model) {
+  const std::vector<ToolCall> calls = providers::find_text_calls(reply, before.prefix.tools, model.tools).calls;
+  if (calls.empty()) return "";
+  const std::string name = summary(calls[0].name, 64);
+  if (model.tools != providers::ToolMode::native || model.recover_calls) {
+    return fmt::format("The call to {} in this reply repeats text from a tool result, so it was not run.", name);
+  }
+  return fmt::format(
+      "{} wrote a call to {} as text, so it was not run. To run such calls, set providers.{}.recover_calls to true in "
+      "config.json.",
+      model.name(), name, model.provider);
 }
 
 std::string remark_on_window(const session::State& before, const AssistantMessage& reply,

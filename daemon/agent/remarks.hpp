@@ -1,4 +1,4 @@
-// What a reply's usage and model name give away, in words for the user. No I/O.
+// What a reply's usage, model name and text give away, in words for the user. No I/O.
 #pragma once
 
 #include "daemon/session/state.hpp"
@@ -12,6 +12,8 @@ namespace tenon::agent {
 // `before` is the state without the reply. Each is empty if there is nothing to say.
 std::string remark_on_cache(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
 std::string remark_on_model(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
+std::string remark_on_text_call(const session::State& before, const AssistantMessage& reply,
+                                const providers::Model& model);
 std::string remark_on_window(const session::State& before, const AssistantMessage& reply,
                              const providers::Model& model);
 

@@ -73,6 +73,7 @@ void Replies::log(AssistantMessage& reply) {
   reply.usage.unpriced = !cost || (reply.usage.input == 0 && model.prices != providers::Prices{}) ? 1 : 0;
 
   const std::array remarks{remark_on_model(state, reply, model), remark_on_cache(state, reply, model),
+                           remark_on_text_call(state, reply, model),
                            warned_of_window_ ? "" : remark_on_window(state, reply, model)};
   warned_of_window_ = warned_of_window_ || !remarks.back().empty();
   session_.log_reply(reply);

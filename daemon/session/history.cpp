@@ -1,5 +1,7 @@
 #include "daemon/session/history.hpp"
 
+#include "providers/tool_modes.hpp"
+
 namespace tenon::session {
 namespace {
 
@@ -17,7 +19,7 @@ History::History(providers::Model model, const Prefix& prefix, Seq prefix_seq, s
     : model_(std::move(model)),
       prefix_seq_(prefix_seq),
       media_from_(prefix.media_from),
-      encoder_(model_.format->encoder(model_, prefix, session)) {}
+      encoder_(providers::encoder_in_tool_mode(model_, prefix, session)) {}
 
 void History::add(Seq seq, const Entry& entry) {
   if (const auto* message = std::get_if<UserMessage>(&entry)) {

@@ -11,9 +11,6 @@
 namespace tenon::providers {
 namespace {
 
-constexpr std::string_view cut_short =
-    "Your output was cut short before this call's arguments were complete, so the call was not run. "
-    "Make it again, and split large content over several smaller calls.";
 constexpr std::string_view malformed =
     "This call's arguments were cut short or are not one valid JSON object, so the call was not run. "
     "Make it again with complete, valid JSON.";

@@ -10,6 +10,11 @@ namespace tenon::providers {
 // The most calls, or blocks of any kind, in one reply.
 inline constexpr std::size_t max_blocks = 2048;
 
+// The problem of a call in which the reply reached its limit.
+inline constexpr std::string_view cut_short =
+    "Your output was cut short before this call's arguments were complete, so the call was not run. "
+    "Make it again, and split large content over several smaller calls.";
+
 // Throws ProviderError when a list of `size` may not grow.
 void check_room(std::size_t size);
 
