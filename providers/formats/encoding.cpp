@@ -177,7 +177,10 @@ void GrowingEncoder::add_assistant(const AssistantMessage& message, bool own) {
   previous_mark_ = std::exchange(mark_, 0);
 
   calls_.clear();
-  for (const ToolCall& call : message.calls) calls_.push_back({wire_id(call.id), wire_name(call.name), call.arguments});
+  for (const ToolCall& call : message.calls) {
+    calls_.push_back({wire_id(call.id), wire_name(call.name), call.arguments});
+    calls_.back().renamed = calls_.back().name != call.name;
+  }
   const json::value native = own && !message.native.empty() ? parse_json(message.native) : json::value();
   write_reply({.text = text, .reasoning = message.reasoning, .calls = calls_, .native = Peek(native)});
   for (WireCall& call : calls_) call.arguments = {};

@@ -32,6 +32,7 @@ struct WireCall {
   std::string id;
   std::string name;
   std::string_view arguments;
+  bool renamed = false;
 };
 
 struct WireReply {

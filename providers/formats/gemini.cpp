@@ -91,7 +91,8 @@ class GeminiEncoder final : public GrowingEncoder {
       if (!Peek(part)["functionCall"]) {
         next_part(model_turn) += serialize(part);
       } else if (next < reply.calls.size()) {
-        write_call(reply.calls[next], next == 0, Peek(part)["thoughtSignature"].text());
+        const WireCall& call = reply.calls[next];  // Its signature holds only for the name that it was given.
+        write_call(call, next == 0, call.renamed ? "" : Peek(part)["thoughtSignature"].text());
         ++next;
       }
     }

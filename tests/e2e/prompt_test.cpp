@@ -12,7 +12,10 @@ TEST_P(Prompt, StartsSmallWithTheEverydayTools) {
   const Sandbox box(model, "ask", GetParam());
   box.tenon({"run", "Hi"});
   const Request request = model.request(0);
-  EXPECT_THAT(request.tools, testing::IsSupersetOf({"read", "write", "edit", "grep", "glob", "bash", "todo", "ask"}));
+  EXPECT_THAT(request.tools, testing::IsSupersetOf({"read", "grep", "glob", "bash", "todo", "ask"}));
+  using Names = std::vector<std::string>;
+  EXPECT_THAT(request.tools,
+              testing::IsSupersetOf(GetParam() == Format::responses ? Names{"apply_patch"} : Names{"write", "edit"}));
   EXPECT_LE(request.http.body.size(), 8192U);
   EXPECT_THAT(request.system + request.user_text(), HasSubstr(box.project.path()));
   const auto has_a_date = ContainsRegex("[0-9]{4}-[0-9]{2}-[0-9]{2}");

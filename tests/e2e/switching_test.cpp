@@ -44,6 +44,8 @@ class Switching : public testing::TestWithParam<int> {
     box.project.write("a.pdf", pdf);
     client.emplace(box.connect());
     client->new_session();
+    for (const std::string& name : names) switch_to(name);
+    switch_to(names[0]);
   }
 
   void queue(Reply reply) {
@@ -52,8 +54,8 @@ class Switching : public testing::TestWithParam<int> {
   }
 
   void switch_to(const std::string& name, std::string_view mode = "native") {
-    const json::object settings{{"tools", mode}, {"recover_calls", true}};
-    box.configure({{"providers", json::object{{name.substr(0, name.find('/')), settings}}}});
+    providers_[name.substr(0, name.find('/'))] = json::object{{"tools", mode}, {"recover_calls", true}};
+    box.configure({{"providers", providers_}});
     client->set("model", name);
   }
 
@@ -69,6 +71,7 @@ class Switching : public testing::TestWithParam<int> {
                                        "mistral/mistral-large-4"};
 
  private:
+  json::object providers_;
   std::mutex mutex_;
   std::deque<Reply> replies_;
 
@@ -164,7 +167,7 @@ TEST_P(RandomHistories, AreAcceptedInEveryFormatAndToolMode) {
     if (below(2) == 0) switch_at_random();
     take_turn(fmt::format("Prompt {}.", turn));
   }
-  for (int turn = 0; turn < turns; ++turn) {
+  for (int turn = 0; turn < turns && !HasFailure(); ++turn) {
     EXPECT_THAT(model.last_request().user_text(), HasSubstr(fmt::format("Prompt {}.", turn)));
   }
 }
