@@ -31,20 +31,21 @@ TEST(Codec, ErrorsNameTheField) {
 
 TEST(Codec, IgnoresUnknownKeysAndLeavesOutWhatIsAbsent) {
   const auto sample = from_json<Sample>(parse_json(R"({"name":"a","count":null,"later":true})"));
-  EXPECT_EQ(serialize(to_json(sample)), R"({"name":"a"})");
+  EXPECT_EQ(tenon::serialize(to_json(sample)), R"({"name":"a"})");
 }
 
 TEST(Codec, VariantsCarryTheirType) {
   const json::value raw = to_json(Entry(Setting{"mode", "plan"}));
-  EXPECT_EQ(serialize(raw), R"({"name":"mode","value":"plan","type":"setting"})");
+  EXPECT_EQ(tenon::serialize(raw), R"({"name":"mode","value":"plan","type":"setting"})");
   EXPECT_EQ(std::get<Setting>(from_json<Entry>(raw)).value, "plan");
   EXPECT_THROW(from_json<Entry>(parse_json(R"({"type":"other"})")), BadInput);
 }
 
 TEST(Schema, ComesFromTheStruct) {
   const json::value schema = schema_of<Sample>();
-  EXPECT_EQ(serialize(Peek(schema)["required"].value()), R"(["name"])");
-  EXPECT_EQ(serialize(Peek(schema)["properties"]["name"].value()), R"({"type":"string","description":"A name"})");
+  EXPECT_EQ(tenon::serialize(Peek(schema)["required"].value()), R"(["name"])");
+  EXPECT_EQ(tenon::serialize(Peek(schema)["properties"]["name"].value()),
+            R"({"type":"string","description":"A name"})");
 }
 
 TEST(Json, MendsLoneSurrogatesAndInvalidBytes) {
@@ -55,7 +56,7 @@ TEST(Json, MendsLoneSurrogatesAndInvalidBytes) {
 TEST(Json, RefusesDeepNesting) { EXPECT_THROW(parse_json(std::string(1'000'000, '[')), BadInput); }
 
 TEST(Json, ReadsFilesAsPeopleSaveThem) {
-  EXPECT_EQ(serialize(parse_jsonc("\xEF\xBB\xBF{\r\n  \"a\": 1, // why\r\n} // end")), R"({"a":1})");
+  EXPECT_EQ(tenon::serialize(parse_jsonc("\xEF\xBB\xBF{\r\n  \"a\": 1, // why\r\n} // end")), R"({"a":1})");
   EXPECT_THAT([] { parse_jsonc("{\n\"a\": 1\n\"b\": 2}"); }, ThrowsMessage<BadInput>(HasSubstr("line 3")));
 }
 

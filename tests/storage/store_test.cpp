@@ -22,7 +22,7 @@ std::int64_t number(Database& database, const char* sql) {
 
 std::vector<std::string> log_of(Store& store, std::string_view session, Seq from = 1) {
   std::vector<std::string> entries;
-  store.read(session, from, [&](Seq, const Entry& entry) { entries.push_back(serialize(to_json(entry))); });
+  store.read(session, from, [&](Seq, const Entry& entry) { entries.push_back(tenon::serialize(to_json(entry))); });
   return entries;
 }
 
@@ -39,7 +39,7 @@ RC_GTEST_PROP(Store, GivesBackWhatWasAppended, (const std::vector<std::string>& 
   for (const std::string& bytes : texts) {
     const std::string text = to_utf8(bytes) + '\0' + std::string(*rc::gen::element(0, 0, 0, 40'000), 'x');
     const Entry entry = *rc::gen::arbitrary<bool>() ? Entry(ToolResult::ok(text)) : AssistantMessage{.text = text};
-    written.push_back(serialize(to_json(entry)));
+    written.push_back(tenon::serialize(to_json(entry)));
     store.append(session, std::ssize(written), entry);
   }
   RC_ASSERT(log_of(store, session) == written);
@@ -62,7 +62,7 @@ TEST_F(StoreTest, ALargeValueIsStoredOnceAndGoesWithItsLastSession) {
   EXPECT_LT(number(store.database(), "SELECT sum(length(zstd)) FROM blobs"), 1'000);
   EXPECT_EQ(number(store.database(), "SELECT count(*) FROM blobs"), 1);
   store.remove("a");
-  EXPECT_EQ(log_of(store, "b"), std::vector{serialize(to_json(large))});
+  EXPECT_EQ(log_of(store, "b"), std::vector{tenon::serialize(to_json(large))});
   store.remove("b");
   EXPECT_EQ(number(store.database(), "SELECT count(*) FROM blobs"), 0);
 }
