@@ -23,11 +23,12 @@ Checkpointer::~Checkpointer() { sqlite3_wal_hook(database_.handle(), nullptr, nu
 
 void Checkpointer::on_commit(int pages) {
   if (pages < started_at_) started_at_ = 0;
-  if (running_.valid() && running_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  const bool idle = !running_.valid() || running_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   // A checkpoint that fails loses nothing and is tried again, so its error is not looked at.
   if (pages >= pages_at_most) {
+    if (!idle) running_.wait();
     sqlite3_wal_checkpoint(database_.handle(), nullptr);
-  } else if (pages >= started_at_ + pages_between) {
+  } else if (idle && pages >= started_at_ + pages_between) {
     started_at_ = pages;
     running_ = std::async(std::launch::async,
                           [path = database_.path()] { Database(path).run("PRAGMA wal_checkpoint(PASSIVE)"); });
