@@ -177,6 +177,10 @@ std::string explain(const ProviderError& error, const Model& model) {
   const std::string& who = model.provider;
   switch (error.fault) {
     case Fault::transient:
+      if (error.retry_after > std::chrono::minutes(1)) {
+        return fmt::format("{} asks for a pause of {} minutes ({}): try again then, or choose another model.", who,
+                           std::chrono::ceil<std::chrono::minutes>(*error.retry_after).count(), said);
+      }
       return fmt::format("{} could not answer ({}): try again later, or choose another model.", who, said);
     case Fault::unreachable:
       return fmt::format(
