@@ -10,6 +10,7 @@ namespace tenon::agent {
 namespace {
 
 constexpr std::int64_t least_cached = 4'096;  // In tokens. Some models cache nothing shorter.
+constexpr std::int64_t smallest_window = 256;
 
 std::string cause_of_miss(const session::State& before, const AssistantMessage& reply, const providers::Model& model) {
   const session::State::Reply& last = before.last_reply;
@@ -82,7 +83,8 @@ std::string remark_on_text_call(const session::State& before, const AssistantMes
 std::string remark_on_window(const session::State& before, const AssistantMessage& reply,
                              const providers::Model& model) {
   const std::int64_t input = reply.usage.input;
-  if (input == 0 || model.format->name != "openai-chat") return "";  // The other formats refuse what does not fit.
+  // The other formats refuse what does not fit. A count below the smallest window is missing or made up.
+  if (model.format->name != "openai-chat" || input < smallest_window) return "";
   const session::State::Reply& last = before.last_reply;
   const bool same_turn = last.seq > std::max(before.turn_seq, before.prefix_seq);
   const bool stopped_growing = same_turn && input <= last.input && before.text_bytes > last.text_bytes + 1'000;
