@@ -20,6 +20,9 @@ function(tenon_library target folder)
   add_library(${target} STATIC ${sources})
   tenon_expose(${target} ${folder})
   target_link_libraries(${target} PUBLIC ${ARGN})
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional>
+                            <ranges> <set> <stop_token> <variant> <boost/describe.hpp> <boost/json/value.hpp>
+                            <boost/mp11.hpp> <fmt/format.h>)
 endfunction()
 
 # Embeds a text file: `#include "NAME.inc"`, with the file's whole name, is its content as a string literal.

@@ -24,8 +24,12 @@ endif()
 if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TENON_SANITIZE})
-else()
-  add_link_options(-static-libstdc++ -static-libgcc) # Loading libstdc++ would double the time to start.
+endif()
+
+# Loading libstdc++ and fmt would double the time to start. Other builds load them, and compile in half the time.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  add_link_options(-static-libstdc++ -static-libgcc)
+  add_compile_definitions(FMT_HEADER_ONLY=1)
 endif()
 
 find_program(TENON_CCACHE ccache)
