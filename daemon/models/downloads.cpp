@@ -74,7 +74,7 @@ Task<> remove_from_ollama(net::HttpClient& http, providers::Model model, const C
 }
 
 [[noreturn]] void refuse(std::string_view name) {
-  throw BadInput(fmt::format("\"{}\" is no model that tenon downloads: write ollama/NAME, such as ollama/qwen3.",
+  throw BadInput(fmt::format("\"{}\" is no model that tenon downloads: write local, local/NAME or ollama/NAME.",
                              summary(name, 80)));
 }
 
@@ -82,6 +82,11 @@ Task<> remove_from_ollama(net::HttpClient& http, providers::Model model, const C
 
 Task<> pull_model(Models& models, net::HttpClient& http, std::string name, const Caller& caller,
                   OnProgress on_progress) {
+  if (is_local(name, caller.config)) {
+    co_return co_await models.local().pull(name, caller, [&](std::uint64_t done, std::uint64_t total) {
+      on_progress({"downloading", static_cast<std::int64_t>(done), static_cast<std::int64_t>(total)});
+    });
+  }
   if (name.starts_with("ollama/")) {
     co_return co_await pull_from_ollama(http, co_await models.reach(name, caller), caller, std::move(on_progress));
   }
@@ -89,6 +94,7 @@ Task<> pull_model(Models& models, net::HttpClient& http, std::string name, const
 }
 
 Task<> remove_model(Models& models, net::HttpClient& http, std::string name, const Caller& caller) {
+  if (is_local(name, caller.config)) co_return co_await models.local().remove(name);
   if (name.starts_with("ollama/"))
     co_return co_await remove_from_ollama(http, co_await models.reach(name, caller), caller);
   refuse(name);

@@ -74,7 +74,7 @@ Task<Ready> LocalModels::resolve(std::string name, const Caller& caller) {
   name = full_local_name(name);
   const std::string id = name.substr(name.find('/') + 1);
   const LocalOffer* offer = offer_named(name);
-  const fs::path file = offer != nullptr ? offer->path(home_) : caller.project / with_home(id, caller.environment);
+  const fs::path file = file_of(name, caller);
   if (std::error_code ignored; offer == nullptr && !fs::is_regular_file(file, ignored)) {
     throw Error(fmt::format("There is no file {}. An absolute path is written local//path/model.gguf.", file.native()));
   }
@@ -113,6 +113,33 @@ Task<std::optional<std::string>> LocalModels::offer(const Caller& caller) {
   }
   if (co_await pull_if_agreed(local_offers().front(), caller)) co_return local_offers().front().name();
   co_return std::nullopt;
+}
+
+bool LocalModels::is_at_hand(const std::string& name, const Caller& caller) const {
+  try {
+    return fs::is_regular_file(file_of(name, caller)) && find_llama_server(home_, caller.config, caller.environment);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+std::vector<method::ModelInfo> LocalModels::list(bool all, const std::string& usual, const Caller& caller) const {
+  std::vector<method::ModelInfo> models;
+  for (const LocalOffer& offer : local_offers()) {
+    if (!is_local("local", caller.config) || !(all || offer.is_downloaded(home_))) continue;
+    models.push_back({.name = offer.name(),
+                      .context = settings_of(caller).context,
+                      .input_price = 0,
+                      .output_price = 0,
+                      .abilities = {"tools", "reasoning"},
+                      .is_default = usual == offer.name() || (usual == "local" && &offer == local_offers().data())});
+  }
+  return models;
+}
+
+fs::path LocalModels::file_of(const std::string& name, const Caller& caller) const {
+  if (const LocalOffer* offer = offer_named(name)) return offer->path(home_);
+  return caller.project / with_home(name.substr(name.find('/') + 1), caller.environment);
 }
 
 Task<bool> LocalModels::pull_if_agreed(const LocalOffer& offer, const Caller& caller) {

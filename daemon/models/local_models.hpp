@@ -5,6 +5,7 @@
 #include "daemon/models/caller.hpp"
 #include "daemon/models/local_download.hpp"
 #include "daemon/models/local_table.hpp"
+#include "protocol/types/model_methods.hpp"
 
 namespace tenon::models {
 
@@ -22,6 +23,12 @@ class LocalModels {
   // For a user with no other model: one that is here, or the default if they agree to its download.
   net::Task<std::optional<std::string>> offer(const Caller& caller);
 
+  // Whether its file and llama-server are both here.
+  bool is_at_hand(const std::string& name, const Caller& caller) const;
+
+  // The downloaded models, or all that are on offer.
+  std::vector<method::ModelInfo> list(bool all, const std::string& usual, const Caller& caller) const;
+
   // Does not ask. Without `on_bytes`, the caller gets a notice now and then.
   net::Task<> pull(std::string name, const Caller& caller, OnBytes on_bytes = {});
 
@@ -31,6 +38,7 @@ class LocalModels {
  private:
   struct Running;
 
+  fs::path file_of(const std::string& name, const Caller& caller) const;
   net::Task<bool> pull_if_agreed(const LocalOffer& offer, const Caller& caller);
   std::shared_ptr<Running> start_or_share(const fs::path& program, const fs::path& file, const Caller& caller);
   net::Task<> wait_until_loaded(Running& running, const Caller& caller);

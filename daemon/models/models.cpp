@@ -72,12 +72,7 @@ std::optional<std::string> Models::usual(const config::Config& config, const Env
   if (last_ran_locally()) return std::nullopt;
   const Environment set_up = as_set_up(config, environment);
   const std::string& last = last_used();
-  if (is_local(last, config)) {
-    const auto offer = std::ranges::find(local_offers(), last, &LocalOffer::name);
-    const fs::path file =
-        offer != local_offers().end() ? offer->path(home_) : with_home(last.substr(last.find('/') + 1), environment);
-    if (std::error_code error; file.is_absolute() && fs::exists(file, error)) return last;
-  }
+  if (is_local(last, config) && local_.is_at_hand(last, {environment, config})) return last;
   const bool usable = !last.empty() && providers::presence_of(last.substr(0, last.find('/')), set_up,
                                                               config.providers) == providers::Presence::set_up;
   return usable ? last : providers::default_model(set_up, config.providers);

@@ -57,6 +57,7 @@ class Models {
   Environment as_set_up(const config::Config& config, const Environment& environment) const;
 
   Knowledge& knowledge() { return knowledge_; }
+  LocalModels& local() { return local_; }
 
  private:
   const std::string& last_used();

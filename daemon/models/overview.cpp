@@ -115,6 +115,9 @@ Task<method::ListModels::Result> list_models(Models& models, method::ListModels 
   if (request.provider) named.push_back(*request.provider);
 
   method::ListModels::Result result;
+  const bool only_local = request.provider && is_local(*request.provider, caller.config);
+  if (only_local || !request.provider) result.models = models.local().list(only_local, usual, caller);
+  if (only_local) co_return result;
   for (Offer& offer : co_await models.survey(named, caller)) {
     if (offer.problem) result.problems.push_back(*offer.problem);
     const std::size_t favourites = put_in_order(offer, usual, suggested);
@@ -149,7 +152,7 @@ Task<method::CheckModels::Result> check_models(Models& models, net::HttpClient& 
   };
   std::vector<std::string> named;
   for (const std::string& name : request.names) {
-    if (name.find('/') == std::string::npos) {
+    if (name.find('/') == std::string::npos && !is_local(name, caller.config)) {
       named.push_back(name);
     } else {
       enqueue(models.checked_name(name, caller.config));
@@ -164,6 +167,7 @@ Task<method::CheckModels::Result> check_models(Models& models, net::HttpClient& 
       for (const Listed& model : offer.models) enqueue(name_of(offer, model));
       if (offer.models.empty()) conclude({.model = offer.provider, .problem = offer.problem});
     }
+    if (named.empty() && is_local(usual, caller.config)) enqueue(full_local_name(usual));
   }
   if (queues.empty() && result.verdicts.empty()) throw Error(fmt::format("no model is set up. {}", how_to_get_a_model));
 

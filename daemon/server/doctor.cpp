@@ -27,7 +27,10 @@ std::string check_store(const Home& home) {
 
 net::Task<std::string> check_model(models::Models& models, const models::Caller& caller) {
   const std::string name = co_await models.find_one(caller);
-  if (models::is_local(name, caller.config)) co_return models::full_local_name(name);
+  if (models::is_local(name, caller.config)) {
+    if (models.local().is_at_hand(name, caller)) co_return models::full_local_name(name);
+    throw Error(fmt::format("{} lacks its file or llama-server: `tenon run` says how to get them", name));
+  }
   const providers::Model model = co_await models.reach(name, caller);
   const net::Route route = net::destination_of(model.base_url, caller.environment).route;
   co_return fmt::format("{} at {}{}", model.name(), route.server.authority,
@@ -77,7 +80,8 @@ void Doctor::answer(Peer& peer, const method::Doctor& params, const Reply& reply
     auto checks = co_await net::offload([&] { return examine(home_, cwd, origin->environment, config); });
     method::Check model{"model"};
     try {
-      model.detail = co_await check_model(models_, {origin->environment, config, std::move(stop)});
+      model.detail = co_await check_model(
+          models_, {.environment = origin->environment, .config = config, .stop = std::move(stop), .project = cwd});
       model.ok = true;
     } catch (const Error& error) {
       model.detail = to_utf8(error.what());

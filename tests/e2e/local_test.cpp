@@ -221,6 +221,30 @@ TEST_F(Local, IsOfferedWhenNothingElseIsSetUp) {
   EXPECT_THAT(answering("y", {"tenon", "run"}).out, HasSubstr("Hello."));
 }
 
+TEST_F(Local, IsPulledListedAndRemoved) {
+  EXPECT_THAT(box.tenon({"models"}).out, Not(HasSubstr("local/qwen3")));
+  EXPECT_THAT(box.tenon({"models", "local"}).out, HasSubstr("local/qwen3-8b"));
+  EXPECT_THAT(box.tenon({"models", "pull", "local"}), ExitsWith(0));
+  expect_whole();
+  EXPECT_THAT(box.tenon({"models"}).out, AllOf(HasSubstr("local/qwen3-4b"), Not(HasSubstr("local/qwen3-8b"))));
+  EXPECT_THAT(box.tenon({"doctor"}), ExitsWith(0));
+  EXPECT_EQ(box.tenon({"run", "Hi"}).out, "Hello.\n");
+
+  EXPECT_THAT(box.tenon({"models", "rm", "local/qwen3-4b"}), ExitsWith(0));
+  EXPECT_FALSE(fs::exists(box.home / stored));
+  witness.wait_until_gone();
+  EXPECT_THAT(box.tenon({"models", "rm", "local"}), ExitsWith(1));
+  EXPECT_THAT(box.tenon({"models", "rm", "local/own.gguf"}), ExitsWith(2));
+  EXPECT_TRUE(fs::exists(box.project / "own.gguf"));
+}
+
+TEST_F(Local, IsRememberedWhileItsFileIsThere) {
+  EXPECT_THAT(run("local/" + (box.project / "own.gguf").string()), ExitsWith(0));
+  EXPECT_EQ(box.tenon({"run", "Hi"}).out, "Hello.\n");
+  fs::remove(box.project / "own.gguf");
+  EXPECT_THAT(box.tenon({"run", "Hi"}).err, HasSubstr("no model is set up"));
+}
+
 TEST_F(Local, KeepsCredentialsWithTheirHost) {
   box.shell.env["HF_ENDPOINT"] = hub.url().insert(std::string_view("http://").size(), "me:made-up@");
   EXPECT_THAT(answering("y").out, AllOf(HasSubstr("Hello."), Not(HasSubstr("made-up"))));
