@@ -112,7 +112,7 @@ std::vector<ToolSpec> tool_specs(Editing editing) {
   std::vector<ToolSpec> specs;
   for (const auto& [tool, aliases, only_for] : listings()) {
     if (only_for.value_or(editing) != editing) continue;
-    specs.push_back({std::string(tool.name), std::string(tool.description), tenon::serialize(tool.schema)});
+    specs.push_back({std::string(tool.name), std::string(tool.description), serialize(tool.schema)});
   }
   return specs;
 }

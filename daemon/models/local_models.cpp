@@ -61,6 +61,8 @@ providers::Model describe(const std::string& id, const LlamaServer& server, Peek
     if (!settings.abilities) settings.abilities = providers::AbilitiesConfig{.reasoning = true};
     if (!settings.effort) settings.effort = providers::Effort::none;  // On a CPU, thinking takes minutes a step.
   }
+  const Peek takes_tools = properties["chat_template_caps"]["supports_tools"];
+  if (takes_tools && !takes_tools.is_true() && !config.tools) config.tools = providers::ToolMode::json;
   config.url = server.url();
   config.key = server.key();
   providers::Model model = providers::resolve_model("llama.cpp/" + id, {}, {{"llama.cpp", std::move(config)}});

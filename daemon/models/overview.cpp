@@ -7,6 +7,7 @@
 #include "providers/listings.hpp"
 #include "providers/presence.hpp"
 #include "providers/stream.hpp"
+#include "providers/tool_modes.hpp"
 
 namespace tenon::models {
 namespace {
@@ -72,7 +73,7 @@ Task<AssistantMessage> ask_for_a_call(net::HttpClient& http, providers::Model& m
   const Prefix prefix{.system = "You are being tested.",
                       .tools = {{"ping", "Answers the test.",
                                  R"({"type":"object","properties":{"word":{"type":"string"}},"required":["word"]})"}}};
-  const auto encoder = model.format->encoder(model, prefix, random_id());
+  const auto encoder = providers::encoder_in_tool_mode(model, prefix, random_id());
   encoder->add_user({Text{"Call the tool ping with the word \"hello\"."}});
   const std::chrono::seconds time = providers::runs_models_locally(model.provider) ? 5min : 1min;
   const Deadline deadline(time, caller.stop);

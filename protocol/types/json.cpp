@@ -51,11 +51,6 @@ json::value parse(std::string_view text, json::parse_options options, const json
   throw BadInput(fmt::format("invalid JSON on line {}: {}", line, error.message()));
 }
 
-void drain(json::serializer& serializer, std::string& out) {
-  std::array<char, 4096> buffer;
-  while (!serializer.done()) out += std::string_view(serializer.read(buffer.data(), buffer.size()));
-}
-
 }  // namespace
 
 json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, storage); }
@@ -67,18 +62,11 @@ json::value parse_jsonc(std::string_view text) {
   return parse(std::string(without_bom(text)) + '\n', options, {});  // The newline ends a last // comment.
 }
 
-std::string serialize(const json::value& value) {
-  json::serializer serializer;
-  serializer.reset(&value);
-  std::string out;
-  drain(serializer, out);
-  return out;
-}
-
 void append_quoted(std::string& out, std::string_view text) {
   json::serializer serializer;
   serializer.reset(json::string_view(text));
-  drain(serializer, out);
+  std::array<char, 4096> buffer;
+  while (!serializer.done()) out += std::string_view(serializer.read(buffer.data(), buffer.size()));
 }
 
 Peek Peek::operator[](std::string_view key) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
 namespace tenon {
@@ -19,7 +20,7 @@ json::value parse_json(std::string_view text, json::storage_ptr storage = {});
 // For files that people write: also takes comments, trailing commas and a byte-order mark.
 json::value parse_jsonc(std::string_view text);
 
-std::string serialize(const json::value& value);
+using json::serialize;
 
 // Appends `text` as a JSON string, quotes included.
 void append_quoted(std::string& out, std::string_view text);

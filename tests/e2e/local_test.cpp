@@ -336,6 +336,15 @@ TEST_F(Local, RunsAFileByAnyKindOfPath) {
   EXPECT_THAT(files.read("variables"), Not(HasSubstr(made_up_key)));
 }
 
+TEST_F(Local, DescribesToolsInTextIfTheTemplateWouldDropThem) {
+  EXPECT_THAT(run(), ExitsWith(0));
+  EXPECT_TRUE(was_sent_tools);
+  box.stop_daemon();
+  takes_tools = false;
+  EXPECT_THAT(run(), ExitsWith(0));
+  EXPECT_FALSE(was_sent_tools);
+}
+
 TEST_F(Local, NamesWhatIsWrongOrMissing) {
   EXPECT_THAT(run("local/absent.gguf").err, HasSubstr("There is no file " + (box.project / "absent.gguf").string()));
   const Outcome unknown = run("local/unknown");

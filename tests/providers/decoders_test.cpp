@@ -51,7 +51,7 @@ TEST(P25_CutOffCall, NeverRunsAndIsNeverSentBack) {
         EXPECT_THAT(reply.calls[0].problem.value_or(""), HasSubstr("cut short"));
         EXPECT_EQ(reply.stop, at_limit ? Stop::length : Stop::tool_calls);
         EXPECT_THAT(reply.native, Not(HasSubstr("BROKEN")));
-        const std::string next = tenon::serialize(request_after(model, reply, true));
+        const std::string next = serialize(request_after(model, reply, true));
         EXPECT_THAT(next, Not(HasSubstr("BROKEN")));
         EXPECT_THAT(next, HasSubstr("SIGNED"));
       }

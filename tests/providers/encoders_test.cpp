@@ -29,7 +29,7 @@ json::value first_body(const Model& model) { return body_of(*encoder_for(model))
 
 std::string field(const Model& model, std::string_view name) {
   const json::value body = first_body(model);
-  return tenon::serialize(Peek(body)[name].value());
+  return serialize(Peek(body)[name].value());
 }
 
 Model with_effort(std::string_view name, std::optional<Effort> effort) {
@@ -94,7 +94,7 @@ TEST(Encoders, ChatEchoesReasoningAsItCame) {
   const auto echo = [](std::string_view name, std::string_view delta) {
     const auto reply = decode_events(chat_format, {chat_delta(delta), chat_delta(R"({"content":"Hi"})"), "[DONE]"});
     const json::value body = request_after(model_named(name), reply, true);
-    return tenon::serialize(Peek(body)["messages"][2].value());
+    return serialize(Peek(body)["messages"][2].value());
   };
   EXPECT_EQ(echo("deepseek/x", R"({"reasoning_content":"Hm"})"),
             R"({"role":"assistant","content":"Hi","reasoning_content":"Hm"})");
@@ -158,7 +158,7 @@ TEST(Encoders, PdfsGoToModelsThatReadThem) {
   for (const auto& [name, form] : forms) {
     const auto encoder = encoder_for(model_named(name));
     encoder->add_user({Media{"application/pdf", "AAAA"}});
-    EXPECT_THAT(tenon::serialize(body_of(*encoder)), HasSubstr(form));
+    EXPECT_THAT(serialize(body_of(*encoder)), HasSubstr(form));
   }
 }
 
@@ -187,7 +187,7 @@ TEST(Encoders, FollowTheCacheLifetime) {
   const auto sent = [](std::string_view name, CacheLifetime lifetime) {
     Model model = model_named(name);
     model.cache = lifetime;
-    return tenon::serialize(body_of(*after_one_step(model)));
+    return serialize(body_of(*after_one_step(model)));
   };
   using enum CacheLifetime;
   EXPECT_THAT(sent("anthropic/claude-opus-5-6", off), Not(HasSubstr("cache_control")));
@@ -214,7 +214,7 @@ TEST(Encoders, LeaveOutWhatIsEmpty) {
     Model model = model_named(name);
     model.key.clear();
     const auto encoder = model.format->encoder(model, {}, "");
-    EXPECT_THAT(tenon::serialize(body_of(*encoder)), Not(::testing::ContainsRegex("tools|system|instructions|\"\"")));
+    EXPECT_THAT(serialize(body_of(*encoder)), Not(::testing::ContainsRegex("tools|system|instructions|\"\"")));
     for (const auto& [header, value] : encoder->request().headers)
       EXPECT_THAT(header, Not(::testing::ContainsRegex("auth|key")));
   }

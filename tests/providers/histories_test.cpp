@@ -141,7 +141,7 @@ RC_GTEST_PROP(P26_SwitchingModels, AnyHistoryIsValidForAnyModel, ()) {
     const auto encoder = encoder_for(model);
     for (const Step& step : steps) add(*encoder, step, model);
     const json::value body = body_of(*encoder);
-    RC_LOG() << name << ' ' << tenon::serialize(body) << '\n';
+    RC_LOG() << name << ' ' << serialize(body) << '\n';
     Rules(model).check(Peek(body));
   }
 }

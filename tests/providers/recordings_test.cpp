@@ -41,7 +41,7 @@ class Recordings : public ::testing::TestWithParam<const char*> {
   // Everything that came of a stream, as text that can be compared.
   std::string outcome(const std::vector<std::string_view>& pieces) const {
     std::string reply;
-    const auto error = error_of([&] { reply = tenon::serialize(to_json(decode_pieces(format_, pieces))); });
+    const auto error = error_of([&] { reply = serialize(to_json(decode_pieces(format_, pieces))); });
     return error ? error->what() : reply;
   }
 
@@ -126,13 +126,13 @@ TEST_P(Recordings, SignaturesGoBackInOrderToTheirOwnModelOnly) {
     const Peek signatures = Peek(recording.expected)["signatures"];
     if (!signatures) continue;
     const AssistantMessage reply = decode_pieces(format_, {recording.body});
-    const std::string own = tenon::serialize(request_after(model_, reply, true));
-    const std::string foreign = tenon::serialize(request_after(model_, reply, false));
+    const std::string own = serialize(request_after(model_, reply, true));
+    const std::string foreign = serialize(request_after(model_, reply, false));
     std::size_t at = 0;
     for (const json::value& signature : signatures.items()) {
-      at = own.find(tenon::serialize(signature), at);
+      at = own.find(serialize(signature), at);
       EXPECT_NE(at, std::string::npos) << recording.name;
-      EXPECT_THAT(foreign, Not(HasSubstr(tenon::serialize(signature))));
+      EXPECT_THAT(foreign, Not(HasSubstr(serialize(signature))));
       ++checked;
     }
   }

@@ -42,15 +42,16 @@ void Peer::send_bytes(std::string_view bytes) const {
 }
 
 void Peer::notify(std::string_view method, const json::object& params) const {
-  send_bytes(serialize({{"jsonrpc", "2.0"}, {"method", method}, {"params", params}}) + '\n');
+  send_bytes(serialize(json::object{{"jsonrpc", "2.0"}, {"method", method}, {"params", params}}) + '\n');
 }
 
 void Peer::respond(Peek request, const json::object& result) const {
-  send_bytes(serialize({{"jsonrpc", "2.0"}, {"id", request["id"].value()}, {"result", result}}) + '\n');
+  send_bytes(serialize(json::object{{"jsonrpc", "2.0"}, {"id", request["id"].value()}, {"result", result}}) + '\n');
 }
 
 int Peer::send(std::string_view method, const json::object& params) {
-  send_bytes(serialize({{"jsonrpc", "2.0"}, {"id", ++last_id_}, {"method", method}, {"params", params}}) + '\n');
+  send_bytes(serialize(json::object{{"jsonrpc", "2.0"}, {"id", ++last_id_}, {"method", method}, {"params", params}}) +
+             '\n');
   return last_id_;
 }
 
