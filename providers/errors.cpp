@@ -144,9 +144,7 @@ std::string quotation(const ProviderError& error, const Model& model) {
     }
   };
   hide(model.key);
-  for (const auto& [name, value] : model.headers) {
-    if (mentions(name, {"auth", "key", "token", "secret"})) hide(std::string_view(value).substr(value.rfind(' ') + 1));
-  }
+  std::ranges::for_each(header_keys(model.headers), hide);
   std::ranges::replace(text, '\n', ' ');
   text = summary(text, 400);
   if (text.ends_with('.')) text.pop_back();
@@ -168,6 +166,16 @@ ProviderError classify(int status, const Headers& headers, std::string_view body
   return error;
 }
 
+std::vector<std::string> header_keys(const std::map<std::string, std::string>& headers) {
+  std::vector<std::string> keys;
+  for (const auto& [name, value] : headers) {
+    const std::string_view words = trim(value);
+    if (mentions(lowercase(name), {"auth", "key", "token", "secret"}))
+      keys.emplace_back(words.substr(words.rfind(' ') + 1));
+  }
+  return keys;
+}
+
 std::string brief(const ProviderError& error, const Model& model) {
   return fmt::format("{} failed ({})", model.name(), quotation(error, model));
 }
@@ -187,7 +195,10 @@ std::string explain(const ProviderError& error, const Model& model) {
           "Cannot reach {} at {} ({}): check the address and the network, and that the server is running.", who,
           model.base_url, said);
     case Fault::auth:
-      if (model.key.empty()) return fmt::format("{} needs a key ({}): set {}.", who, said, model.key_variable);
+      if (model.key.empty()) {
+        return fmt::format("{0} needs a key ({1}): run `tenon auth login {0}`, or set {2}.", who, said,
+                           model.key_variable);
+      }
       return fmt::format("{} refused the key ({}): check {}.", who, said, model.key_variable);
     case Fault::quota:
       return fmt::format("The account at {} has no credit left ({}): add some, or choose another model.", who, said);

@@ -32,6 +32,9 @@ struct ProviderError : Error {
 // From a response that is no success, or with status 200 from an error inside a stream. Header names are lowercase.
 ProviderError classify(int status, const Headers& headers, std::string_view body);
 
+// What is secret in the headers that a user has set.
+std::vector<std::string> header_keys(const std::map<std::string, std::string>& headers);
+
 // Who failed and what they said, with no remedy and no full stop, for when tenon deals with it.
 std::string brief(const ProviderError& error, const Model& model);
 

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
+#include "providers/accounts.hpp"
 #include "providers/catalogue.hpp"
 #include "providers/errors.hpp"
 #include "providers/formats/encoding.hpp"
@@ -242,7 +243,8 @@ Model resolve_model(std::string_view name, const Environment& environment, const
   }
 
   if (!account.has_key() && !own_url && !vendor.url.empty() && vendor.hosting == Hosting::cloud) {
-    throw ProviderError(Fault::auth, fmt::format("{} needs a key: set {}.", model.name(), account.key.source));
+    throw ProviderError(Fault::auth, fmt::format("{} needs a key: run `tenon auth login {}`, or set {}.", model.name(),
+                                                 vendor.name, account.key.source));
   }
   check_header(account.key.value, account.key.source);
   model.key = account.key.value;
@@ -350,6 +352,30 @@ bool is_key_variable(std::string_view name, const ProviderConfigs& configs) {
   return name.ends_with(key_suffix) && std::ranges::any_of(all_vendors(configs), [&](const Vendor& vendor) {
            return std::ranges::count(variables(vendor, key_suffix), name) > 0;
          });
+}
+
+Setup setup_of(std::string_view provider, const Environment& environment, const ProviderConfigs& configs) {
+  const auto listed = std::ranges::find(vendors(), provider, &Vendor::name);
+  const Vendor vendor = listed != vendors().end() ? *listed : Vendor{.name = provider};
+  const Account account = account_of(vendor, config_of(vendor, configs), environment);
+  Setup setup{.address = account.url.value,
+              .address_variable = variables(vendor, url_suffix)[0],
+              .key_variable = variables(vendor, key_suffix)[0],
+              .key_source = account.has_key() ? account.key.source : ""};
+  const std::size_t open = vendor.url.find('{');
+  if (open == std::string_view::npos) {
+    setup.usual_address = vendor.url;
+  } else if (const std::string_view part = vendor.url.substr(open + 1, vendor.url.find('}') - open - 1);
+             setup.address.empty() && !cleaned(variable(environment, part)).empty()) {
+    setup.address = built_in_url(vendor, environment).value;
+  }
+  return setup;
+}
+
+std::vector<std::string> provider_names(const ProviderConfigs& configs) {
+  std::vector<std::string> names;
+  for (const Vendor& vendor : all_vendors(configs)) names.emplace_back(vendor.name);
+  return names;
 }
 
 }  // namespace tenon::providers

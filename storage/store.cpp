@@ -7,6 +7,7 @@
 #include "protocol/types/codec.hpp"
 #include "storage/blobs.hpp"
 #include "storage/migrations.hpp"
+#include "storage/usage.hpp"
 
 namespace tenon::storage {
 namespace {
@@ -59,10 +60,12 @@ void Store::remove(std::string_view id) {
 
 void Store::append(std::string_view session, Seq seq, const Entry& entry) {
   json::value body = to_json(entry);
+  const std::int64_t time = now();
   database_.transaction([&] {
     move_to_blobs(database_, session, body);
-    database_.run("INSERT INTO entries VALUES (?1, ?2, ?2 - 1, ?3, ?4, ?5)", session, seq, now(),
+    database_.run("INSERT INTO entries VALUES (?1, ?2, ?2 - 1, ?3, ?4, ?5)", session, seq, time,
                   Peek(body)["type"].text(), serialize(body));
+    record_usage(database_, session, seq, entry, time);
   });
 }
 

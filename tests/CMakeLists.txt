@@ -49,7 +49,7 @@ add_dependencies(tools_tests test_runner)
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 
-tenon_tests(e2e tenon_test_harness lib::stb)
+tenon_tests(e2e tenon_test_harness tenon_storage lib::stb)
 add_dependencies(e2e_tests tenon tenond)
 
 # scripts/test installs Node and the packages of acp/.

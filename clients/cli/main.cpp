@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "clients/cli/auth.hpp"
 #include "clients/cli/commands.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/models.hpp"
 #include "clients/cli/run.hpp"
+#include "clients/cli/usage.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
@@ -26,6 +28,8 @@ struct Arguments {
   method::CheckModels checking;
   std::string download;
   method::StopJob job;
+  std::string provider;
+  UsageOptions usage_options;
   bool as_json = false;
 
   Arguments() {
@@ -34,6 +38,9 @@ struct Arguments {
     add_run();
     add_models();
     add_json(command(app, "sessions", "List sessions, newest first", with_json(list_sessions)));
+
+    add_auth();
+    add_usage();
 
     CLI::App* jobs = add_json(command(app, "jobs", "List what commands have left running", with_json(list_jobs)));
     CLI::App* stop = command(*jobs, "stop", "End a job", [this](const Home& home) { return stop_job(home, job); });
@@ -99,6 +106,30 @@ struct Arguments {
     };
     add_download("pull", "Download a model to this machine", pull_model);
     add_download("rm", "Delete a downloaded model", remove_model);
+  }
+
+  void add_auth() {
+    CLI::App* auth = add_json(command(app, "auth", "List, store or remove providers' keys", with_json(list_keys)));
+    add_json(command(*auth, "list", "Say where each key comes from", with_json(list_keys)));
+    CLI::App* login = command(*auth, "login", "Store a key, which is asked for or read from standard input",
+                              [this](const Home& home) { return log_in(home, provider); });
+    login->add_option("PROVIDER", provider, "Such as anthropic, openai or google");
+    login->allow_extras()->callback([login] {  // The usual message would repeat the key.
+      if (!login->remaining().empty()) throw BadInput("name only the provider: the key is asked for, or piped in");
+    });
+    command(*auth, "logout", "Remove a stored key", [this](const Home& home) { return log_out(home, provider); })
+        ->add_option("PROVIDER", provider)
+        ->required();
+  }
+
+  void add_usage() {
+    CLI::App* usage = add_json(command(app, "usage", "Chart tokens, cost and active time",
+                                       [this](const Home& home) { return show_usage(home, usage_options, as_json); }));
+    usage->add_option("--by", usage_options.by, "What each line is: a day, or with --session a turn, unless you say")
+        ->check(CLI::IsMember({"day", "model", "session", "turn"}));
+    usage->add_option("--days", usage_options.days, "How many, counting today: 30, or with --session all")
+        ->check(CLI::Range(1, max_usage_days));
+    usage->add_option("--session", usage_options.session, "Only this session")->type_name("ID");
   }
 
   // The innermost command that was named sets the action last.

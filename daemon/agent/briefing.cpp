@@ -21,7 +21,7 @@ void Briefing::open_turn(const providers::Model& model) {
   warn(instructions_, model);
   catch_up(model);
   const session::State& state = session_.state();
-  const std::string text = fitted(instructions_, model);
+  const std::string text = session_.secrets.hidden(fitted(instructions_, model));
   if (state.notes.contains("instructions") || state.prefix.system != system_text(session_.cwd(), text)) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
   }
@@ -70,7 +70,8 @@ void Briefing::add_instructions(const fs::path& folder, const Instructions& inst
 
 void Briefing::note(const std::string& topic, const std::string& text) {
   const auto last = session_.state().notes.find(topic);
-  if (last == session_.state().notes.end() || last->second != text) session_.append(Note{topic, text});
+  if (last == session_.state().notes.end() || last->second != session_.secrets.hidden(text))
+    session_.append(Note{topic, text});
 }
 
 void Briefing::warn(const Instructions& instructions, const providers::Model& model) {

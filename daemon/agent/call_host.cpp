@@ -37,9 +37,11 @@ ToolResult CallHost::execute(std::size_t output_limit) {
   tools::Context context{session_.workspace, session_.runner, *this, stop_, output_limit};
   ToolResult result;
   try {
+    const ToolKind kind = prepared_.intent.kind;
+    if (kind == ToolKind::edit || kind == ToolKind::execute) session::refuse_placeholder(call_);
     authorize(context);
     if (stop_.stop_requested()) throw Cancelled();
-    if (prepared_.intent.kind != ToolKind::read) {  // A read is over before anyone could see it start.
+    if (kind != ToolKind::read) {  // A read is over before anyone could see it start.
       net::post([&session = session_, id = call_.id] { session.audience.tell(event::CallStarted{id}); });
     }
     result = prepared_.run(context);

@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 std::string account_of(const providers::Model& model) {
-  const std::string account = fmt::format("{}\n{}\n{}", model.base_url, model.key, name_of(model.tools));
+  const std::string& key = model.key_command.empty() ? model.key : model.key_command;  // Its keys may be short-lived.
+  const std::string account = fmt::format("{}\n{}\n{}", model.base_url, key, name_of(model.tools));
   return fingerprint(account).substr(0, 8);  // Too short to say anything of the key.
 }
 
@@ -50,6 +51,12 @@ net::Task<> Choice::resolve_own() {
   session_.equip(sources_.config);
 }
 
+bool Choice::renew_key() {
+  if (!sources_.models.keys().forget(model().key)) return false;
+  settings_.clear();
+  return true;
+}
+
 net::Task<bool> Choice::fail_over(const providers::ProviderError& error) {
   const std::chrono::milliseconds usual = error.fault == providers::Fault::quota ? 10min : 1min;
   sources_.cool_downs[account_of(model())] = Clock::now() + std::max(usual, error.retry_after.value_or(0ms));
@@ -80,6 +87,10 @@ bool Choice::is_cooling(const providers::Model& model) const {
 
 void Choice::adopt(models::Ready ready) {
   ready_ = std::move(ready);
+  session_.secrets.add(sources_.models.keys().known(sources_.config, origin_->environment));
+  if (prompt_.origin != origin_)
+    session_.secrets.add(sources_.models.keys().known(sources_.config, prompt_.origin->environment));
+  session_.secrets.add({model().key});
   if (const auto effort = session::effort_of(session_.state())) ready_.model.effort = effort;
 }
 

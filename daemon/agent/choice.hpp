@@ -34,6 +34,9 @@ class Choice {
   // Empty unless tenon started the model's server, and that has died.
   std::string last_words() const { return ready_.last_words ? ready_.last_words() : ""; }
 
+  // The key was refused. True if it came from a program, which the next update asks again.
+  bool renew_key();
+
   bool has_fallback() const { return next_fallback_ < sources_.config.failover.size(); }
   // Lets the model's account cool down, and takes the next model that can be had. False if there is none.
   net::Task<bool> fail_over(const providers::ProviderError& error);

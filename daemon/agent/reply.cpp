@@ -44,6 +44,8 @@ net::Task<> Replies::recover(providers::ProviderError error) {
                                    has_media ? "an image or PDF" : "the model's earlier reasoning"));
   }
 
+  if (fault == Fault::auth && choice_.renew_key() && repaired_.insert(fault).second) co_return session_.discard_reply();
+
   const int retries = choice_.has_fallback() ? std::min(retries_, 1) : retries_;
   if (const auto wait = providers::retry_delay(error, ++failures_, crash.empty() ? retries : 0)) {
     announce(fmt::format("{}. Retrying in {:.1f} s ({} of {}).", providers::brief(error, choice_.model()),

@@ -17,11 +17,11 @@ net::Task<Ready> Models::resolve(std::string name, const Caller& caller) {
 }
 
 net::Task<providers::Model> Models::reach(std::string name, const Caller& caller) {
-  co_return providers::resolve_model(name, caller.environment, caller.config.providers);
+  return keys_.resolve(std::move(name), caller);
 }
 
-Environment Models::as_set_up(const config::Config& /*config*/, const Environment& environment) const {
-  return environment;
+Environment Models::as_set_up(const config::Config& config, const Environment& environment) const {
+  return keys_.with_stand_ins(config, environment);
 }
 
 net::Task<std::string> Models::find_one(const Caller& caller) {

@@ -2,6 +2,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/models/caller.hpp"
+#include "daemon/models/keys.hpp"
 #include "daemon/models/knowledge.hpp"
 #include "daemon/models/local_models.hpp"
 #include "protocol/net/http.hpp"
@@ -25,7 +26,7 @@ struct Offer {
 };
 
 inline constexpr std::string_view how_to_get_a_model =
-    "Export a provider's key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY,\n"
+    "Run `tenon auth login`, export a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY,\n"
     "or start Ollama, LM Studio or llama.cpp's server, which tenon finds by itself.";
 
 // From a model's name to its address, key, limits and prices, wherever they are kept.
@@ -58,6 +59,7 @@ class Models {
 
   Knowledge& knowledge() { return knowledge_; }
   LocalModels& local() { return local_; }
+  Keys& keys() { return keys_; }
 
  private:
   const std::string& last_used();
@@ -70,6 +72,7 @@ class Models {
   net::Task<std::optional<std::string>> discover(const Caller& caller, std::string& problem);
 
   const Home& home_;
+  Keys keys_{home_};
   storage::Store& store_;
   net::HttpClient& http_;
   LocalModels local_{home_, http_};

@@ -3,6 +3,7 @@
 #include <boost/asio/signal_set.hpp>
 
 #include "daemon/log.hpp"
+#include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
 #include "daemon/server/daemon_methods.hpp"
 #include "daemon/server/doctor.hpp"
@@ -88,6 +89,7 @@ class Server {
   models::Models models_{home_, store_, http_};
   agent::Agent agent_{home_, sessions_, models_, http_};
   Router router_;
+  AccountMethods account_methods_{router_, home_};
   DaemonMethods daemon_methods_{router_, home_, sessions_, [this] { stop(); }};
   Doctor doctor_{router_, home_, models_};
   ModelMethods model_methods_{router_, home_, models_, http_};

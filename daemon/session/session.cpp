@@ -49,6 +49,10 @@ event::State Session::state_event() const {
 }
 
 void Session::append(const Entry& entry, const Client* no_echo) {
+  secrets.are_in(entry) ? commit(secrets.hidden(entry), no_echo) : commit(entry, no_echo);
+}
+
+void Session::commit(const Entry& entry, const Client* no_echo) {
   const Seq seq = state_.last + 1;
   const bool ends_reply = std::holds_alternative<AssistantMessage>(entry);
   storage::SessionRow row = row_after(entry);
@@ -61,6 +65,7 @@ void Session::append(const Entry& entry, const Client* no_echo) {
   row_ = std::move(row);
   if (ends_reply) draft_.reset();
   output_ = {};
+  held_output_.clear();
   apply(seq, entry);
 
   if (audience.empty()) return;
@@ -113,28 +118,40 @@ void Session::attach(Client& client, std::optional<Seq> replay_from) {
 
 void Session::ask(event::Question question, OnAnswer on_answer) {
   if (!audience.is_asked()) audience.tell(event::State{event::Activity::requires_action});
-  audience.ask(std::move(question), [this, on_answer = std::move(on_answer)](std::optional<std::string> answer) {
-    if (!audience.is_asked()) audience.tell(event::State{activity()});
-    on_answer(std::move(answer));
-  });
+  audience.ask(secrets.hidden(std::move(question)),
+               [this, on_answer = std::move(on_answer)](std::optional<std::string> answer) {
+                 if (!audience.is_asked()) audience.tell(event::State{activity()});
+                 on_answer(std::move(answer));
+               });
 }
 
-void Session::notify(std::string text) const { audience.tell(event::Notice{to_utf8(std::move(text))}); }
+void Session::notify(std::string text) const { audience.tell(event::Notice{secrets.hidden(to_utf8(std::move(text)))}); }
 
 void Session::equip(const config::Config& config) {
   Environment environment = origin->environment;
   workspace.configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or("")});
-  std::erase_if(environment,
-                [&](const auto& each) { return providers::is_key_variable(each.first, config.providers); });
+  std::erase_if(environment, [&](const auto& each) {
+    return providers::is_key_variable(each.first, config.providers) || secrets.are_in(each.second);
+  });
   runner.configure(std::move(environment), origin->umask);
 }
 
 void Session::extend_reply(bool reasoning, std::string_view text) {
+  if (reasoning != holds_reasoning_) release_held_reply();
+  holds_reasoning_ = reasoning;
+  show_reply(reasoning, secrets.pass(held_reply_, text));
+}
+
+void Session::release_held_reply() { show_reply(holds_reasoning_, std::exchange(held_reply_, "")); }
+
+void Session::show_reply(bool reasoning, std::string_view text) {
+  if (text.empty()) return;
   draft_.extend(reasoning, text);
   audience.tell(event::Reply{draft_.message().id, reasoning, std::string(text)});
 }
 
 void Session::discard_reply() {
+  held_reply_.clear();
   const AssistantMessage& reply = draft_.message();
   if (!reply.reasoning.empty()) audience.tell(event::Reply{reply.id, true, "", true});
   if (!reply.text.empty()) audience.tell(event::Reply{reply.id, false, "", true});
@@ -143,6 +160,8 @@ void Session::discard_reply() {
 }
 
 void Session::log_reply(AssistantMessage& reply) {
+  release_held_reply();
+  reply.text = secrets.hidden(std::move(reply.text));
   reply.id = draft_.message().id.empty() ? random_id() : draft_.message().id;
   std::unordered_set<std::string> taken;
   for (ToolCall& call : reply.calls) {
@@ -157,12 +176,15 @@ void Session::log_reply(AssistantMessage& reply) {
 
 void Session::show_output(const std::string& call, std::string text) {
   constexpr std::size_t kept = 8'192;
+  text = secrets.pass(held_output_, text);
+  if (text.empty()) return;
   const std::string all = output_.recent + text;
   output_ = {call, std::move(text), std::string(tail(all, kept))};
   audience.tell(output_);
 }
 
 TurnEnd Session::end_turn(TurnEnd end) {
+  end = std::get<TurnEnd>(secrets.hidden(Entry(std::move(end))));
   end.usage = state_.turn_usage;
   try {
     if (end.stop == Stop::error) {
@@ -188,6 +210,7 @@ void Session::mend() {
 }
 
 void Session::close_turn(const TurnEnd& end, const ToolResult& for_open_calls) {
+  release_held_reply();
   if (AssistantMessage partial = draft_.message(); !partial.id.empty()) {
     partial.stop = end.stop == Stop::cancelled ? Stop::cancelled : Stop::error;
     append(partial);

@@ -5,6 +5,7 @@
 #include "daemon/session/draft.hpp"
 #include "daemon/session/history.hpp"
 #include "daemon/session/prompts.hpp"
+#include "daemon/session/secrets.hpp"
 #include "daemon/session/state.hpp"
 #include "tools/shell/runner.hpp"
 #include "tools/workspace/workspace.hpp"
@@ -23,7 +24,7 @@ class Session {
   const State& state() const { return state_; }
   event::Activity activity() const;
 
-  // Throws Error, with nothing changed, if it cannot be stored.
+  // With its keys hidden. Throws Error, with nothing changed, if it cannot be stored.
   void append(const Entry& entry, const Client* no_echo = nullptr);
 
   // Sends the entries from `replay_from` on, if that is given, then whatever is in flight, then live events.
@@ -54,11 +55,15 @@ class Session {
 
   Audience audience;
   Prompts prompts;
+  Secrets secrets;
   tools::Workspace workspace;
   tools::Runner runner{"/proc/self/exe"};
   std::shared_ptr<const Origin> origin;  // Null after a restart, until a prompt brings one.
 
  private:
+  void commit(const Entry& entry, const Client* no_echo);
+  void show_reply(bool reasoning, std::string_view text);
+  void release_held_reply();
   void apply(Seq seq, const Entry& entry);
   storage::SessionRow row_after(const Entry& entry) const;
   void close_turn(const TurnEnd& end, const ToolResult& for_open_calls);
@@ -70,6 +75,11 @@ class Session {
   Draft draft_;
   std::optional<History> history_;
   event::CallOutput output_;  // Of the running call.
+
+  // What may be the start of a key, in each kind of live text.
+  std::string held_output_;
+  std::string held_reply_;
+  bool holds_reasoning_ = false;
 };
 
 }  // namespace tenon::session

@@ -1,0 +1,111 @@
+#include "clients/cli/auth.hpp"
+
+#include <array>
+#include <csignal>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "clients/cli/client.hpp"
+#include "clients/cli/console.hpp"
+#include "protocol/types/auth_methods.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+// Keeps what is typed off the screen. The terminal is put back even if a signal ends the program.
+class NoEcho {
+ public:
+  NoEcho() {
+    ::tcgetattr(STDIN_FILENO, &usual);
+    for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) std::ignore = std::signal(number, end_by);
+    std::ignore = std::signal(SIGTSTP, SIG_IGN);  // The shell would turn the echo on again.
+    termios silent = usual;
+    silent.c_lflag = (silent.c_lflag & ~ECHO) | ECHONL;
+    ::tcsetattr(STDIN_FILENO, TCSANOW, &silent);
+  }
+  NoEcho(const NoEcho&) = delete;
+  NoEcho& operator=(const NoEcho&) = delete;
+  ~NoEcho() { restore(); }
+
+ private:
+  // What is left of a paste is dropped, or the shell would get it.
+  static void restore() { ::tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual); }
+
+  static void end_by(int number) {
+    restore();
+    ::_exit(128 + number);
+  }
+
+  static inline termios usual;
+};
+
+std::string ask(std::string_view question) {
+  print_error(printable(question));
+  std::array<char, 4'096> line;  // A terminal's longest.
+  const ssize_t count = ::read(STDIN_FILENO, line.data(), line.size());
+  if (count < 0) throw_errno("cannot read the terminal");
+  if (count == std::ssize(line)) throw BadInput("that is more than a terminal's line holds: pipe it in");
+  return to_utf8(std::string(trim({line.data(), static_cast<std::size_t>(count)})));
+}
+
+void warn(const method::KeyChange& change) {
+  for (const std::string& warning : change.warnings) print_error(styled(Style::yellow, warning) + '\n');
+}
+
+}  // namespace
+
+int list_keys(const Home& home, bool as_json) {
+  const std::vector<method::KeyInfo> keys = Client::open(home).call(method::ListKeys{}).keys;
+  if (as_json) {
+    print(serialize(to_json(keys)) + '\n');
+    return 0;
+  }
+  if (keys.empty()) print_error("No provider has a key. `tenon auth login` stores one.\n");
+  std::size_t provider_width = 0, source_width = 0;
+  for (const method::KeyInfo& key : keys) {
+    provider_width = std::max(provider_width, key.provider.size());
+    source_width = std::max(source_width, key.source.size());
+  }
+  for (const method::KeyInfo& key : keys) {
+    print(printable(fmt::format("{:<{}}  {:<{}}  {}{}\n", key.provider, provider_width, key.source, source_width,
+                                key.address, key.unused ? "  (not used: " + *key.unused + ")" : "")));
+  }
+  return 0;
+}
+
+int log_in(const Home& home, std::string provider) {
+  const bool at_terminal = ::isatty(STDIN_FILENO) != 0;
+  if (provider.empty() && !at_terminal) throw BadInput("name the provider, as in: tenon auth login anthropic < FILE");
+  Client client = Client::open(home);
+  if (provider.empty()) {
+    provider =
+        ask(fmt::format("Providers: {}\nWhich one? ", fmt::join(client.call(method::ListKeys{}).providers, ", ")));
+  }
+  method::LogIn request{to_utf8(provider)};
+  const std::string address = client.call(request).address;
+  if (at_terminal) {
+    const NoEcho no_echo;
+    request.key = ask(fmt::format("Key for {} (not shown): ", address));
+  } else {
+    request.key = to_utf8(read_all(STDIN_FILENO, "the key", 65'536));
+  }
+  const method::KeyChange change = client.call(request);
+  warn(change);
+  print(printable(fmt::format("The key of {} is stored in {}.\nIt is sent only to {}.\n", provider,
+                              change.file ? *change.file + ", which only you can read" : "the system's keyring",
+                              change.address)));
+  return 0;
+}
+
+int log_out(const Home& home, const std::string& provider) {
+  const method::KeyChange change = Client::open(home).call(method::LogOut{to_utf8(provider)});
+  print(printable(fmt::format("The stored key of {} is removed.\n", provider)));
+  warn(change);
+  return 0;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,194 @@
+#include "clients/cli/usage.hpp"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/chrono.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "clients/cli/client.hpp"
+#include "clients/cli/console.hpp"
+#include "protocol/types/text.hpp"
+#include "protocol/types/usage_methods.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using method::UsageBy, method::UsageRow;
+
+constexpr int usual_days = 30;
+constexpr std::size_t max_rows = 40;
+
+std::vector<method::LocalDay> last_days(int count) {
+  const std::tm today = fmt::localtime(std::time(nullptr));
+  std::vector<method::LocalDay> days;
+  for (int ago = count - 1; ago >= 0; --ago) {
+    std::tm day{.tm_mday = today.tm_mday - ago, .tm_mon = today.tm_mon, .tm_year = today.tm_year, .tm_isdst = -1};
+    const std::time_t start = std::mktime(&day);
+    days.push_back({fmt::format("{:%F}", day), start});
+  }
+  return days;
+}
+
+json::object as_object(const UsageRow& row) {
+  json::object object{{"name", row.name}};
+  if (row.title) object["title"] = *row.title;
+  object["replies"] = row.replies;
+  const json::value usage = to_json(row.usage);
+  for (const auto& member : usage.get_object()) object.insert(member);
+  object["known_cost"] = row.usage.cost;
+  if (row.usage.unpriced > 0) object.erase("cost");
+  object["active_seconds"] = row.activeSeconds;
+  return object;
+}
+
+std::string tokens(std::int64_t count) {
+  if (count < 10'000) return std::to_string(count);
+  auto scaled = static_cast<double>(count) / 1'000;
+  std::string_view units = "kMG";
+  for (; scaled >= 999.95 && units.size() > 1; units.remove_prefix(1)) scaled /= 1'000;
+  return fmt::format("{:.1f}{}", scaled, units.front());
+}
+
+std::string cost(const UsageRow& row) {
+  const Usage& usage = row.usage;
+  if (usage.unpriced > 0 && usage.unpriced == row.replies) return "unknown";
+  const bool is_tiny = usage.cost > 0 && usage.cost < 0.005;
+  return fmt::format("${:.{}f}{}", usage.cost, is_tiny ? 4 : 2, usage.unpriced > 0 ? "+" : "");
+}
+
+std::string duration(std::int64_t seconds) {
+  if (seconds < 60) return fmt::format("{}s", seconds);
+  const std::int64_t minutes = (seconds + 30) / 60;
+  return minutes < 60 ? fmt::format("{}m", minutes) : fmt::format("{}h {:02}m", minutes / 60, minutes % 60);
+}
+
+// A table with a bar on each line. Where it is too wide, the notes go, then the bars shrink, then the names do.
+class Chart {
+ public:
+  struct Line {
+    std::vector<std::string> cells;  // A name, then figures.
+    double size = 0;                 // Of the bar.
+    std::string note;
+  };
+
+  void add(Line line) {
+    widths_.resize(line.cells.size());
+    for (std::size_t n = 0; n < widths_.size(); ++n) widths_[n] = std::max(widths_[n], line.cells[n].size());
+    largest_ = std::max(largest_, line.size);
+    has_notes_ = has_notes_ || !line.note.empty();
+    lines_.push_back(std::move(line));
+  }
+
+  std::string draw() const {
+    constexpr std::size_t least_width = 8;  // Of a name, a bar or a note.
+    winsize window{};
+    const bool is_terminal = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0;
+    std::size_t room = window.ws_col > 0 ? window.ws_col : is_terminal ? 80 : 120;
+    const auto take = [&](std::size_t wanted) { return std::exchange(room, room - std::min(room, wanted)) - room; };
+    for (std::size_t n = 1; n < widths_.size(); ++n) take(widths_[n] + 2);
+    const std::size_t name_width = take(std::min(widths_[0], std::max(room, 2 * least_width + 2) - least_width - 2));
+    take(2);
+    const std::size_t bar_width = take(has_notes_ ? std::clamp<std::size_t>(room / 3, least_width, 24) : 40);
+    take(2);
+
+    std::string text;
+    for (const Line& line : lines_) {
+      const std::string& name = line.cells[0];
+      std::string row = fmt::format(
+          "{:<{}}", name.size() <= name_width || name_width == 0 ? name : "…" + std::string(tail(name, name_width - 1)),
+          name_width);
+      for (std::size_t n = 1; n < widths_.size(); ++n) row += fmt::format("  {:>{}}", line.cells[n], widths_[n]);
+      const double length = line.size > 0 ? static_cast<double>(bar_width) * line.size / largest_ : 0;
+      row += fmt::format("  {:<{}}  {}", bar(length, is_terminal), bar_width,
+                         room >= least_width ? summary(line.note, room - 3) : "");
+      text.append(row, 0, row.find_last_not_of(' ') + 1).push_back('\n');
+    }
+    return printable(text);
+  }
+
+ private:
+  static std::string bar(double length, bool is_terminal) {
+    if (!is_terminal) return std::string(static_cast<std::size_t>(std::ceil(length)), '#');
+    constexpr std::array<std::string_view, 9> blocks{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    std::string text;
+    for (auto eighths = static_cast<int>(std::ceil(8 * length)); eighths > 0; eighths -= 8) {
+      text += blocks[std::min(eighths, 8)];
+    }
+    return text;
+  }
+
+  std::vector<Line> lines_;
+  std::vector<std::size_t> widths_;
+  double largest_ = 0;
+  bool has_notes_ = false;
+};
+
+std::string spending_chart(const method::ReportUsage::Result& report, UsageBy by, bool by_cost) {
+  Chart chart;
+  chart.add({{std::string(name_of(by)), "in", "cached", "out", "cost"}});
+  const auto line = [](const UsageRow& row) {
+    const Usage& usage = row.usage;
+    const std::string hits = usage.input > 0 ? fmt::format("{}%", 100 * usage.cached / usage.input) : "-";
+    return Chart::Line{{row.name, tokens(usage.input), hits, tokens(usage.output), cost(row)}};
+  };
+  for (const UsageRow& row : report.rows) {
+    Chart::Line drawn = line(row);
+    drawn.size = by_cost ? row.usage.cost : static_cast<double>(row.usage.input + row.usage.output);
+    if (by == UsageBy::session || by == UsageBy::turn) drawn.note = row.title.value_or("(deleted)");
+    chart.add(std::move(drawn));
+  }
+  chart.add(line(report.total));
+  return chart.draw();
+}
+
+std::string activity_chart(const method::ReportUsage::Result& report) {
+  Chart chart;
+  chart.add({{"day", "active"}});
+  for (const UsageRow& row : report.rows) {
+    chart.add({{row.name, duration(row.activeSeconds)}, static_cast<double>(row.activeSeconds)});
+  }
+  chart.add({{"total", duration(report.total.activeSeconds)}});
+  return chart.draw();
+}
+
+std::string as_text(const method::ReportUsage::Result& report, UsageBy by) {
+  const UsageRow& total = report.total;
+  const bool by_cost = total.usage.unpriced == 0 && total.usage.cost > 0;
+  std::string text =
+      fmt::format("Bars show {}.\n\n", by_cost ? "cost" : "tokens") + spending_chart(report, by, by_cost);
+  if (report.leftOut > 0) text += fmt::format("The total includes {} more; --json lists all.\n", report.leftOut);
+  if (total.usage.unpriced > 0) {
+    text += fmt::format("No price is known for {} of {} replies.\n", total.usage.unpriced, total.replies);
+  }
+  return text + '\n' +
+         (by == UsageBy::day ? activity_chart(report) : fmt::format("Active for {}.\n", duration(total.activeSeconds)));
+}
+
+}  // namespace
+
+int show_usage(const Home& home, const UsageOptions& options, bool as_json) {
+  const int days = options.days.value_or(options.session ? max_usage_days : usual_days);
+  const auto by = from_json<UsageBy>(json::value(options.by.value_or(options.session ? "turn" : "day")));
+  const method::ReportUsage request{by, last_days(days), options.session, as_json || by == UsageBy::day ? 0 : max_rows};
+  const auto report = Client::open(home).call(request);
+  const std::string& since = request.days.front().date;
+  if (as_json) {
+    json::array rows;
+    for (const UsageRow& row : report.rows) rows.push_back(as_object(row));
+    print(serialize(json::object{
+              {"by", name_of(by)}, {"since", since}, {"rows", std::move(rows)}, {"total", as_object(report.total)}}) +
+          '\n');
+    return 0;
+  }
+  const std::string period = options.session && !options.days ? "in this session" : "since " + since;
+  if (report.rows.empty()) {
+    print_error(fmt::format("No model was used {}.\n", period));
+  } else {
+    print(fmt::format("Usage {}. {}", period, as_text(report, by)));
+  }
+  return 0;
+}
+
+}  // namespace tenon::cli
