@@ -17,6 +17,7 @@ struct Kind {
   bool cache_options = false;
   bool thinking_budget = false;
   bool signed_calls = false;
+  bool always_reasoning = false;
 };
 
 constexpr Abilities everything{.images = true, .pdfs = true, .reasoning = true};
@@ -34,6 +35,7 @@ constexpr Kind gpt{.abilities = everything, .efforts = between(low, max), .cache
 constexpr Kind gpt_5_6{.abilities = everything, .efforts = only(none) | between(low, max), .cache_options = true};
 constexpr Kind gpt_5_2{.abilities = everything, .efforts = only(none) | between(low, xhigh)};
 constexpr Kind gpt_5{.abilities = everything, .efforts = between(low, high)};
+constexpr Kind gpt_pro{.abilities = everything, .efforts = between(medium, xhigh)};
 constexpr Kind gpt_4{.abilities = sees};
 constexpr Kind gpt_oss{.abilities = thinks, .efforts = between(low, high)};
 constexpr Kind gemini{.abilities = everything, .efforts = between(low, high), .signed_calls = true};
@@ -41,10 +43,13 @@ constexpr Kind gemini_xhigh{.abilities = everything, .efforts = between(low, xhi
 constexpr Kind gemini_2_5_pro{.abilities = everything, .efforts = between(minimal, max), .thinking_budget = true};
 constexpr Kind gemini_2_5{.abilities = everything, .efforts = between(none, max), .thinking_budget = true};
 constexpr Kind grok{.abilities = thinks_with_images, .efforts = between(low, xhigh)};
-constexpr Kind deepseek_pro{.abilities = thinks, .efforts = only(none) | only(high) | only(max)};
+constexpr Kind deepseek_pro{
+    .abilities = thinks, .efforts = only(none) | only(high) | only(max), .always_reasoning = true};
 constexpr Kind three_efforts{.abilities = thinks_with_images,
                              .efforts = only(none) | only(low) | only(high) | only(max)};
 constexpr Kind mistral{.abilities = thinks_with_images, .efforts = between(low, high)};
+constexpr Kind mistral_5{.abilities = thinks_with_images, .efforts = only(low) | only(high) | only(max)};
+constexpr Kind mistral_switch{.abilities = thinks_with_images, .efforts = only(none) | only(high)};
 constexpr Kind on_or_off{.abilities = thinks, .efforts = only(none) | only(high)};
 constexpr Kind plain{};
 
@@ -73,6 +78,10 @@ constexpr Row rows[] = {
     {"anthropic", "claude-haiku-5-5", claude, 1'000'000, 128'000, claude_prices(0.1, 0.01, {{100'000, 0.5, 2.5}})},
     {"anthropic", "claude-sonnet-5-5", claude, 1'000'000, 128'000, claude_prices(2, 0.1)},
     {"anthropic", "claude-opus-5-5", claude, 1'000'000, 128'000, claude_prices(4, 0.2)},
+    {"anthropic", "claude-fable-5-1", claude, 1'000'000, 128'000, claude_prices(10, 0.25)},
+    {"anthropic", "claude-fable-5", claude, 1'000'000, 128'000, claude_prices(10, 1)},
+    {"anthropic", "claude-sonnet-5", claude, 1'000'000, 128'000, claude_prices(2, 0.2)},
+    {"anthropic", "claude-opus-5", claude, 1'000'000, 128'000, claude_prices(5, 0.5)},
     {"anthropic", "claude-opus-4-8", claude, 1'000'000, 128'000, claude_prices(5, 0.5)},
     {"anthropic", "claude-opus-4-7", claude, 1'000'000, 128'000, claude_prices(5, 0.5)},
     {"anthropic", "claude-opus-4-6", claude_4_6, 1'000'000, 128'000, claude_prices(5, 0.5)},
@@ -89,6 +98,8 @@ constexpr Row rows[] = {
     {"openai", "gpt-5.6-terra", gpt_5_6, 272'000, 128'000, gpt_prices(2, 12, 0.2)},
     {"openai", "gpt-5.6-luna", gpt_5_6, 272'000, 128'000, gpt_prices(0.2, 1.2, 0.02)},
     {"openai", "gpt-5.5", gpt_5_2, 272'000, 128'000, gpt_prices(5, 30, 0.5, 1)},
+    {"openai", "gpt-5.5-pro", gpt_pro, 272'000, 128'000, Prices{30, 180}},
+    {"openai", "gpt-5.4-pro", gpt_pro, 272'000, 128'000, Prices{30, 180}},
     {"openai", "gpt-5.4", gpt_5_2, 272'000, 128'000, gpt_prices(2.5, 15, 0.25, 1)},
     {"openai", "gpt-5.4-mini", gpt_5_2, 272'000, 128'000, Prices{0.75, 4.5, 0.075}},
     {"openai", "gpt-5.3-codex", gpt_5_2, 272'000, 128'000, Prices{1.75, 14, 0.175}},
@@ -106,6 +117,10 @@ constexpr Row rows[] = {
     {"zai", "glm-5.4", three_efforts, 1'000'000, 128'000, Prices{1.4, 4.4, 0.26}},
     {"qwen", "qwen4-max", on_or_off, 1'000'000, 32'768},
     {"mistral", "mistral-large-4", mistral, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
+    {"mistral", "mistral-large-latest", mistral, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
+    {"mistral", "mistral-5-flash", mistral_5, 1'048'576, 64'000, Prices{0.21, 0.6, 0.025}},
+    {"mistral", "mistral-medium-latest", mistral_switch, 262'144, 64'000, Prices{1.5, 7.5, 0.15}},
+    {"mistral", "mistral-small-latest", mistral_switch, 262'144, 64'000, Prices{0.15, 0.6, 0.015}},
     {"mistral", "codestral-latest", plain, 256'000, 4'096, Prices{0.3, 0.9, 0.03}},
     {"groq", "openai/gpt-oss-120b", gpt_oss, 131'072, 32'768, Prices{0.33, 0.71, 0.17}},
     {"cerebras", "gpt-oss-120b", gpt_oss, 131'072, 32'768, Prices{0.35, 0.75}},
@@ -118,6 +133,7 @@ constexpr Row rows[] = {
     {"", "gpt-oss", gpt_oss, 131'072, 32'768},
     {"", "gpt-3", plain, 16'000, 4'096},
     {"", "gpt-4", gpt_4, 128'000, 16'384},
+    {"", "gpt-5-chat", gpt_4, 128'000, 16'384},
     {"", "gpt-5", gpt_5, 272'000, 64'000},
     {"", "gpt-", gpt, 272'000, 64'000},
     {"", "o3", gpt_5, 200'000, 64'000},
@@ -127,6 +143,7 @@ constexpr Row rows[] = {
     {"", "gemini-2", gpt_4, 1'048'576, 8'192},
     {"", "gemini-", gemini, 1'048'576, 32'768},
     {"", "deepseek-v4", deepseek_pro, 128'000, 32'768},
+    {"", "mistral-5", mistral_5, 262'144, 64'000},
 };
 
 // Gateways put the maker before the name, and some write claude-opus-4.6 for claude-opus-4-6.
@@ -160,6 +177,8 @@ void describe_from_catalogue(Model& model) {
   model.quirks.cache_options = row->kind.cache_options;
   model.quirks.thinking_budget = row->kind.thinking_budget;
   model.quirks.signed_calls = row->kind.signed_calls;
+  if (model.provider == "openrouter")
+    model.quirks.always_reasoning = row->kind.always_reasoning;  // It relays the demand.
 }
 
 std::vector<std::string_view> catalogue_ids(std::string_view provider) {

@@ -99,7 +99,7 @@ Fault fault_of(std::int64_t status, const Report& report) {
   if (mentions(text, {"image input is not supported"})) return Fault::bad_media;  // llama.cpp gives it status 500.
   if (status == 408 || status == 409 || status >= 500) return Fault::transient;
 
-  if (mentions(text, {"credit balance is too low"})) return Fault::quota;
+  if (mentions(text, {"credit balance is too low", "api usage limits"})) return Fault::quota;
   if (mentions(report.codes, {"model_not_found", "deploymentnotfound", "invalid_model"})) return Fault::unknown_model;
   if (status == 401 || status == 403 || mentions(report.codes, {"api_key"}) || mentions(text, {"incorrect api key"})) {
     return Fault::auth;
@@ -197,6 +197,10 @@ std::string explain(const ProviderError& error, const Model& model) {
     case Fault::auth:
       if (model.key.empty()) {
         return fmt::format("{0} needs a key ({1}): run `tenon auth login {0}`, or set {2}.", who, said,
+                           model.key_variable);
+      }
+      if (error.status == 403) {
+        return fmt::format("{} denies access ({}): check what {} may use, or choose another model.", who, said,
                            model.key_variable);
       }
       return fmt::format("{} refused the key ({}): check {}.", who, said, model.key_variable);

@@ -54,6 +54,9 @@ class Decoder {
   // At the end of the stream. Throws a retryable ProviderError if the format's end marker has not come.
   // A call's id is as the provider gave it, so it may be empty or repeated.
   virtual AssistantMessage finish() = 0;
+
+  // What the provider has reported so far, and will bill even if the reply fails.
+  virtual Usage usage() const = 0;
 };
 
 struct Format {

@@ -82,6 +82,7 @@ struct Quirks {
   bool always_reasoning = false;       // Chat: every reply needs reasoning_content.
   bool keep_thinking = false;          // Chat: forgets earlier reasoning unless told not to.
   bool passes_cache_markers = false;   // Chat: hands them on to a model that needs them.
+  bool reports_cost = false;           // Chat: its usage has what it bills, in US dollars.
 
   // The model's.
   bool cache_markers = false;    // Caches only what is marked.

@@ -15,12 +15,13 @@ std::unique_ptr<Decoder> decoder_for(const Model& model, const Request& request,
 // Turns a response's body into deltas and a message.
 class ReplyReader {
  public:
-  ReplyReader(const Model& model, const Request& request, const OnDelta& on_delta)
+  ReplyReader(const Model& model, const Request& request, const OnDelta& on_delta, Usage* spent)
       : on_delta_(on_delta),
         decoder_(decoder_for(model, request, [this](Channel channel, std::string_view text) { hold(channel, text); })),
-        events_([this](std::string_view data) {
+        events_([this, spent](std::string_view data) {
           any_event_ = true;
           decoder_->on_event(data);
+          if (spent != nullptr) *spent = decoder_->usage();
         }) {}
 
   void feed(std::string_view bytes) {
@@ -70,8 +71,8 @@ class ReplyReader {
 }  // namespace
 
 net::Task<AssistantMessage> stream_reply(net::HttpClient& http, const Model& model, const Environment& environment,
-                                         Request request, const OnDelta& on_delta, std::stop_token stop) {
-  ReplyReader reader(model, request, on_delta);
+                                         Request request, const OnDelta& on_delta, std::stop_token stop, Usage* spent) {
+  ReplyReader reader(model, request, on_delta, spent);
   const net::HttpRequest post{.method = "POST",
                               .url = std::move(request.url),
                               .headers = std::move(request.headers),

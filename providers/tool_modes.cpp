@@ -96,6 +96,7 @@ class TextCallDecoder final : public Decoder {
         })) {}
 
   void on_event(std::string_view data) override { inner_->on_event(data); }
+  Usage usage() const override { return inner_->usage(); }
 
   AssistantMessage finish() override {
     AssistantMessage reply = inner_->finish();

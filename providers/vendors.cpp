@@ -89,7 +89,12 @@ struct Account {
 Account account_of(const Vendor& vendor, const ProviderConfig& config, const Environment& environment) {
   Account account{from_environment(vendor, url_suffix, environment), from_environment(vendor, key_suffix, environment)};
   if (vendor.name == "ollama" && account.url.value.empty() && !config.url) {
+    account.key.value.clear();  // OLLAMA_API_KEY is the key of the cloud, unless it comes with OLLAMA_BASE_URL.
     account.url = {ollama_host_url(vendor, environment), "OLLAMA_HOST"};
+  }
+  if (vendor.name == "ollama-cloud" && account.key.value.empty() && variable(environment, "OLLAMA_BASE_URL").empty()) {
+    const Given shared = from_environment({.name = "ollama"}, key_suffix, environment);
+    if (!shared.value.empty()) account.key = shared;
   }
   if (!account.url.value.empty()) return account;
   if (config.url) account.url = {cleaned(*config.url), setting(vendor.name, "url")};

@@ -11,7 +11,9 @@ namespace tenon::cli {
 
 std::string hello() { return rpc::notification(method::Hello::name, to_json(method::Hello::of_this_process())); }
 
-void throw_daemon_gone() { throw Error("the daemon stopped. Its sessions are saved: `tenon run --continue` goes on."); }
+void throw_daemon_gone() {
+  throw Error("lost the connection to the daemon. Sessions are saved: `tenon run --continue` goes on.");
+}
 
 Client Client::open(const Home& home, bool attended) {
   Client client(connect_or_start(home));
@@ -34,6 +36,13 @@ bool Client::receive() {
 }
 
 std::optional<rpc::Message> Client::next() {
+  if (set_aside_.empty()) return next_frame();
+  rpc::Message message = std::move(set_aside_.front());
+  set_aside_.pop_front();
+  return message;
+}
+
+std::optional<rpc::Message> Client::next_frame() {
   const auto frame = frames_.next();
   if (!frame) return std::nullopt;
   rpc::Message message = rpc::parse_message(frame->text);
@@ -43,11 +52,15 @@ std::optional<rpc::Message> Client::next() {
 
 json::value Client::result_of(std::int64_t id) {
   do {
-    while (std::optional<rpc::Message> message = next()) {
-      if (!message->id && on_notification) on_notification(*message);
-      if (!message->method.empty() || message->id != json::value(id)) continue;
-      if (message->error) throw rpc::RpcError(*message->error);
-      return std::move(message->body);
+    while (std::optional<rpc::Message> message = next_frame()) {
+      if (!message->id && on_notification) {
+        on_notification(*message);
+      } else if (!message->method.empty()) {
+        set_aside_.push_back(std::move(*message));
+      } else if (message->id == json::value(id)) {
+        if (message->error) throw rpc::RpcError(*message->error);
+        return std::move(message->body);
+      }
     }
   } while (receive());
   throw_daemon_gone();

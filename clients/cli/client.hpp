@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "protocol/rpc/frames.hpp"
@@ -32,7 +33,7 @@ class Client {
     send(rpc::notification(Method::name, to_json(params)));
   }
 
-  // Waits for the result, passing over whatever else arrives. Throws RpcError.
+  // Waits for the result, keeping whatever else arrives for `next`. Throws RpcError.
   template <class Method>
   auto call(const Method& params) {
     json::value result = result_of(request(params));
@@ -55,10 +56,12 @@ class Client {
   std::function<void(const rpc::Message&)> on_notification;
 
  private:
+  std::optional<rpc::Message> next_frame();
   json::value result_of(std::int64_t id);
 
   Fd socket_;
   rpc::FrameReader frames_{std::numeric_limits<std::size_t>::max()};
+  std::deque<rpc::Message> set_aside_;
   std::int64_t last_id_ = 0;
 };
 

@@ -59,7 +59,7 @@ struct Arguments {
   void add_run() {
     CLI::App* run = command(app, "run", "Run one turn in this folder and print the reply",
                             [this](const Home& home) { return cli::run(home, run_options); });
-    run->add_option("PROMPT", run_options.words, "What to do; with \"-\" or none, standard input is read");
+    run->add_option("PROMPT", run_options.prompt, "What to do; with \"-\" or none, standard input is read");
     const auto add_setting = [&](const std::string& name, const std::string& value, const std::string& help) {
       run->add_option_function<std::string>(
              "--" + name, [this, name](const std::string& chosen) { run_options.settings[name] = chosen; }, help)

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <termios.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include "clients/cli/console.hpp"
 #include "protocol/types/events.hpp"
@@ -16,15 +17,18 @@ namespace {
 
 bool is_permission(const rpc::Message& request) { return request.method == "session/request_permission"; }
 
-// What is approved must be seen whole, so control characters are spelled out and not dropped.
+// What is approved must be seen whole, so characters that hide or reorder text are spelled out and not dropped.
 std::string spelled_out(std::string_view text) {
   std::string shown;
-  for (const char c : text) {
-    if ((c >= 0 && c < ' ' && c != '\n' && c != '\t') || c == 0x7F) {
-      shown += {'^', static_cast<char>(c ^ 0x40)};
-    } else {
-      shown += c;
-    }
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+    const auto size = std::max<utf8proc_ssize_t>(utf8proc_iterate(bytes, std::ssize(text), &code), 1);
+    const utf8proc_category_t category = utf8proc_category(code);
+    const bool hides =
+        (category == UTF8PROC_CATEGORY_CC && code != '\n' && code != '\t') || category == UTF8PROC_CATEGORY_CF;
+    shown += hides ? fmt::format("<U+{:04X}>", code) : text.substr(0, size);
+    text.remove_prefix(size);
   }
   return printable(shown);
 }
@@ -69,8 +73,11 @@ void Questions::show_first() const {
   for (const json::value& item : params["subject"]["toolCall"]["content"].items()) {
     text += coloured_patch(Peek(item)["patch"]["text"].text());
   }
-  print_error(text + styled(Style::yellow,
-                            fmt::format("{}{}? [y/N] ", params["subject"] ? "Allow: " : "", params["title"].text())));
+  // Its start may have scrolled away.
+  const auto lines = std::ranges::count(text, '\n');
+  const std::string more = lines > 10 || details.size() > 800 ? fmt::format(" (read all {} lines above)", lines) : "";
+  print_error(text + styled(Style::yellow, fmt::format("{}{}{}? [y/N] ", params["subject"] ? "Allow: " : "",
+                                                       spelled_out(params["title"].text()), more)));
 }
 
 void Questions::read_answer() {

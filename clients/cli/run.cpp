@@ -1,10 +1,11 @@
 #include "clients/cli/run.hpp"
 
 #include <csignal>
+#include <ranges>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -19,13 +20,22 @@ namespace {
 constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
 constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
 
-bool reads_stdin(const RunOptions& options) {
-  return options.words.empty() || options.words == std::vector<std::string>{"-"};
+bool reads_stdin(const RunOptions& options) { return options.prompt == "-"; }
+
+// A terminal drops what a line has past this length, without a word.
+void refuse_cut_lines(std::string_view typed) {
+  constexpr std::ptrdiff_t longest = 4'095;
+  for (const auto line : std::views::split(typed, '\n')) {
+    if (std::ranges::distance(line) >= longest) {
+      throw BadInput("the terminal cut a line at 4,095 bytes; put the prompt in a file and run: tenon run - <FILE");
+    }
+  }
 }
 
 std::string prompt_text(const RunOptions& options) {
-  const std::string text = reads_stdin(options) ? read_all(STDIN_FILENO, "the prompt", max_prompt_size)
-                                                : fmt::format("{}", fmt::join(options.words, " "));
+  const std::string text =
+      reads_stdin(options) ? read_all(STDIN_FILENO, "the prompt", max_prompt_size) : options.prompt;
+  if (reads_stdin(options) && ::isatty(STDIN_FILENO) != 0) refuse_cut_lines(text);
   if (trim(without_bom(text)).empty()) throw BadInput("the prompt is empty; try: tenon run \"Explain this project\"");
   return to_utf8(std::string(without_bom(text)));
 }
@@ -46,7 +56,7 @@ json::value schema_from(const std::string& given) {
 }
 
 method::Prompt prompt_of(const RunOptions& options, bool attended) {
-  method::PromptOptions ours{.unattended = !attended};
+  method::PromptOptions ours{.unattended = !attended, .settings = options.settings};
   if (options.output_schema) ours.outputSchema = schema_from(*options.output_schema);
   method::Prompt prompt{._meta = {{ours}}};
   for (const std::string& path : options.attachments) {  // The daemon finds out what they are.
@@ -74,8 +84,13 @@ std::string open_session(Client& client, const RunOptions& options) {
     return std::string(Peek(client.call(method::NewSession{fs::current_path(), meta}))["sessionId"].text());
   }
   std::string id = options.resume ? *options.resume : last_session_here(client);
-  client.call(method::ResumeSession{id});
-  for (const auto& [option, value] : options.settings) client.call(method::SetOption{id, option, value});
+  const json::value resumed = client.call(method::ResumeSession{id});
+  for (const json::value& option : Peek(resumed)["configOptions"].items()) {
+    const std::string_view value = Peek(option)["currentValue"].text();
+    if (Peek(option)["configId"].text() == "mode" && value == "bypass" && !options.settings.contains("mode")) {
+      print_error(styled(Style::yellow, "This session is still in the mode bypass.") + '\n');
+    }
+  }
   return id;
 }
 
@@ -109,6 +124,7 @@ class Turn {
         if (std::exchange(interrupted_, true)) return {Stop::cancelled};  // The second does not wait.
         cancel();
       } else if (fds[2].revents != 0) {
+        if ((fds[2].revents & (POLLHUP | POLLERR)) != 0) throw Error("the terminal has closed; the question waits");
         questions_.read_answer();
       } else if (fds[0].revents != 0 && !client_.receive()) {
         throw_daemon_gone();
@@ -140,6 +156,10 @@ class Turn {
     } else if (!message.method.empty() && message.id && attended_) {
       view_.end_line();
       questions_.add(std::move(message));
+    } else if (!message.method.empty() && message.id && !started_) {
+      cancel();
+      throw Error("an earlier turn of this session waits for an answer. In a terminal, run: tenon run --resume " +
+                  session_ + " PROMPT");
     }
     return std::nullopt;
   }
@@ -180,6 +200,10 @@ int run(const Home& home, const RunOptions& options) {
     throw;
   }
   view.finish(session, end);
+  if (int unread = 0; !reads_stdin(options) && ::isatty(STDIN_FILENO) == 0 &&
+                      ::ioctl(STDIN_FILENO, FIONREAD, &unread) == 0 && unread > 0) {
+    print_error("Standard input was not read, as a prompt was given. `tenon run -` reads it.\n");
+  }
   if (interrupted) return 130;
   switch (end.stop) {
     case Stop::length: throw Error("the reply was cut off at the model's output limit");

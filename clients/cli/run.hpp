@@ -6,7 +6,7 @@
 namespace tenon::cli {
 
 struct RunOptions {
-  std::vector<std::string> words;  // Of the prompt.
+  std::string prompt = "-";
   std::map<std::string, std::string> settings;
   std::optional<std::string> resume;
   bool continue_last = false;

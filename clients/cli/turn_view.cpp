@@ -104,7 +104,8 @@ void TurnView::show_totals(const Usage& usage) {
   if (!live_progress_ || usage.input == 0) return;
   progress(styled(Style::dim, fmt::format("{} tokens in ({}% cached), {} out, {}", usage.input,
                                           100 * usage.cached / usage.input, usage.output,
-                                          usage.unpriced == 0 ? fmt::format("${:.4f}", usage.cost) : "price unknown")));
+                                          usage.unpriced == 0 ? fmt::format("${:.4f}", usage.cost)
+                                                              : "price unknown (try `tenon models refresh`)")));
 }
 
 void TurnView::stream(int fd, std::string_view text) {

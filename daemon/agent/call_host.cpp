@@ -18,6 +18,8 @@ std::string details_of(const tools::Intent& intent, const policy::Action& action
   for (const fs::path& path : action.paths) {
     if (!policy::is_inside(path, project)) {
       details += fmt::format("{}Outside the project: {}", details.empty() ? "" : "\n", path.native());
+    } else if (intent.command && path != project) {
+      details += fmt::format("\nIn the folder: {}", path.native());
     }
   }
   return to_utf8(std::move(details));

@@ -29,10 +29,11 @@ net::Task<> Choice::update() {
   if (settings == settings_) co_return;
   settings_ = std::move(settings);
   next_fallback_ = 0;
+  own_.reset();
   co_await resolve_own();
 
   const std::string own = model().name();
-  if (is_cooling(model()) && co_await take_fallback()) {
+  if (cool_down_of(model()) != nullptr && co_await take_fallback()) {
     session_.notify(fmt::format("Using {}, as {} failed a moment ago.", model().name(), own));
   }
 }
@@ -59,8 +60,16 @@ bool Choice::renew_key() {
 
 net::Task<bool> Choice::fail_over(const providers::ProviderError& error) {
   const std::chrono::milliseconds usual = error.fault == providers::Fault::quota ? 10min : 1min;
-  sources_.cool_downs[account_of(model())] = Clock::now() + std::max(usual, error.retry_after.value_or(0ms));
-  return take_fallback();
+  CoolDown cool_down = cool_down_of(model()) != nullptr ? *cool_down_of(model()) : CoolDown{};
+  cool_down.until = Clock::now() + std::max(usual, error.retry_after.value_or(0ms));
+  cool_down.models.insert(model().id);
+  if (error.fault == providers::Fault::quota || error.fault == providers::Fault::unreachable) cool_down.models.clear();
+  sources_.cool_downs[account_of(model())] = std::move(cool_down);
+
+  if (co_await take_fallback()) co_return true;
+  if (!own_) co_return false;
+  adopt(*std::exchange(own_, std::nullopt));
+  co_return true;
 }
 
 net::Task<bool> Choice::take_fallback() {
@@ -68,7 +77,9 @@ net::Task<bool> Choice::take_fallback() {
     const std::string& name = sources_.config.failover[next_fallback_++];
     try {
       models::Ready ready = co_await sources_.models.resolve(name, caller(*origin_));
-      if (is_cooling(ready.model)) continue;
+      const CoolDown* cooling = cool_down_of(ready.model);
+      if (cooling != nullptr && (cooling->models.empty() || cooling->models.contains(ready.model.id))) continue;
+      if (!own_) own_ = ready_;
       adopt(std::move(ready));
       co_return true;
     } catch (const Cancelled&) {
@@ -80,9 +91,9 @@ net::Task<bool> Choice::take_fallback() {
   co_return false;
 }
 
-bool Choice::is_cooling(const providers::Model& model) const {
+const CoolDown* Choice::cool_down_of(const providers::Model& model) const {
   const auto found = sources_.cool_downs.find(account_of(model));
-  return found != sources_.cool_downs.end() && found->second > Clock::now();
+  return found != sources_.cool_downs.end() && found->second.until > Clock::now() ? &found->second : nullptr;
 }
 
 void Choice::adopt(models::Ready ready) {

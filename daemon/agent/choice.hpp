@@ -6,8 +6,13 @@
 
 namespace tenon::agent {
 
-// Until when each account is passed over, because it failed. Shared by all sessions.
-using CoolDowns = std::map<std::string, std::chrono::steady_clock::time_point>;
+struct CoolDown {
+  std::chrono::steady_clock::time_point until;
+  std::set<std::string> models;  // Those that were busy. With none, the account as a whole failed.
+};
+
+// The accounts that are passed over for now. Shared by all sessions.
+using CoolDowns = std::map<std::string, CoolDown>;
 
 // Changes with the address, the key, the tool mode, or anything else that earlier reasoning is tied to.
 std::string account_of(const providers::Model& model);
@@ -38,14 +43,16 @@ class Choice {
   bool renew_key();
 
   bool has_fallback() const { return next_fallback_ < sources_.config.failover.size(); }
-  // Lets the model's account cool down, and takes the next model that can be had. False if there is none.
+  bool is_on_fallback() const { return own_.has_value(); }
+  // Lets the model's account cool down, and takes the next model that can be had, or after the last one the session's
+  // own again. False if that changes nothing.
   net::Task<bool> fail_over(const providers::ProviderError& error);
 
  private:
   models::Caller caller(const session::Origin& origin) const;
   net::Task<> resolve_own();
   net::Task<bool> take_fallback();
-  bool is_cooling(const providers::Model& model) const;
+  const CoolDown* cool_down_of(const providers::Model& model) const;
   void adopt(models::Ready ready);
 
   session::Session& session_;
@@ -54,6 +61,7 @@ class Choice {
   std::shared_ptr<const session::Origin> origin_;
   std::map<std::string, std::string> settings_;  // As they were when the model was chosen.
   models::Ready ready_;
+  std::optional<models::Ready> own_;  // While ready_ is a fallback.
   std::size_t next_fallback_ = 0;
 };
 

@@ -52,17 +52,26 @@ std::string remark_on_cache(const session::State& before, const AssistantMessage
                      extra > 0 ? fmt::format(" (${:.4f} more)", extra) : "", cause_of_miss(before, reply, model));
 }
 
-std::string remark_on_model(const session::State& before, const AssistantMessage& reply,
-                            const providers::Model& model) {
-  if (reply.model.empty() || (reply.model == before.last_reply.model && reply.asked_of == before.last_reply.asked_of)) {
-    return "";
-  }
-  const std::string asked = bare_name(model.id);
-  const std::string got = bare_name(reply.model);
+bool is_another_model(std::string_view asked_id, std::string_view answered_id) {
+  const std::string asked = bare_name(asked_id);
+  const std::string got = bare_name(answered_id);
   // A date or a build number may follow, but one more digit is another version.
   const std::string_view rest = std::string_view(got).substr(std::min(asked.size(), got.size()));
   const bool is_snapshot = rest.size() >= 3 && rest.find_first_not_of("0123456789") == std::string_view::npos;
-  if (got == asked || (got.starts_with(asked) && is_snapshot)) return "";
+  return !got.empty() && got != asked && !(got.starts_with(asked) && is_snapshot);
+}
+
+std::string remark_on_images(const session::State& before, const providers::Model& model) {
+  if (before.media_seq <= before.last_reply.seq || model.abilities.images) return "";
+  return fmt::format(
+      "An image or PDF was left out, as {} is not known to take it. `tenon models refresh` may know better.",
+      model.name());
+}
+
+std::string remark_on_model(const session::State& before, const AssistantMessage& reply,
+                            const providers::Model& model) {
+  const bool said = reply.model == before.last_reply.model && reply.asked_of == before.last_reply.asked_of;
+  if (said || !is_another_model(model.id, reply.model)) return "";
   return fmt::format("{} was asked for, but {} answered.", model.name(), summary(reply.model, 120));
 }
 
@@ -91,9 +100,10 @@ std::string remark_on_window(const session::State& before, const AssistantMessag
   constexpr std::int64_t most_bytes_a_token = 7;
   if (!stopped_growing && input * most_bytes_a_token >= before.text_bytes) return "";
   return fmt::format(
-      "{} read only {} tokens of a prompt of about {}, so it has cut the rest without a word. Raise the server's "
-      "context size (for Ollama, OLLAMA_CONTEXT_LENGTH).",
-      model.provider, input, std::max(before.text_bytes / 4, input + 1));
+      "{} read only {} tokens of a prompt of about {}, so it seems to have cut the rest without a word. {}",
+      model.provider, input, std::max(before.text_bytes / 4, input + 1),
+      model.provider == "ollama" ? "Raise OLLAMA_CONTEXT_LENGTH."
+                                 : "Raise the server's context size, or start a new session.");
 }
 
 }  // namespace tenon::agent

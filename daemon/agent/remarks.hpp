@@ -9,8 +9,11 @@ struct Model;
 
 namespace tenon::agent {
 
+bool is_another_model(std::string_view asked_id, std::string_view answered_id);
+
 // `before` is the state without the reply. Each is empty if there is nothing to say.
 std::string remark_on_cache(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
+std::string remark_on_images(const session::State& before, const providers::Model& model);
 std::string remark_on_model(const session::State& before, const AssistantMessage& reply, const providers::Model& model);
 std::string remark_on_text_call(const session::State& before, const AssistantMessage& reply,
                                 const providers::Model& model);

@@ -2,12 +2,30 @@
 
 #include "daemon/agent/remarks.hpp"
 #include "daemon/log.hpp"
+#include "providers/catalogue.hpp"
 #include "providers/retry.hpp"
 #include "providers/stream.hpp"
 
 namespace tenon::agent {
 
 using providers::Fault;
+
+namespace {
+
+void price(AssistantMessage& reply, const providers::Model& model) {
+  reply.asked_of = model.name();
+  reply.time = storage::now();
+  Usage& usage = reply.usage;
+  if (model.quirks.reports_cost && usage.cost > 0) return;
+
+  providers::Model answered{.provider = model.provider, .id = reply.model, .cache = model.cache};
+  if (is_another_model(model.id, reply.model)) providers::describe_from_catalogue(answered);
+  const std::optional<double> cost = providers::cost(answered.prices ? answered : model, usage);
+  usage.cost = cost.value_or(0);
+  usage.unpriced = !cost || (usage.input == 0 && model.prices != providers::Prices{}) ? 1 : 0;
+}
+
+}  // namespace
 
 net::Task<AssistantMessage> Replies::next() {
   const providers::OnDelta on_delta = [&](providers::Channel channel, std::string_view text) {
@@ -20,13 +38,19 @@ net::Task<AssistantMessage> Replies::next() {
     const providers::Model& model = choice_.model();
     briefing_.catch_up(model);
     std::optional<providers::ProviderError> failure;
+    AssistantMessage broken;
     try {
-      AssistantMessage reply = co_await providers::stream_reply(
-          http_, model, choice_.environment(), session_.request(model), on_delta, session_.prompts.stop_token());
+      AssistantMessage reply =
+          co_await providers::stream_reply(http_, model, choice_.environment(), session_.request(model), on_delta,
+                                           session_.prompts.stop_token(), &broken.usage);
       log(reply);
       co_return reply;
-    } catch (const providers::ProviderError& error) {
-      failure = error;
+    } catch (const Error& error) {
+      price(broken, model);
+      if (broken.usage.input > 0) session_.bill_reply(broken);
+      const auto* refusal = dynamic_cast<const providers::ProviderError*>(&error);
+      if (refusal == nullptr) throw;
+      failure = *refusal;
     }
     co_await recover(*failure);
   }
@@ -37,7 +61,9 @@ net::Task<> Replies::recover(providers::ProviderError error) {
   const std::string crash = choice_.last_words();
   const std::string problem = crash.empty() ? providers::explain(error, choice_.model()) : crash;
 
-  const bool has_media = fault == Fault::bad_media && session_.state().media_seq > session_.state().prefix.media_from;
+  constexpr int too_large = 413;  // In bytes, which is mostly the doing of images.
+  const bool has_media = (fault == Fault::bad_media || error.status == too_large) &&
+                         session_.state().media_seq > session_.state().prefix.media_from;
   if ((has_media || fault == Fault::stale_reasoning) && repaired_.insert(fault).second) {
     briefing_.new_prefix(choice_.model(), has_media);
     co_return announce(fmt::format("{} refused {}, so the turn goes on without.", choice_.model().provider,
@@ -46,18 +72,19 @@ net::Task<> Replies::recover(providers::ProviderError error) {
 
   if (fault == Fault::auth && choice_.renew_key() && repaired_.insert(fault).second) co_return session_.discard_reply();
 
-  const int retries = choice_.has_fallback() ? std::min(retries_, 1) : retries_;
-  if (const auto wait = providers::retry_delay(error, ++failures_, crash.empty() ? retries : 0)) {
-    announce(fmt::format("{}. Retrying in {:.1f} s ({} of {}).", providers::brief(error, choice_.model()),
-                         std::chrono::duration<double>(*wait).count(), failures_, retries));
-    co_return co_await net::sleep(*wait, session_.prompts.stop_token());
-  }
-
   const std::string failed = providers::brief(error, choice_.model());
-  if ((fault == Fault::transient || fault == Fault::unreachable || fault == Fault::quota) &&
-      co_await choice_.fail_over(error)) {
+  const auto wait = providers::retry_delay(error, ++failures_, crash.empty() ? retries_ : 0);
+  // The user's own mistakes are for the user to see, but a fallback's must not stand in the way of the others.
+  const bool is_outage = fault == Fault::transient || fault == Fault::unreachable || fault == Fault::quota;
+  const bool moves_on = choice_.is_on_fallback() || (is_outage && choice_.has_fallback());
+  if (moves_on && (!wait || failures_ > 1) && co_await choice_.fail_over(error)) {
     failures_ = 0;
     co_return announce(fmt::format("{}. Going on with {}.", failed, choice_.model().name()));
+  }
+  if (wait) {
+    announce(fmt::format("{}. Retrying in {:.1f} s ({} of {}).", failed, std::chrono::duration<double>(*wait).count(),
+                         failures_, retries_));
+    co_return co_await net::sleep(*wait, session_.prompts.stop_token());
   }
 
   // The key, address or proxy may be what is wrong, so the next prompt may bring others.
@@ -68,14 +95,10 @@ net::Task<> Replies::recover(providers::ProviderError error) {
 void Replies::log(AssistantMessage& reply) {
   const providers::Model& model = choice_.model();
   const session::State& state = session_.state();
-  reply.asked_of = model.name();
-  reply.time = storage::now();
-  const std::optional<double> cost = providers::cost(model, reply.usage);
-  reply.usage.cost = cost.value_or(0);
-  reply.usage.unpriced = !cost || (reply.usage.input == 0 && model.prices != providers::Prices{}) ? 1 : 0;
+  price(reply, model);
 
   const std::array remarks{remark_on_model(state, reply, model), remark_on_cache(state, reply, model),
-                           remark_on_text_call(state, reply, model),
+                           remark_on_text_call(state, reply, model), remark_on_images(state, model),
                            warned_of_window_ ? "" : remark_on_window(state, reply, model)};
   warned_of_window_ = warned_of_window_ || !remarks.back().empty();
   session_.log_reply(reply);

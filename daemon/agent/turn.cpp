@@ -5,6 +5,7 @@
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/reply.hpp"
 #include "daemon/log.hpp"
+#include "daemon/session/options.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/media.hpp"
@@ -47,8 +48,10 @@ class Turn {
 
   Task<> begin() {
     for (const std::string& warning : config_.warnings) session_.notify(warning);
+    take_settings({"model", "effort"});
     co_await choice_.update();
     if (session_.prompts.stop_token().stop_requested()) throw Cancelled();
+    take_settings({"mode"});  // Last, so that a prompt which is refused leaves no wider mode behind.
     briefing_.open_turn(choice_.model());
     if (!prompt_.output_schema.is_null()) {
       session_.append(Note{"schema",
@@ -79,6 +82,15 @@ class Turn {
   }
 
  private:
+  void take_settings(std::initializer_list<std::string_view> names) {
+    for (const Setting& setting : prompt_.settings) {
+      if (std::ranges::count(names, setting.name) == 0 || session_.state().setting(setting.name) == setting.value)
+        continue;
+      session_.append(setting);
+      session_.audience.tell(session::options_of(session_.state(), models_, config_, prompt_.origin->environment));
+    }
+  }
+
   Task<> act_on(const AssistantMessage& reply) {
     // A result may fill a tenth of the window, at about four bytes a token.
     const std::size_t output_limit = std::clamp<std::int64_t>(choice_.model().context * 4 / 10, 2'000, 50'000);

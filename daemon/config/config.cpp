@@ -16,10 +16,16 @@ constexpr std::size_t max_file_size = std::size_t{1} << 20;
 // A checkout may not choose where prompts go, nor what runs unasked.
 bool project_may_set(std::string_view key) { return key == "encoding"; }
 
-bool is_setting(std::string_view key) {
-  bool known = key == "$schema";
-  for_each_member<Config>([&](auto member) { known = known || key == member.name; });
-  return known;
+// The keys in `written` that were lost by reading it.
+void find_unknown(Peek written, Peek read, const std::string& above, std::vector<std::string>& unknown) {
+  for (const auto& member : written.members()) {
+    const std::string path = above + std::string(member.key());
+    if (read.members().contains(member.key())) {
+      find_unknown(Peek(member.value()), read[member.key()], path + '.', unknown);
+    } else if (!member.value().is_null()) {
+      unknown.push_back(path);
+    }
+  }
 }
 
 // The line of the setting that `message` starts with, as in "providers.x.url: expected a string".
@@ -32,14 +38,17 @@ std::ptrdiff_t line_of(std::string_view text, std::string_view message) {
   return 1 + std::ranges::count(text.substr(0, at), '\n');
 }
 
-void check(const json::value& settings) {
-  const auto config = from_json<Config>(settings);
+Config checked(const json::value& settings) {
+  auto config = from_json<Config>(settings);
   if (config.retries < 0) throw BadInput("retries: expected 0 or more");
+  if (config.limits && (config.limits->cost < 0 || config.limits->calls < 0))
+    throw BadInput("limits: expected 0 or more");
   try {
     if (config.mode) policy::mode_named(*config.mode);
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("mode: {}", error.what()));
   }
+  return config;
 }
 
 void merge(const fs::path& file, bool is_project, json::object& merged, std::vector<std::string>& warnings) {
@@ -51,21 +60,27 @@ void merge(const fs::path& file, bool is_project, json::object& merged, std::vec
   } catch (const BadInput& error) {
     throw Error(fmt::format("{}: {}", file.native(), error.what()));
   }
+  if (json::object* object = settings.if_object()) {
+    object->erase("$schema");
+    for (auto each = object->begin(); is_project && each != object->end();) {
+      const std::string_view key = each->key();
+      if (project_may_set(key)) {
+        ++each;
+        continue;
+      }
+      warnings.push_back(fmt::format("{}: \"{}\" is ignored, as a project may not set it", file.native(), key));
+      each = object->erase(each);
+    }
+  }
+  std::vector<std::string> unknown;
   try {
-    check(settings);
+    find_unknown(Peek(settings), Peek(to_json(checked(settings))), "", unknown);
   } catch (const BadInput& error) {
     throw Error(fmt::format("{}: on line {}: {}", file.native(), line_of(*text, error.what()), error.what()));
   }
-  for (auto& setting : settings.get_object()) {
-    const std::string_view key = setting.key();
-    if (!is_setting(key)) {
-      warnings.push_back(fmt::format("{}: there is no setting \"{}\"", file.native(), key));
-    } else if (is_project && !project_may_set(key) && key != "$schema") {
-      warnings.push_back(fmt::format("{}: \"{}\" is ignored, as only your own config may set it", file.native(), key));
-    } else {
-      merged[key] = std::move(setting.value());
-    }
-  }
+  for (const std::string& key : unknown)
+    warnings.push_back(fmt::format("{}: there is no setting \"{}\"", file.native(), key));
+  for (auto& setting : settings.get_object()) merged[setting.key()] = std::move(setting.value());
 }
 
 }  // namespace

@@ -58,10 +58,11 @@ bool Models::last_ran_locally() {
   return providers::runs_models_locally(provider) || provider == "omniroute";
 }
 
-std::string Models::checked_name(const std::string& name, const config::Config& config) {
+std::string Models::checked_name(const std::string& name, const config::Config& config,
+                                 const Environment& environment) {
   if (is_local(name, config)) return full_local_name(name);
   try {
-    return providers::resolve_model(name, {}, config.providers).name();
+    return providers::resolve_model(name, as_set_up(config, environment), config.providers).name();
   } catch (const providers::ProviderError&) {
     return name;  // The name is good. Its key is looked for when a turn starts.
   }

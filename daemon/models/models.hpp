@@ -50,7 +50,8 @@ class Models {
   void remember(const std::string& name);
 
   // These answer at once, from what is known without asking any server.
-  std::string checked_name(const std::string& name, const config::Config& config);  // Throws BadInput.
+  std::string checked_name(const std::string& name, const config::Config& config,
+                           const Environment& environment);  // Throws BadInput.
   std::optional<std::string> usual(const config::Config& config, const Environment& environment);
   std::vector<std::string> suggestions(const config::Config& config, const Environment& environment);
 

@@ -156,7 +156,7 @@ Task<method::CheckModels::Result> check_models(Models& models, net::HttpClient& 
     if (name.find('/') == std::string::npos && !is_local(name, caller.config)) {
       named.push_back(name);
     } else {
-      enqueue(models.checked_name(name, caller.config));
+      enqueue(models.checked_name(name, caller.config, caller.environment));
     }
   }
   if (!named.empty() || request.names.empty()) {

@@ -33,17 +33,18 @@ void Connection::send(std::string_view frame) {
   if (!socket_.is_open()) return;
   if (answering_) {
     asked_for_ += frame.size();
-  } else if (queued_.size() > asked_for_ + max_backlog) {
+  } else if (queued_.size() > asked_for_ + largest_ + max_backlog) {
     log::warn("dropped a client that stopped reading");
     return drop();
   }
+  largest_ = std::max(largest_, frame.size());
   queued_ += frame;
   if (!std::exchange(busy_, true)) net::post([self = shared_from_this()] { self->write_more(); });
 }
 
 void Connection::write_more() {
   writing_ = std::exchange(queued_, {});
-  asked_for_ = 0;
+  asked_for_ = largest_ = 0;
   if (drained_) drained_->set();
   busy_ = !writing_.empty();
   if (!busy_) return;

@@ -33,6 +33,7 @@ class Connection final : public Outlet, public std::enable_shared_from_this<Conn
   bool busy_ = false;       // A write is under way or about to be.
   bool answering_ = false;  // What is sent now was asked for, as a replay is, so it may be of any size.
   std::size_t asked_for_ = 0;
+  std::size_t largest_ = 0;  // Of the queued frames. One, however large, is no sign of a slow client.
   std::shared_ptr<net::Signal> drained_;
 };
 

@@ -145,8 +145,15 @@ void SessionMethods::prompt(Peer& peer, const method::Prompt& params, const Repl
                          .output_schema = ours(params._meta).outputSchema,
                          .origin = peer.origin};
   if (is_blank(prompt.message.content)) throw BadInput("the prompt is empty");
+  if (const auto asked = ours(params._meta).settings; !asked.empty()) {
+    prompt.settings =
+        session::checked_settings(asked, models_, config::load(home_, session->cwd()), peer.origin->environment);
+  }
   session->audience.join(peer);
   peer.hold(session);
+  if (session->activity() != event::Activity::idle) {
+    peer.tell(session->id(), event::Notice{"This prompt waits for the turn that is under way."}, 0);
+  }
   answer_prompt(prompt, peer, reply);
   reply.on_cancel([session, id = prompt.message.id] { session->prompts.cancel(id); });
   agent_.submit(session, std::move(prompt));
@@ -190,7 +197,7 @@ void SessionMethods::set_mode(Peer& peer, const method::SetMode& params, const R
 event::Options SessionMethods::change(Peer& peer, const method::SetOption& params) {
   const auto session = sessions_.get(params.sessionId);
   const config::Config config = config::load(home_, session->cwd());
-  session->append(session::checked_setting(params.configId, params.value, models_, config));
+  session->append(session::checked_setting(params.configId, params.value, models_, config, peer.origin->environment));
   event::Options options = session::options_of(session->state(), models_, config, peer.origin->environment);
   session->audience.tell(options, session->state().last);
   return options;

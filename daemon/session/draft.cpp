@@ -25,6 +25,13 @@ void Draft::extend(bool reasoning, std::string_view text) {
   text_saved_ = message_.text.size();
 }
 
+void Draft::bill(const AssistantMessage& priced) {
+  if (message_.id.empty()) message_.id = random_id();
+  message_.asked_of = priced.asked_of;
+  message_.usage = priced.usage;
+  message_.time = priced.time;
+}
+
 void Draft::erase_saved() {
   if (reasoning_saved_ + text_saved_ > 0) store_.clear_draft(session_);
 }

@@ -16,6 +16,9 @@ class Draft {
 
   void extend(bool reasoning, std::string_view text);
 
+  // Notes what a reply that broke off has cost.
+  void bill(const AssistantMessage& priced);
+
   // Its id is empty until it is first extended.
   const AssistantMessage& message() const { return message_; }
 

@@ -21,9 +21,9 @@ std::vector<std::string> efforts() {
 }  // namespace
 
 Setting checked_setting(const std::string& option, const std::string& value, models::Models& models,
-                        const config::Config& config) {
+                        const config::Config& config, const Environment& environment) {
   if (option == "mode") return {option, std::string(policy::mode_named(value).name)};
-  if (option == "model") return {option, models.checked_name(value, config)};
+  if (option == "model") return {option, models.checked_name(value, config, environment)};
   if (option != "effort") throw BadInput(fmt::format("there is no option \"{}\", only mode, model and effort", option));
   if (std::ranges::count(efforts(), lowercase(value)) > 0) return {option, lowercase(value)};
   throw BadInput(fmt::format("there is no effort \"{}\"; choose from {}", value, fmt::join(efforts(), ", ")));
@@ -36,9 +36,15 @@ std::vector<Setting> first_settings(std::map<std::string, std::string> asked, mo
   if (!asked.contains("model")) {
     if (const auto model = models.usual(config, environment)) asked["model"] = *model;
   }
+  return checked_settings(asked, models, config, environment);
+}
+
+std::vector<Setting> checked_settings(const std::map<std::string, std::string>& asked, models::Models& models,
+                                      const config::Config& config, const Environment& environment) {
   std::vector<Setting> settings;
   settings.reserve(asked.size());
-  for (const auto& [option, value] : asked) settings.push_back(checked_setting(option, value, models, config));
+  for (const auto& [option, value] : asked)
+    settings.push_back(checked_setting(option, value, models, config, environment));
   return settings;
 }
 

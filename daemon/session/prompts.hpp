@@ -13,6 +13,7 @@ struct Prompt {
   UserMessage message;
   bool unattended = false;
   json::value output_schema;
+  std::vector<Setting> settings;
   std::shared_ptr<const Origin> origin;
   std::weak_ptr<const Client> no_echo;  // Its sender, if that shows the message by itself.
 

@@ -155,6 +155,10 @@ void Session::discard_reply() {
   const AssistantMessage& reply = draft_.message();
   if (!reply.reasoning.empty()) audience.tell(event::Reply{reply.id, true, "", true});
   if (!reply.text.empty()) audience.tell(event::Reply{reply.id, false, "", true});
+  if (reply.usage.input > 0) {
+    append(AssistantMessage{
+        .id = reply.id, .asked_of = reply.asked_of, .usage = reply.usage, .stop = Stop::error, .time = reply.time});
+  }
   draft_.erase_saved();
   draft_.reset();
 }
@@ -204,12 +208,12 @@ TurnEnd Session::end_turn(TurnEnd end) {
 
 void Session::mend() {
   if (!state_.in_turn) return;
-  close_turn({Stop::error, "tenon stopped in the middle of this turn.", state_.turn_usage},
-             ToolResult::interrupted("tenon stopped before this call's result was saved. It may have had effects: "
-                                     "check before you repeat it."));
+  TurnEnd end{Stop::error, "tenon stopped in the middle of this turn."};
+  close_turn(end, ToolResult::interrupted("tenon stopped before this call's result was saved. It may have had effects: "
+                                          "check before you repeat it."));
 }
 
-void Session::close_turn(const TurnEnd& end, const ToolResult& for_open_calls) {
+void Session::close_turn(TurnEnd& end, const ToolResult& for_open_calls) {
   release_held_reply();
   if (AssistantMessage partial = draft_.message(); !partial.id.empty()) {
     partial.stop = end.stop == Stop::cancelled ? Stop::cancelled : Stop::error;
@@ -220,6 +224,7 @@ void Session::close_turn(const TurnEnd& end, const ToolResult& for_open_calls) {
     result.call = state_.open_calls.front();
     append(result);
   }
+  end.usage = state_.turn_usage;
   append(end);
 }
 

@@ -37,6 +37,7 @@ class Session {
 
   // Streams a reply to the clients. It ends by being logged or discarded.
   void extend_reply(bool reasoning, std::string_view text);
+  void bill_reply(const AssistantMessage& priced) { draft_.bill(priced); }  // For one that will not be whole.
   void discard_reply();
   void log_reply(AssistantMessage& reply);  // Gives it and its calls their ids.
 
@@ -66,7 +67,7 @@ class Session {
   void release_held_reply();
   void apply(Seq seq, const Entry& entry);
   storage::SessionRow row_after(const Entry& entry) const;
-  void close_turn(const TurnEnd& end, const ToolResult& for_open_calls);
+  void close_turn(TurnEnd& end, const ToolResult& for_open_calls);
   event::State state_event() const;
 
   storage::Store& store_;

@@ -97,10 +97,11 @@ BOOST_DESCRIBE_STRUCT(ListSessions, (), (cwd, cursor))
 BOOST_DESCRIBE_STRUCT(ListSessions::Result, (), (sessions, nextCursor))
 
 struct PromptOptions {
-  bool unattended = false;   // Nobody can answer, so approvals are refused at once.
-  json::value outputSchema;  // A JSON Schema that the turn's last reply must fit.
+  bool unattended = false;        // Nobody can answer, so approvals are refused at once.
+  json::value outputSchema;       // A JSON Schema that the turn's last reply must fit.
+  NewSession::Settings settings;  // They take effect when this prompt's turn starts, and stay.
 };
-BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema))
+BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema, settings))
 
 struct Prompt {
   static constexpr std::string_view name = "session/prompt";

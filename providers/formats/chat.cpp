@@ -148,6 +148,8 @@ class ChatDecoder final : public EventDecoder {
         .cache_write = tokens(details["cache_write_tokens"]),
         // xAI counts reasoning only in the total.
         .output = std::max(tokens(counts["completion_tokens"]), tokens(counts["total_tokens"]) - input),
+        .cost = counts["cost"].number() +
+                (counts["is_byok"].is_true() ? counts["cost_details"]["upstream_inference_cost"].number() : 0),
     };
   }
 

@@ -40,6 +40,7 @@ class EventDecoder : public Decoder {
  public:
   void on_event(std::string_view data) final;
   AssistantMessage finish() final;
+  Usage usage() const final { return message_.usage; }
 
  protected:
   explicit EventDecoder(OnDelta on_delta) : on_delta_(std::move(on_delta)) {}

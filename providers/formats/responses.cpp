@@ -42,11 +42,12 @@ class ResponsesEncoder final : public GrowingEncoder {
                         {"stream", true},
                         {"store", false},
                         {"max_output_tokens", std::max<std::int64_t>(model.max_output, 16)}};
-    // Several models do not reason unless an effort is named.
-    if (const auto effort = nearest_effort(model, model.effort.value_or(Effort::medium))) {
+    // Several of OpenAI's models do not reason unless an effort is named. Others may refuse one.
+    const std::optional<Effort> wish = !model.effort && writes_patches(model) ? Effort::medium : model.effort;
+    if (const auto effort = nearest_effort(model, wish)) {
       fields["reasoning"] = {{"effort", name_of(*effort)}, {"summary", "auto"}};
-      fields["include"].emplace_array().emplace_back("reasoning.encrypted_content");
     }
+    if (model.abilities.reasoning) fields["include"].emplace_array().emplace_back("reasoning.encrypted_content");
     ask_for_cache(model, session, fields);
     if (!trim(prefix.system).empty()) fields["instructions"] = prefix.system;
     begin_body(std::move(fields));

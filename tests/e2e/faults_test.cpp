@@ -126,9 +126,57 @@ TEST_F(Failover, IsNotForTheUsersOwnMistakes) {
   EXPECT_THAT(spare.requests(), IsEmpty());
 }
 
-TEST_F(Failover, EndsWhenEveryModelHasFailed) {
-  box.configure({{"failover", json::array(1, "anthropic/on-the-same-account")}});
+TEST_F(Failover, TriesASiblingModelAndThenItsOwnAgain) {
+  box.configure({{"failover", json::array(1, "anthropic/sibling")}});
   EXPECT_THAT(box.connect().turn("Go").error, HasSubstr("We are down"));
+  EXPECT_EQ(first.request(3).model, "sibling");
+  EXPECT_EQ(first.last_request().model, first.request(0).model);
+}
+
+TEST_F(Failover, AListThatIsOfNoUseCostsNoRetries) {
+  box.configure({{"failover", json::array(1, "mistral/has-no-key")}});
+  box.connect().turn("Go");
+  EXPECT_THAT(first.requests(), SizeIs(1 + 1 + 4));
+}
+
+TEST_F(Failover, ABrokenFallbackDoesNotBlockTheNext) {
+  const ScriptedModel broken{always(fails(401, "Invalid key"))};
+  box.shell.env["GROQ_BASE_URL"] = broken.url();
+  box.configure({{"failover", {"groq/x", vendor_of(Format::chat).model}}});
+  EXPECT_THAT(box.connect().turn("Go"), EndsWell());
+  EXPECT_THAT(broken.requests(), SizeIs(1));
+}
+
+TEST(CustomProviders, AreMadeUpByAnAddressInTheEnvironment) {
+  const ScriptedModel model{says("Hello.")};
+  Sandbox box;
+  box.shell.env["BOX_BASE_URL"] = model.url();
+  EXPECT_EQ(box.tenon({"run", "--model", "box/any", "Hi"}).out, "Hello.\n");
+}
+
+TEST(P24_ManyImages, TooManyForOneRequestAreLeftOut) {
+  const ScriptedModel model{fails(413, "Request too large"), says("Without.")};
+  const Sandbox box(model);
+  box.project.write("a.pdf", "%PDF-1.4\n1 0 obj<<>>endobj\ntrailer<<>>\n%%EOF\n");
+  EXPECT_THAT(box.tenon({"run", "--attach", "a.pdf", "Look"}), ExitsWith(0));
+  EXPECT_THAT(model.request(1).user_text(), HasSubstr("left out"));
+}
+
+TEST(Billing, CountsATryThatBrokeOff) {
+  const ScriptedModel model{says("Half") + drops(), says("Whole.")};
+  const Sandbox box(model);
+  const json::value result = box.tenon_json({"run", "--output", "json", "Hi"});
+  EXPECT_EQ(Peek(result)["usage"]["input"].integer(), model.request(0).input_tokens + model.request(1).input_tokens);
+}
+
+TEST(Billing, IsWhatOpenRouterSaysItBilled) {
+  const ScriptedModel model{sends(200, R"(data: {"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}],)"
+                                       R"( "usage": {"prompt_tokens": 9, "cost": 0.5}})"
+                                       "\n\n")};
+  Sandbox box;
+  box.shell.env["OPENROUTER_BASE_URL"] = model.url();
+  const json::value result = box.tenon_json({"run", "--model", "openrouter/any/model", "--output", "json", "Hi"});
+  EXPECT_EQ(Peek(result)["cost"].number(), 0.5);
 }
 
 TEST(P44_Proxies, CarryTlsThatIsVerifiedByAPrivateCa) {

@@ -122,7 +122,7 @@ TEST(Catalogue, KnowsSnapshotsFamiliesAndGatewayNames) {
   EXPECT_EQ(model_named("openrouter/anthropic/claude-opus-4.6").context, 1'000'000);
   const Model future = model_named("anthropic/claude-opus-9");
   EXPECT_TRUE(future.abilities.images && future.abilities.reasoning && !future.prices);
-  EXPECT_FALSE(model_named("openai/gpt-5.5-pro").prices);
+  EXPECT_FALSE(model_named("openai/gpt-5.5-other").prices);
   const Model unknown = model_named("groq/unheard-of");
   EXPECT_FALSE(unknown.abilities.images || unknown.abilities.reasoning);
   EXPECT_EQ(model_named("ollama/gpt-oss:20b").context, 32'768);
