@@ -28,21 +28,24 @@ std::string written(const ToolCall& call, ToolMode mode) {
   return text + "</function>\n</tool_call>";
 }
 
-// The tools move into the system text.
+// The tools move into the system text. They go first, where every project's cache shares them. How to call one goes
+// last and shows a real call, as small models copy a pattern's placeholders.
 Prefix describing_tools(Prefix prefix, ToolMode mode) {
   if (prefix.tools.empty()) return prefix;
-  prefix.system += "\n\n# Tools\n\nEach has a name, a description and the JSON schema of its arguments.\n";
+  std::string tools = "# Tools\n\nEach has a name, a description and the JSON schema of its arguments.\n";
   for (const ToolSpec& tool : std::exchange(prefix.tools, {})) {
-    prefix.system += fmt::format("\n## {}\n{}\n{}\n", tool.name, tool.description, tool.schema);
+    tools += fmt::format("\n## {}\n{}\n{}\n", tool.name, tool.description, tool.schema);
   }
-  prefix.system += fmt::format(
-      "\nTo call a tool, end your reply with this, on lines of its own and in no code fence:\n{}\n{}"
-      "Several calls may follow each other. Then stop: the results come in <tool_result> tags in the next message. "
-      "When the task is done, reply without a call.",
-      written({.name = "TOOL", .arguments = R"({"ARGUMENT": "VALUE"})"}, mode),
-      mode == ToolMode::xml ? "Write text as it is, with no escapes, and a list as JSON. The line break before "
-                              "</parameter> is not part of the value. "
-                            : "");
+  const std::string_view of_values = mode == ToolMode::xml
+                                         ? "Write text as it is, with no escapes, and a list as JSON. "
+                                           "The line break before </parameter> is not part of the value. "
+                                         : "";
+  prefix.system = fmt::format(
+      "{}\n# Your work\n\n{}\n\nYou can see and change files only by calling the tools above. Write each call on lines "
+      "of "
+      "its own and in no code fence, then stop: the results come in the next message. {}When the task is done, reply "
+      "without a call. This is how you would read a file named a.txt:\n{}",
+      tools, prefix.system, of_values, written({.name = "read", .arguments = R"({"path": "a.txt"})"}, mode));
   return prefix;
 }
 

@@ -41,16 +41,6 @@ const std::vector<Listing>& listings() {
   return all;
 }
 
-const Tool& find_tool(std::string_view name) {
-  std::vector<std::string_view> names;
-  const std::string plain = plain_name(name.substr(name.rfind('.') + 1));  // Some models write "functions.read".
-  for (const auto& [tool, aliases, only_for] : listings()) {
-    if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
-    names.push_back(tool.name);
-  }
-  throw BadInput(fmt::format("There is no tool \"{}\". The tools are: {}.", summary(name, 80), fmt::join(names, ", ")));
-}
-
 // Such as "read{path, offset?}".
 std::string signature(const Tool& tool) {
   const Peek schema(tool.schema);
@@ -60,6 +50,18 @@ std::string signature(const Tool& tool) {
     keys.push_back(std::string(property.key()) + (required ? "" : "?"));
   }
   return fmt::format("{}{{{}}}", tool.name, fmt::join(keys, ", "));
+}
+
+const Tool& find_tool(std::string_view name) {
+  const std::string plain = plain_name(name.substr(name.rfind('.') + 1));  // Some models write "functions.read".
+  for (const auto& [tool, aliases, only_for] : listings()) {
+    if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
+  }
+  std::vector<std::string> names;
+  for (const auto& [tool, aliases, only_for] : listings()) {
+    if (only_for != Editing::patches) names.push_back(signature(tool));  // Few models know how to write a patch.
+  }
+  throw BadInput(fmt::format("There is no tool \"{}\". The tools are: {}.", summary(name, 80), fmt::join(names, ", ")));
 }
 
 // Without one of these a call would do something else than was meant: an append would overwrite.

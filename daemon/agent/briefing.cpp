@@ -15,6 +15,8 @@ std::string fitted(const Instructions& instructions, const providers::Model& mod
   return std::string(head(instructions.text, model.context));
 }
 
+std::string today() { return fmt::format("Today is {:%Y-%m-%d}.", fmt::localtime(std::time(nullptr))); }
+
 }  // namespace
 
 void Briefing::open_turn(const providers::Model& model) {
@@ -22,10 +24,12 @@ void Briefing::open_turn(const providers::Model& model) {
   catch_up(model);
   const session::State& state = session_.state();
   const std::string text = session_.secrets.hidden(fitted(instructions_, model));
-  if (state.notes.contains("instructions") || state.prefix.system != system_text(session_.cwd(), text)) {
+  const std::string_view system = state.prefix.system;
+  const std::string_view undated = system.substr(0, system.rfind('\n'));
+  if (state.notes.contains("instructions") || undated != system_text(session_.cwd(), text)) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
   }
-  note("date", fmt::format("Today is {:%Y-%m-%d}.", fmt::localtime(std::time(nullptr))));
+  if (state.notes.contains("date") || !system.ends_with(today())) note("date", today());
   if (state.last_end && state.last_end->stop == Stop::cancelled) {
     session_.append(Note{"interrupt", "The user interrupted your last turn."});
   }
@@ -45,8 +49,10 @@ void Briefing::catch_up(const providers::Model& model) {
 void Briefing::new_prefix(const providers::Model& model, bool drop_media) {
   const session::State& state = session_.state();
   const auto editing = providers::writes_patches(model) ? tools::Editing::patches : tools::Editing::replacements;
-  session_.append(Prefix{model.name(), account_of(model), system_text(session_.cwd(), fitted(instructions_, model)),
-                         tools::tool_specs(editing), drop_media ? state.last + 1 : state.prefix.media_from});
+  // The first date is not a note, as small models answer a note in place of the prompt.
+  std::string system = system_text(session_.cwd(), fitted(instructions_, model)) + '\n' + today();
+  session_.append(Prefix{model.name(), account_of(model), std::move(system), tools::tool_specs(editing),
+                         drop_media ? state.last + 1 : state.prefix.media_from});
 }
 
 std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {

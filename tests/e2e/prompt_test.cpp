@@ -19,8 +19,7 @@ TEST_P(Prompt, StartsSmallWithTheEverydayTools) {
   EXPECT_LE(request.http.body.size(), 8192U);
   EXPECT_THAT(request.system + request.user_text(), HasSubstr(box.project.path()));
   const auto has_a_date = ContainsRegex("[0-9]{4}-[0-9]{2}-[0-9]{2}");
-  EXPECT_THAT(request.user_text(), has_a_date);
-  EXPECT_THAT(request.system, Not(has_a_date));
+  EXPECT_THAT(request.system, has_a_date);
 }
 
 TEST_P(Prompt, OnlyGrowsWhateverHappensBetweenTurns) {

@@ -1,5 +1,6 @@
 // What shapes a turn: effort, limits, attachments and output schemas.
 #include "e2e.hpp"
+#include "storage/database.hpp"
 
 namespace tenon::test {
 namespace {
@@ -119,6 +120,18 @@ TEST(P48_PromptCache, ARealMissIsShownWithItsCauseAndCost) {
   EXPECT_EQ(box.tenon({"run", "--continue", "Two"}).err, "");
   EXPECT_EQ(box.tenon({"run", "--continue", "--effort", "max", "Three"}).err,
             "Cache miss on 10100 tokens ($0.0909 more): the effort changed.\n");
+}
+
+TEST(P48_PromptCache, ANewDateIsAppended) {
+  const ScriptedModel model{always(says("Yes."))};
+  const Sandbox box(model);
+  box.tenon({"run", "First"});
+  box.stop_daemon();
+  storage::Database(box.home / "tenon.db").run("UPDATE entries SET body = replace(body, 'Today is 2', 'Today is 1')");
+  box.tenon({"run", "--continue", "Second"});
+  EXPECT_THAT(model.request(0).user_texts, ElementsAre("First"));
+  EXPECT_THAT(model.request(1).system, HasSubstr("Today is 1"));
+  EXPECT_THAT(model.request(1).user_text(), HasSubstr("Today is 2"));
 }
 
 TEST(P48_PromptCache, ChangedInstructionsAndModesAreAppended) {
