@@ -24,11 +24,11 @@ KEEP_SECONDS = 30 * 24 * 3600
 
 
 @functools.cache
-def included_names(file):
+def included_names(file: Path) -> list[str]:
     return re.findall(r'^\s*#\s*include\s*"([^"]+)"', file.read_text(), re.MULTILINE)
 
 
-def with_includes(file, folders, found):
+def with_includes(file: Path, folders: list[Path], found: list[Path]) -> list[Path]:
     """Adds `file` to `found`, with the project's files that it includes, however indirectly."""
     if file not in found:
         found.append(file)
@@ -39,7 +39,7 @@ def with_includes(file, folders, found):
     return found
 
 
-def pass_marker(entry, linter):
+def pass_marker(entry: dict[str, str], linter: bytes) -> Path:
     flags = shlex.split(entry["command"])
     folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
     digest = hashlib.sha256(linter + "\0".join(flags).replace(str(ROOT), "").encode())
@@ -48,8 +48,8 @@ def pass_marker(entry, linter):
     return CACHE / digest.hexdigest()
 
 
-def check(build, file, marker):
-    command = [TIDY, "--quiet", f"--config-file={CONFIG}", "-p", build, file]
+def check(build: Path, file: Path, marker: Path) -> bool:
+    command = [TIDY, "--quiet", f"--config-file={CONFIG}", "-p", str(build), str(file)]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode == 0:
         marker.touch()
@@ -60,15 +60,16 @@ def check(build, file, marker):
     return run.returncode == 0
 
 
-def main(build, *files):
-    build = Path(build).resolve()
-    entries = {Path(entry["file"]).resolve(): entry for entry in json.loads((build / "compile_commands.json").read_text())}
+def main(folder: str, *files: str) -> int | str:
+    build = Path(folder).resolve()
+    commands = json.loads((build / "compile_commands.json").read_text())
+    entries = {Path(entry["file"]).resolve(): entry for entry in commands}
     chosen = [Path(file).resolve() for file in files] or list(entries)
     if unknown := [str(file) for file in chosen if file not in entries]:
         return f"No target compiles {', '.join(unknown)}"
 
     CACHE.mkdir(parents=True, exist_ok=True)
-    version = re.search(rb"version \S+", subprocess.check_output([TIDY, "--version"]))[0]
+    version = re.findall(rb"version \S+", subprocess.check_output([TIDY, "--version"]))[0]
     markers = {file: pass_marker(entries[file], version + CONFIG.read_bytes()) for file in chosen}
     for marker in CACHE.iterdir():
         if marker in markers.values():
