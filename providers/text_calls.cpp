@@ -86,7 +86,7 @@ class Reader {
     }
     const bool whole = take(closing);
     if (!whole) rest.remove_prefix(rest.size());
-    calls.push_back(whole ? ToolCall{.name = name, .arguments = serialize(std::move(arguments))} : broken(name));
+    calls.push_back(whole ? ToolCall{.name = name, .arguments = serialize(arguments)} : broken(name));
     sources.emplace_back(start, rest.data());
     return true;
   }

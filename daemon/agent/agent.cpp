@@ -29,10 +29,10 @@ net::Task<> Agent::work(std::shared_ptr<Session> session) {
   sessions_.sweep();
 }
 
-void Agent::warm_up(const Session& session, std::shared_ptr<const session::Origin> offered) {
+void Agent::warm_up(const Session& session, const std::shared_ptr<const session::Origin>& offered) {
   std::string model = session.state().setting("model");
   if (model.empty() || session.prompts.busy() || !warming_.insert(model).second) return;
-  net::spawn(connect(std::move(model), session.cwd(), session.origin ? session.origin : std::move(offered)));
+  net::spawn(connect(std::move(model), session.cwd(), session.origin ? session.origin : offered));
 }
 
 net::Task<> Agent::connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin) {

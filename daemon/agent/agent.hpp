@@ -15,7 +15,7 @@ class Agent {
   void submit(const std::shared_ptr<session::Session>& session, session::Prompt prompt);
 
   // Opens the connection that the session's next prompt will need. A failure is left for that prompt to meet.
-  void warm_up(const session::Session& session, std::shared_ptr<const session::Origin> offered);
+  void warm_up(const session::Session& session, const std::shared_ptr<const session::Origin>& offered);
 
  private:
   net::Task<> work(std::shared_ptr<session::Session> session);

@@ -89,7 +89,7 @@ void CallHost::show_output(std::string text) {
 
 std::optional<std::string> CallHost::ask(const std::string& question, const std::vector<std::string>& choices) {
   if (unattended_) return std::nullopt;
-  const std::string answer(trim(wait_for_answer(event::Inquiry{call_.id, question, choices}).value_or("")));
+  std::string answer(trim(wait_for_answer(event::Inquiry{call_.id, question, choices}).value_or("")));
   if (answer.empty()) return std::nullopt;
   for (std::size_t n = 0; n < choices.size(); ++n) {
     if (answer == std::to_string(n + 1) && std::ranges::count(choices, answer) == 0) return choices[n];

@@ -32,6 +32,7 @@ net::Task<std::set<fs::path>> run_calls(session::Session& session, const std::ve
 
     // All must have ended before anything can throw, as they use what is on this stack.
     std::vector<ToolResult> results;
+    results.reserve(batch.size());
     for (auto& running : batch) results.push_back(co_await running.get());
     for (ToolResult& result : results) {
       for (const SeenFile& file : result.seen) folders.insert(fs::path(file.path).parent_path());

@@ -1,5 +1,7 @@
 #include "daemon/agent/instructions.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
@@ -73,7 +75,8 @@ Instructions instructions_for(const Home& home, const fs::path& cwd) {
   const fs::path root = repository_root(cwd);
   fs::path folder;
   for (const fs::path& part : cwd) {
-    if (!policy::is_inside(folder /= part, root)) continue;
+    folder /= part;
+    if (!policy::is_inside(folder, root)) continue;
     const Instructions more = instructions_in(folder, root);
     all.text += more.text;
     all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());

@@ -89,7 +89,8 @@ Task<std::vector<Listed>> Inquiry::pages(std::string url) {
   std::vector<Listed> models;
   std::string query;
   for (int count = 0; count < max_pages; ++count) {
-    const json::value body = co_await parsed((co_await send({.url = query.empty() ? url : url + '?' + query})).body);
+    const json::value body =
+        co_await parsed((co_await send({.url = query.empty() ? url : fmt::format("{}?{}", url, query)})).body);
     std::optional<providers::ListPage> page = providers::read_list(Peek(body));
     if (!page) throw ProviderError(Fault::rejected, "the answer is no list of models");
     if (count > 0 && page->next == query) break;  // A gateway that ignores paging.

@@ -75,7 +75,7 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
       std::tie(error) = co_await socket_.async_connect(endpoint, with_error);
       if (!error || stop.stop_requested()) break;
     }
-    if (!error && !stop.stop_requested()) socket_.set_option(tcp::no_delay(true), error);
+    if (!error && !stop.stop_requested()) std::ignore = socket_.set_option(tcp::no_delay(true), error);
     if (error || stop.stop_requested()) {
       fail(Stage::connecting, fmt::format("cannot connect to {}{}", route_.proxy ? "the proxy " : "", first.authority),
            error);

@@ -35,7 +35,7 @@ std::string without_lone_surrogates(std::string text) {
   return text;
 }
 
-json::value parse(std::string_view text, json::parse_options options, const json::storage_ptr& storage) {
+json::value parse(std::string_view text, json::parse_options options, json::storage_ptr storage) {
   options.max_depth = max_json_depth;
   std::array<unsigned char, 2048> scratch;
   json::parser parser({}, options, scratch.data(), scratch.size());
@@ -45,7 +45,7 @@ json::value parse(std::string_view text, json::parse_options options, const json
   if (!error) return parser.release();
 
   if (const std::string mended = without_lone_surrogates(to_utf8(std::string(text))); mended != text) {
-    return parse(mended, options, storage);
+    return parse(mended, options, std::move(storage));
   }
   const auto line = 1 + std::ranges::count(trim(text).empty() ? "" : text.substr(0, stopped), '\n');
   throw BadInput(fmt::format("invalid JSON on line {}: {}", line, error.message()));
@@ -53,7 +53,7 @@ json::value parse(std::string_view text, json::parse_options options, const json
 
 }  // namespace
 
-json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, storage); }
+json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, std::move(storage)); }
 
 json::value parse_jsonc(std::string_view text) {
   json::parse_options options;

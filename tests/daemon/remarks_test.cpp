@@ -1,5 +1,6 @@
 #include "daemon/agent/remarks.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "providers/vendors.hpp"

@@ -131,10 +131,10 @@ TEST_F(StoredKeys, GoToTheFileWhenNoKeyringAnswers) {
 
 TEST_F(StoredKeys, GoToARealKeyring) {
   if (!fs::exists("/usr/bin/gnome-keyring-daemon") || !fs::exists("/usr/bin/secret-tool")) GTEST_SKIP();
-  Process bus({"/usr/bin/dbus-run-session", "--", "sh", "-c",
-               "printf made-up | gnome-keyring-daemon --unlock --components=secrets >/dev/null 2>&1;"
-               "printf %s \"$DBUS_SESSION_BUS_ADDRESS\" > bus; echo ready; cat"},
-              box.shell);
+  const std::string script =
+      "printf made-up | gnome-keyring-daemon --unlock --components=secrets >/dev/null 2>&1;"
+      "printf %s \"$DBUS_SESSION_BUS_ADDRESS\" > bus; echo ready; cat";
+  Process bus({"/usr/bin/dbus-run-session", "--", "sh", "-c", script}, box.shell);
   bus.wait_for("ready");
   box.shell.env["DBUS_SESSION_BUS_ADDRESS"] = box.project.read("bus");
   const auto in_keyring = [&] {

@@ -22,7 +22,7 @@ TEST(Run, SendsThePromptAsItWasWritten) {
 TEST(Run, TakesAPromptLargerThanAClientsBacklog) {
   const ScriptedModel model{says("Seen.")};
   const Sandbox box(model);
-  box.project.write("big.pdf", "%PDF-1.4\n" + std::string(13'000'000, ' ') + "\n%%EOF\n");
+  box.project.write("big.pdf", fmt::format("%PDF-1.4\n{:13000000}\n%%EOF\n", ""));
   EXPECT_EQ(box.tenon({"run", "--attach", "big.pdf", "Look"}).out, "Seen.\n");
 }
 

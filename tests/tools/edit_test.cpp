@@ -1,4 +1,5 @@
 // What edit and write do to the text of a file.
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "file_fixture.hpp"

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include <boost/json.hpp>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/basics/scratch.hpp"

@@ -1,5 +1,6 @@
 #include "tools/workspace/patch.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "file_fixture.hpp"
@@ -110,7 +111,7 @@ TEST_F(ApplyPatch, KeepsAChangeThatItHasNotSeen) {
 }
 
 RC_GTEST_PROP(Patches, ChangeOnlyTheirOwnLines, (const std::vector<std::pair<bool, bool>>& lines)) {
-  std::string before = "top\n", expected = before, input = "*** Begin Patch\n*** Update File: f\n top\n";
+  std::string before = "top\n", expected = "top\n", input = "*** Begin Patch\n*** Update File: f\n top\n";
   for (std::size_t n = 0; n < lines.size(); ++n) {
     const auto [crlf, changed] = lines[n];
     before += fmt::format("old {}{}", n, crlf ? "\r\n" : "\n");
