@@ -53,7 +53,10 @@ std::string signature(const Tool& tool) {
 }
 
 const Tool& find_tool(std::string_view name) {
-  const std::string plain = plain_name(name.substr(name.rfind('.') + 1));  // Some models write "functions.read".
+  // Some models write "functions.read". But "test.sh" is no shell.
+  const std::size_t dot = name.find('.');
+  const bool is_qualified = is_among(plain_name(name.substr(0, dot)), "functions function tools tool defaultapi");
+  const std::string plain = plain_name(is_qualified ? name.substr(dot + 1) : name);
   for (const auto& [tool, aliases, only_for] : listings()) {
     if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
   }

@@ -29,7 +29,7 @@ TEST_F(Toolbox, FindsAToolUnderAnotherName) {
   dir.write("f", "a");
   for (const char* name : {"Read", "read_file", "functions.read"}) EXPECT_EQ(ok(name, {{"path", "f"}}), "1|a");
   for (const char* name : {"Bash", "shell"}) EXPECT_EQ(prepare(name, {{"cmd", "ls"}}).intent.command, "ls");
-  for (const char* name : {"teleport", "", " "})
+  for (const char* name : {"teleport", "run-tests.sh", "", " "})
     EXPECT_THAT(fails(name, {}), HasSubstr("}, write{path, content}, edit{"));
 }
 
