@@ -21,6 +21,7 @@ constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
 constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
 
 bool reads_stdin(const RunOptions& options) { return options.prompt == "-"; }
+bool opens_new_session(const RunOptions& options) { return !options.resume && !options.continue_last; }
 
 // A terminal drops what a line has past this length, without a word.
 void refuse_cut_lines(std::string_view typed) {
@@ -56,7 +57,8 @@ json::value schema_from(const std::string& given) {
 }
 
 method::Prompt prompt_of(const RunOptions& options, bool attended) {
-  method::PromptOptions ours{.unattended = !attended, .settings = options.settings};
+  method::PromptOptions ours{.unattended = !attended};
+  if (!opens_new_session(options)) ours.settings = options.settings;  // A new one starts with them.
   if (options.output_schema) ours.outputSchema = schema_from(*options.output_schema);
   method::Prompt prompt{._meta = {{ours}}};
   for (const std::string& path : options.attachments) {  // The daemon finds out what they are.
@@ -79,7 +81,7 @@ std::string last_session_here(Client& client) {
 }
 
 std::string open_session(Client& client, const RunOptions& options) {
-  if (!options.resume && !options.continue_last) {
+  if (opens_new_session(options)) {
     const method::Meta<method::NewSession::Settings> meta{options.settings};
     return std::string(Peek(client.call(method::NewSession{fs::current_path(), meta}))["sessionId"].text());
   }

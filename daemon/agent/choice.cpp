@@ -60,7 +60,8 @@ bool Choice::renew_key() {
 
 net::Task<bool> Choice::fail_over(const providers::ProviderError& error) {
   const std::chrono::milliseconds usual = error.fault == providers::Fault::quota ? 10min : 1min;
-  CoolDown cool_down = cool_down_of(model()) != nullptr ? *cool_down_of(model()) : CoolDown{};
+  const CoolDown* running = cool_down_of(model());
+  CoolDown cool_down = running != nullptr ? *running : CoolDown{};
   cool_down.until = Clock::now() + std::max(usual, error.retry_after.value_or(0ms));
   cool_down.models.insert(model().id);
   if (error.fault == providers::Fault::quota || error.fault == providers::Fault::unreachable) cool_down.models.clear();
