@@ -1,5 +1,6 @@
 #include "storage/store.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include "protocol/types/codec.hpp"
 #include "storage/blobs.hpp"
 #include "storage/migrations.hpp"
+#include "storage/search.hpp"
 #include "storage/usage.hpp"
 
 namespace tenon::storage {
@@ -51,6 +53,7 @@ std::vector<SessionRow> Store::list(std::string_view cwd, std::int64_t before, s
 
 void Store::remove(std::string_view id) {
   database_.transaction([&] {
+    unindex_session(database_, id);
     database_.run("DELETE FROM entries WHERE session = ?", id);
     database_.run("DELETE FROM sessions WHERE id = ?", id);
     clear_draft(id);
@@ -59,19 +62,46 @@ void Store::remove(std::string_view id) {
 }
 
 void Store::append(std::string_view session, Seq seq, const Entry& entry) {
-  json::value body = to_json(entry);
   const std::int64_t time = now();
   database_.transaction([&] {
-    move_to_blobs(database_, session, body);
-    database_.run("INSERT INTO entries VALUES (?1, ?2, ?2 - 1, ?3, ?4, ?5)", session, seq, time,
-                  Peek(body)["type"].text(), serialize(body));
+    copy(session, seq, entry, time);
     record_usage(database_, session, seq, entry, time);
   });
 }
 
-void Store::read(std::string_view session, Seq from, const std::function<void(Seq, const Entry&)>& visit) {
-  Rows rows =
-      database_.query("SELECT seq, body FROM entries WHERE session = ? AND seq >= ? ORDER BY seq", session, from);
+void Store::copy(std::string_view session, Seq seq, const Entry& entry, std::int64_t time) {
+  json::value body = to_json(entry);
+  const auto* branch = std::get_if<Branch>(&entry);
+  database_.transaction([&] {
+    move_to_blobs(database_, session, body);
+    database_.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", session, seq,
+                  branch != nullptr ? branch->from : seq - 1, time, Peek(body)["type"].text(), serialize(body));
+    index_entry(database_, session, seq, entry);
+  });
+}
+
+std::vector<Span> Store::line(std::string_view session, Seq tip) {
+  std::vector<Span> spans;
+  Rows forks = database_.query(
+      "SELECT seq, parent FROM entries INDEXED BY forks WHERE session = ? AND kind = 'branch' ORDER BY seq DESC",
+      session);
+  while (forks.next()) {
+    if (forks.integer(0) > tip) continue;
+    spans.push_back({forks.integer(0), tip});
+    tip = forks.integer(1);
+  }
+  if (tip > 0) spans.push_back({1, tip});
+  std::ranges::reverse(spans);
+  return spans;
+}
+
+void Store::read_line(std::string_view session, Seq from, const Visit& visit) {
+  for (const Span& span : line(session)) read(session, {std::max(from, span.first), span.last}, visit);
+}
+
+void Store::read(std::string_view session, Span span, const Visit& visit) {
+  Rows rows = database_.query("SELECT seq, body FROM entries WHERE session = ? AND seq BETWEEN ? AND ? ORDER BY seq",
+                              session, span.first, span.last);
   while (rows.next()) {
     Entry entry;
     try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 
 #include "protocol/types/conversation.hpp"
@@ -20,6 +21,12 @@ struct SessionRow {
   std::int64_t updated = 0;
 };
 
+// The entries from `first` to `last`, both included.
+struct Span {
+  Seq first = 1;
+  Seq last = std::numeric_limits<Seq>::max();
+};
+
 // Sessions and their logs. When a call returns, its change survives the death of the process.
 class Store {
  public:
@@ -34,7 +41,14 @@ class Store {
   void remove(std::string_view id);
 
   void append(std::string_view session, Seq seq, const Entry& entry);
-  void read(std::string_view session, Seq from, const std::function<void(Seq, const Entry&)>& visit);
+  // For an entry from another log, whose cost was counted there.
+  void copy(std::string_view session, Seq seq, const Entry& entry, std::int64_t time);
+
+  using Visit = std::function<void(Seq, const Entry&)>;
+  void read(std::string_view session, Span span, const Visit& visit);  // Of all branches.
+  void read_line(std::string_view session, Seq from, const Visit& visit);
+  // The chain of parents that ends at `tip`, oldest first.
+  std::vector<Span> line(std::string_view session, Seq tip = Span().last);
 
   // The reply that is streaming, kept in pieces so that each byte is written once.
   void extend_draft(std::string_view session, std::string_view id, std::string_view reasoning, std::string_view text);

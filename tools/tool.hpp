@@ -11,6 +11,7 @@
 // An Error that it throws goes to the model as a failed result.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -20,6 +21,7 @@
 
 namespace tenon::tools {
 
+struct Confinement;
 class Runner;
 class Workspace;
 
@@ -29,6 +31,9 @@ struct Intent {
   std::string title;               // One short line, such as "Read src/a.c".
   std::vector<std::string> paths;  // What it reads, changes or runs in, as the model wrote them.
   std::optional<std::string> command;
+  bool leaves_sandbox = false;        // The command asks to run unconfined.
+  std::optional<int> job;             // The running command that it types into.
+  std::optional<std::string> domain;  // The host that it reaches.
 };
 
 // What a tool needs from its session. The daemon implements it; any thread may call it.
@@ -41,6 +46,9 @@ class Host {
 
   // Blocks until the user answers. Nothing if they decline or nobody can answer. Throws Cancelled.
   virtual std::optional<std::string> ask(const std::string& question, const std::vector<std::string>& choices) = 0;
+
+  // False for a file that a search must pass over. Its links are resolved.
+  virtual bool may_read(const std::filesystem::path& /*file*/) const { return true; }
 };
 
 struct Context {
@@ -48,7 +56,8 @@ struct Context {
   Runner& runner;
   Host& host;
   std::stop_token stop;
-  std::size_t output_limit = 50'000;  // About the most bytes of text that a result may hold.
+  std::size_t output_limit = 50'000;               // About the most bytes of text that a result may hold.
+  std::shared_ptr<const Confinement> confinement;  // For a command that must run in the sandbox.
 };
 
 // A call whose arguments are valid.

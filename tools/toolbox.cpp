@@ -26,8 +26,8 @@ struct Listing {
 };
 
 // In the order of the prompt.
-const std::vector<Listing>& listings() {
-  static const std::vector<Listing> all{
+std::vector<Listing>& listings() {
+  static std::vector<Listing> all{
       {make_tool<Read>(), "readfile view viewfile"},
       {make_tool<Write>(), "writefile createfile", Editing::replacements},
       {make_tool<Edit>(), "editfile multiedit strreplace replace", Editing::replacements},
@@ -112,6 +112,11 @@ Call failing(const ToolCall& call, std::string why) {
 }
 
 }  // namespace
+
+void add_tool(Tool tool, std::string_view aliases) {
+  if (std::ranges::none_of(listings(), [&](const Listing& each) { return each.tool.name == tool.name; }))
+    listings().push_back({std::move(tool), aliases});
+}
 
 std::vector<ToolSpec> tool_specs(Editing editing) {
   std::vector<ToolSpec> specs;

@@ -7,6 +7,9 @@ namespace tenon::tools {
 // How a model is asked to change files: with edit and write, or with apply_patch.
 enum class Editing : char { replacements, patches };
 
+// Adds a tool that the daemon defines, unless it is there. Only before any other thread uses the toolbox.
+void add_tool(Tool tool, std::string_view aliases = {});
+
 // The tools that the model is offered, in the order of the prompt. The others can be called all the same.
 std::vector<ToolSpec> tool_specs(Editing editing = Editing::replacements);
 

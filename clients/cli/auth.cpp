@@ -1,5 +1,3 @@
-#include "clients/cli/auth.hpp"
-
 #include <array>
 #include <csignal>
 
@@ -9,6 +7,7 @@
 #include <unistd.h>
 
 #include "clients/cli/client.hpp"
+#include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "protocol/types/auth_methods.hpp"
 #include "protocol/types/text.hpp"
@@ -56,9 +55,8 @@ void warn(const method::KeyChange& change) {
   for (const std::string& warning : change.warnings) print_error(styled(Style::yellow, warning) + '\n');
 }
 
-}  // namespace
-
-int list_keys(const Home& home, bool as_json) {
+int list_keys(const Home& home, const Given& given) {
+  const bool as_json = given.has("--json");
   const std::vector<method::KeyInfo> keys = Client::open(home).call(method::ListKeys{}).keys;
   if (as_json) {
     print(serialize(to_json(keys)) + '\n');
@@ -77,7 +75,10 @@ int list_keys(const Home& home, bool as_json) {
   return 0;
 }
 
-int log_in(const Home& home, std::string provider) {
+int log_in(const Home& home, const Given& given) {
+  // The parser's own message would repeat the key.
+  if (given.all("PROVIDER").size() > 1) throw BadInput("name only the provider: the key is asked for, or piped in");
+  std::string provider = given.text("PROVIDER").value_or("");
   const bool at_terminal = ::isatty(STDIN_FILENO) != 0;
   if (provider.empty() && !at_terminal) throw BadInput("name the provider, as in: tenon auth login anthropic < FILE");
   Client client = Client::open(home);
@@ -101,11 +102,26 @@ int log_in(const Home& home, std::string provider) {
   return 0;
 }
 
-int log_out(const Home& home, const std::string& provider) {
+int log_out(const Home& home, const Given& given) {
+  const std::string provider = given.text("PROVIDER").value_or("");
   const method::KeyChange change = Client::open(home).call(method::LogOut{to_utf8(provider)});
   print(printable(fmt::format("The stored key of {} is removed.\n", provider)));
   warn(change);
   return 0;
+}
+
+}  // namespace
+
+Commands auth_commands() {
+  return {
+      {"auth", "List, store or remove providers' keys", list_keys, {json_flag()}},
+      {"auth list", "Say where each key comes from", list_keys, {json_flag()}},
+      {"auth login",
+       "Store a key, which is asked for or read from standard input",
+       log_in,
+       {{"PROVIDER", "Such as anthropic, openai or google", "", Times::many}}},
+      {"auth logout", "Remove a stored key", log_out, {{"PROVIDER", "", "", Times::required}}},
+  };
 }
 
 }  // namespace tenon::cli

@@ -1,5 +1,3 @@
-#include "clients/cli/models.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -8,7 +6,9 @@
 #include <unistd.h>
 
 #include "clients/cli/client.hpp"
+#include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "protocol/types/model_methods.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -100,9 +100,9 @@ class ProgressView {
   std::pair<std::string, int> shown_;
 };
 
-}  // namespace
-
-int list_models(const Home& home, const method::ListModels& request, bool as_json) {
+int list_models(const Home& home, const Given& given) {
+  const bool as_json = given.has("--json");
+  const method::ListModels request{.provider = given.text("PROVIDER"), .all = given.has("--all")};
   const auto [models, left_out, problems] = Client::open(home).call(request);
   if (as_json) {
     print(serialize(to_json(models)) + '\n');
@@ -118,14 +118,16 @@ int list_models(const Home& home, const method::ListModels& request, bool as_jso
   return models.empty() ? 1 : 0;
 }
 
-int refresh_models(const Home& home) {
+int refresh_models(const Home& home, const Given& /*given*/) {
   const auto result = Client::open(home).call(method::RefreshModels{});
   print(fmt::format("The catalogue is up to date. Models: {}. Providers: {}.\n", result.models, result.providers));
   report(result.problems);
   return 0;
 }
 
-int check_models(const Home& home, const method::CheckModels& request, bool as_json) {
+int check_models(const Home& home, const Given& given) {
+  const bool as_json = given.has("--json");
+  const method::CheckModels request{.names = given.all("NAME"), .all = given.has("--all")};
   Client client = Client::open(home);
   client.on_notification = [&](const rpc::Message& message) {
     if (as_json || message.method != method::ModelVerdict::name) return;
@@ -137,7 +139,8 @@ int check_models(const Home& home, const method::CheckModels& request, bool as_j
 }
 
 // Ctrl-C ends this process, and the daemon gives up a request whose client has gone.
-int pull_model(const Home& home, const std::string& name) {
+int pull_model(const Home& home, const Given& given) {
+  const std::string name = given.text("MODEL").value_or("");
   Client client = Client::open(home);
   {
     ProgressView view;
@@ -150,10 +153,37 @@ int pull_model(const Home& home, const std::string& name) {
   return 0;
 }
 
-int remove_model(const Home& home, const std::string& name) {
+int remove_model(const Home& home, const Given& given) {
+  const std::string name = given.text("MODEL").value_or("");
   Client::open(home).call(method::RemoveModel{name});
   print(printable(fmt::format("Removed {}.\n", name)));
   return 0;
+}
+
+}  // namespace
+
+Commands model_commands() {
+  return {
+      {"models",
+       "List the models that you can use now",
+       list_models,
+       {{"PROVIDER", "List all of this provider's"}, {"--all", "Shorten no provider's list"}, json_flag()}},
+      {"models refresh", "Download windows, prices and abilities from models.dev", refresh_models},
+      {"models check",
+       "Find out which answer and call tools, with one tiny paid request each",
+       check_models,
+       {{"NAME", "A model, or a provider for three of its models; with none, one of each provider", "", Times::many},
+        {"--all", "Check every model of those providers"},
+        json_flag()}},
+      {"models pull",
+       "Download a model to this machine",
+       pull_model,
+       {{"MODEL", "Such as ollama/qwen3", "", Times::required}}},
+      {"models rm",
+       "Delete a downloaded model",
+       remove_model,
+       {{"MODEL", "Such as ollama/qwen3", "", Times::required}}},
+  };
 }
 
 }  // namespace tenon::cli

@@ -45,6 +45,33 @@ std::string coloured_patch(std::string_view patch) {
   return shown;
 }
 
+std::string_view id_of(const json::value& option) { return Peek(option)["optionId"].text(); }
+
+// Yes and no need no line of their own. The other options are chosen by number.
+std::string menu_of(const json::array& options) {
+  std::string menu;
+  for (std::size_t n = 0; options.size() > 2 && n < options.size(); ++n) {
+    const std::string_view id = id_of(options[n]);
+    const std::string key = id == event::Answer::allow    ? "y"
+                            : id == event::Answer::reject ? "n"
+                                                          : std::to_string(n + 1);
+    menu += fmt::format("  {}  {}\n", key, spelled_out(Peek(options[n])["name"].text()));
+  }
+  if (!menu.empty()) menu += styled(Style::dim, "  Words after the key go to the model, as in: n use tabs") + '\n';
+  return menu;
+}
+
+// A line that starts with no option's key is a no, and its reason.
+event::Answer answer_in(std::string_view line, const json::array& options) {
+  const std::string key = lowercase(line.substr(0, line.find_first_of(" ,:")));
+  const std::string rest(trim(line.substr(std::min(key.size() + 1, line.size()))));
+  if (key == "y" || (key == "yes" && rest.empty())) return {std::string(event::Answer::allow), rest};
+  for (std::size_t n = 0; options.size() > 2 && n < options.size(); ++n) {
+    if (key == std::to_string(n + 1)) return {std::string(id_of(options[n])), rest};
+  }
+  return {std::string(event::Answer::reject), key == "n" || key == "no" ? rest : std::string(line)};
+}
+
 }  // namespace
 
 void Questions::add(rpc::Message request) {
@@ -76,6 +103,7 @@ void Questions::show_first() const {
   // Its start may have scrolled away.
   const auto lines = std::ranges::count(text, '\n');
   const std::string more = lines > 10 || details.size() > 800 ? fmt::format(" (read all {} lines above)", lines) : "";
+  text += menu_of(params["options"].items());
   print_error(text + styled(Style::yellow, fmt::format("{}{}{}? [y/N] ", params["subject"] ? "Allow: " : "",
                                                        spelled_out(params["title"].text()), more)));
 }
@@ -88,9 +116,9 @@ void Questions::read_answer() {
 
   json::object result{{"action", "accept"}, {"content", json::object{{"answer", line}}}};
   if (is_permission(requests_.front())) {
-    const bool yes = lowercase(line) == "y" || lowercase(line) == "yes";
-    const std::string_view option = yes ? event::Permission::allow : event::Permission::reject;
-    result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", option}}}};
+    const auto [choice, text] = answer_in(line, Peek(requests_.front().body)["options"].items());
+    result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", choice}}}};
+    if (!text.empty()) result["_meta"].emplace_object()["tenon"].emplace_object()["text"] = text;
   }
   client_.send(rpc::response(requests_.front().id.value_or(nullptr), result));
   requests_.pop_front();

@@ -1,5 +1,3 @@
-#include "clients/cli/run.hpp"
-
 #include <csignal>
 #include <ranges>
 
@@ -9,9 +7,12 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "clients/cli/commands.hpp"
+#include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/finding.hpp"
+#include "clients/cli/permissions.hpp"
 #include "clients/cli/questions.hpp"
+#include "clients/cli/turn_view.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -19,6 +20,33 @@ namespace {
 
 constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
 constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
+
+struct RunOptions {
+  std::string prompt = "-";
+  std::map<std::string, std::string> settings;
+  std::optional<std::string> resume;
+  bool continue_last = false;
+  std::vector<std::string> attachments;
+  std::optional<std::string> output_schema;  // A file, or the JSON itself.
+  Output output = Output::text;
+};
+
+RunOptions options_of(const Given& given) {
+  RunOptions options{given.text("PROMPT").value_or("-"),
+                     permission_settings(given),
+                     given.text("--resume"),
+                     given.has("--continue"),
+                     given.all("--attach"),
+                     given.text("--output-schema")};
+  if (options.resume && options.continue_last) throw BadInput("--continue excludes --resume");
+  for (const std::string name : {"model", "mode", "effort"}) {
+    if (const auto value = given.text("--" + name)) options.settings[name] = *value;
+  }
+  if (const auto name = given.text("--output"); name && name != "text") {
+    options.output = name == "json" ? Output::json : Output::stream_json;
+  }
+  return options;
+}
 
 bool reads_stdin(const RunOptions& options) { return options.prompt == "-"; }
 bool opens_new_session(const RunOptions& options) { return !options.resume && !options.continue_last; }
@@ -70,22 +98,12 @@ method::Prompt prompt_of(const RunOptions& options, bool attended) {
   return prompt;
 }
 
-std::string last_session_here(Client& client) {
-  std::string found;
-  for_each_session(client, fs::current_path(), [&](const method::SessionInfo& session) {
-    if (session.title) found = session.sessionId;
-    return found.empty();
-  });
-  if (found.empty()) throw Error("there is no session to continue in " + fs::current_path().string());
-  return found;
-}
-
 std::string open_session(Client& client, const RunOptions& options) {
   if (opens_new_session(options)) {
     const method::Meta<method::NewSession::Settings> meta{options.settings};
     return std::string(Peek(client.call(method::NewSession{fs::current_path(), meta}))["sessionId"].text());
   }
-  std::string id = options.resume ? *options.resume : last_session_here(client);
+  std::string id = session_meant(client, options.resume);
   const json::value resumed = client.call(method::ResumeSession{id});
   for (const json::value& option : Peek(resumed)["configOptions"].items()) {
     const std::string_view value = Peek(option)["currentValue"].text();
@@ -176,9 +194,8 @@ class Turn {
   bool interrupted_ = false;
 };
 
-}  // namespace
-
-int run(const Home& home, const RunOptions& options) {
+int run(const Home& home, const Given& given) {
+  const RunOptions options = options_of(given);
   TurnView view(options.output, options.output_schema.has_value());
   std::string session;
   TurnEnd end;
@@ -188,6 +205,7 @@ int run(const Home& home, const RunOptions& options) {
     const bool typed = attended && reads_stdin(options);
     method::Prompt prompt = typed ? method::Prompt{} : prompt_of(options, attended);
     Client client = Client::open(home, attended);
+    settle_trust(client, given, attended);
     session = open_session(client, options);
     if (typed) {
       client.notify(method::Typing{session});
@@ -215,6 +233,25 @@ int run(const Home& home, const RunOptions& options) {
     case Stop::error: throw Error(end.error.value_or("the turn failed"));
     default: return 0;
   }
+}
+
+}  // namespace
+
+Commands run_commands() {
+  return {
+      {"run", "Run one turn in this folder and print the reply", run,
+       with_permission_parameters({
+           {"PROMPT", "What to do; with \"-\" or none, standard input is read"},
+           {"--model", "The model, such as anthropic/claude-sonnet-5-6", "PROVIDER/ID"},
+           {"--mode", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass", "MODE"},
+           {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
+           {"--attach", "An image or PDF to send with the prompt", "FILE", Times::many},
+           {"--output-schema", "Print JSON that fits this JSON Schema", "FILE|JSON"},
+           {"--resume", "Go on with a session", "SESSION"},
+           {"--continue,-c", "Go on with this folder's last session"},
+           {"--output", "What to print", "FORMAT", Times::optional, {"text", "json", "stream-json"}},
+       })},
+  };
 }
 
 }  // namespace tenon::cli

@@ -1,5 +1,3 @@
-#include "clients/cli/usage.hpp"
-
 #include <array>
 #include <cmath>
 
@@ -8,12 +6,21 @@
 #include <unistd.h>
 
 #include "clients/cli/client.hpp"
+#include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/usage_methods.hpp"
 
 namespace tenon::cli {
 namespace {
+
+constexpr int max_usage_days = 3'660;
+
+struct UsageOptions {
+  std::optional<std::string> by;
+  std::optional<int> days;
+  std::optional<std::string> session;
+};
 
 using method::UsageBy, method::UsageRow;
 
@@ -166,9 +173,9 @@ std::string as_text(const method::ReportUsage::Result& report, UsageBy by) {
          (by == UsageBy::day ? activity_chart(report) : fmt::format("Active for {}.\n", duration(total.activeSeconds)));
 }
 
-}  // namespace
-
-int show_usage(const Home& home, const UsageOptions& options, bool as_json) {
+int show_usage(const Home& home, const Given& given) {
+  const bool as_json = given.has("--json");
+  const UsageOptions options{given.text("--by"), given.number("--days", 1, max_usage_days), given.text("--session")};
   const int days = options.days.value_or(options.session ? max_usage_days : usual_days);
   const auto by = from_json<UsageBy>(json::value(options.by.value_or(options.session ? "turn" : "day")));
   const method::ReportUsage request{by, last_days(days), options.session, as_json || by == UsageBy::day ? 0 : max_rows};
@@ -189,6 +196,24 @@ int show_usage(const Home& home, const UsageOptions& options, bool as_json) {
     print(fmt::format("Usage {}. {}", period, as_text(report, by)));
   }
   return 0;
+}
+
+}  // namespace
+
+Commands usage_commands() {
+  return {
+      {"usage",
+       "Chart tokens, cost and active time",
+       show_usage,
+       {{"--by",
+         "What each line is: a day, or with --session a turn, unless you say",
+         "UNIT",
+         Times::optional,
+         {"day", "model", "session", "turn"}},
+        {"--days", "How many, counting today: 30, or with --session all", "N"},
+        {"--session", "Only this session", "ID"},
+        json_flag()}},
+  };
 }
 
 }  // namespace tenon::cli

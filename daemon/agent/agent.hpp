@@ -8,8 +8,7 @@ namespace tenon::agent {
 // Works through the prompts of every session, each session at its own pace.
 class Agent {
  public:
-  Agent(const Home& home, session::Sessions& sessions, models::Models& models, net::HttpClient& http)
-      : sessions_(sessions), services_{home, models, http, cool_downs_} {}
+  Agent(session::Sessions& sessions, Services services) : sessions_(sessions), services_(services) {}
 
   // The prompt's turn starts when those before it have ended.
   void submit(const std::shared_ptr<session::Session>& session, session::Prompt prompt);
@@ -22,7 +21,6 @@ class Agent {
   net::Task<> connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin);
 
   session::Sessions& sessions_;
-  CoolDowns cool_downs_;
   Services services_;
   std::set<std::string> warming_;  // Model names.
 };

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "daemon/agent/choice.hpp"
+#include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
@@ -30,6 +31,10 @@ void Briefing::open_turn(const providers::Model& model) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
   }
   if (state.notes.contains("date") || !system.ends_with(today())) note("date", today());
+  if (state.turn_seq == 0) {
+    const std::string digest = library::memory_digest(session_.store(), session_.cwd(), model.context / 4);
+    if (!digest.empty()) note("memory", digest);
+  }
   if (state.last_end && state.last_end->stop == Stop::cancelled) {
     session_.append(Note{"interrupt", "The user interrupted your last turn."});
   }

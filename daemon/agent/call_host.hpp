@@ -1,34 +1,50 @@
 #pragma once
 
-#include "daemon/policy/modes.hpp"
 #include "daemon/session/session.hpp"
+#include "protocol/types/home.hpp"
 #include "tools/tool.hpp"
 
+namespace tenon::undo {
+class Checkpoints;
+}
+
 namespace tenon::agent {
+
+class Gate;
+
+// What the calls of a turn run with.
+struct CallRules {
+  const Home& home;
+  const config::Config& config;
+  undo::Checkpoints& checkpoints;
+  bool unattended = false;
+  std::size_t output_limit = 0;
+};
 
 // Takes one call through policy and runs it. It is made on the loop and used on a worker, from where it reaches the
 // session only by way of the loop.
 class CallHost final : public tools::Host {
  public:
-  CallHost(session::Session& session, const ToolCall& call, const tools::Call& prepared, bool unattended);
+  CallHost(session::Session& session, const ToolCall& call, const tools::Call& prepared, const CallRules& rules);
+
+  // For the tools that the daemon defines.
+  static CallHost& of(tools::Context& context) { return dynamic_cast<CallHost&>(context.host); }
 
   // Never throws.
-  ToolResult execute(std::size_t output_limit);
+  ToolResult execute();
 
   void show_output(std::string text) override;
   std::optional<std::string> ask(const std::string& question, const std::vector<std::string>& choices) override;
+  bool may_read(const fs::path& file) const override;
+
+  session::Session& session;
+  const ToolCall& call;
+  const CallRules& rules;
 
  private:
-  // Throws Error with the refusal, in words for the model and the user.
-  void authorize(tools::Context& context);
-  std::optional<std::string> wait_for_answer(event::Question question);
-  void log_approval(bool allowed);
-
-  session::Session& session_;
-  const ToolCall& call_;
   const tools::Call& prepared_;
-  const policy::Mode& mode_;
-  bool unattended_;
+  std::shared_ptr<const Gate> gate_;
+  Seq turn_;
   std::stop_token stop_;
 };
 

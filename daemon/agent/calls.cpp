@@ -1,6 +1,5 @@
 #include "daemon/agent/calls.hpp"
 
-#include "daemon/agent/call_host.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::agent {
@@ -25,8 +24,8 @@ net::Task<std::set<fs::path>> run_calls(session::Session& session, const std::ve
   for (std::size_t next = 0; next < calls.size() && !stop.stop_requested();) {
     std::vector<net::Offloaded<ToolResult>> batch;
     do {
-      batch.emplace_back([host = CallHost(session, calls[next], prepared[next], rules.unattended),
-                          limit = rules.output_limit]() mutable { return host.execute(limit); });
+      batch.emplace_back(
+          [host = CallHost(session, calls[next], prepared[next], rules)]() mutable { return host.execute(); });
     } while (++next < calls.size() && batch.size() < max_side_by_side && only_reads(prepared[next - 1]) &&
              only_reads(prepared[next]));
 

@@ -1,14 +1,9 @@
 #pragma once
 
-#include "daemon/session/session.hpp"
+#include "daemon/agent/call_host.hpp"
 #include "protocol/net/async.hpp"
 
 namespace tenon::agent {
-
-struct CallRules {
-  bool unattended = false;
-  std::size_t output_limit = 0;
-};
 
 // Runs a reply's calls, as the session's mode allows, and logs their results in call order. Neighbours that only read
 // run side by side. Returns the folders of the files that they read or wrote. After an interrupt it throws Cancelled,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/agent/consult.hpp"
 #include "daemon/session/options.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
@@ -112,20 +113,6 @@ models::Caller Choice::caller(const session::Origin& origin) const {
   made.notify = [this](std::string text) { session_.notify(std::move(text)); };
   if (!prompt_.unattended) made.confirm = [this](auto question) { return confirm(session_, std::move(question)); };
   return made;
-}
-
-net::Task<bool> confirm(session::Session& session, event::Confirmation question) {
-  const std::stop_token stop = session.prompts.stop_token();
-  if (stop.stop_requested()) throw Cancelled();
-  net::Signal answered;
-  bool yes = false;
-  session.ask(std::move(question), [&](const std::optional<std::string>& answer) {
-    yes = answer == event::Permission::allow;
-    answered.set();
-  });
-  co_await answered.wait({});  // An interrupt withdraws the question.
-  if (stop.stop_requested()) throw Cancelled();
-  co_return yes;
 }
 
 }  // namespace tenon::agent

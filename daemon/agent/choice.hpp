@@ -65,7 +65,4 @@ class Choice {
   std::size_t next_fallback_ = 0;
 };
 
-// Puts one of tenon's own questions to the session's clients. Throws Cancelled.
-net::Task<bool> confirm(session::Session& session, event::Confirmation question);
-
 }  // namespace tenon::agent

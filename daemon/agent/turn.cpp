@@ -2,10 +2,14 @@
 #include "daemon/agent/turn.hpp"
 
 #include "daemon/agent/calls.hpp"
+#include "daemon/agent/consult.hpp"
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/reply.hpp"
+#include "daemon/agent/trust.hpp"
+#include "daemon/context/client_context.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/options.hpp"
+#include "daemon/undo/checkpoints.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/media.hpp"
@@ -40,7 +44,7 @@ class Turn {
   Turn(session::Session& session, const session::Prompt& prompt, Surroundings surroundings, Services services)
       : session_(session),
         prompt_(prompt),
-        models_(services.models),
+        services_(services),
         config_(std::move(surroundings.config)),
         choice_(session, prompt, {services.models, services.cool_downs, config_}),
         briefing_(session, std::move(surroundings.instructions)),
@@ -48,10 +52,10 @@ class Turn {
 
   Task<> begin() {
     for (const std::string& warning : config_.warnings) session_.notify(warning);
-    take_settings({"model", "effort"});
+    take_settings(true);
     co_await choice_.update();
     if (session_.prompts.stop_token().stop_requested()) throw Cancelled();
-    take_settings({"mode"});  // Last, so that a prompt which is refused leaves no wider mode behind.
+    take_settings(false);  // Last, so that a prompt which is refused leaves no wider mode behind.
     briefing_.open_turn(choice_.model());
     if (!prompt_.output_schema.is_null()) {
       session_.append(Note{"schema",
@@ -59,13 +63,18 @@ class Turn {
                            "this schema: " +
                                serialize(prompt_.output_schema)});
     }
-    session_.append(prompt_.message, prompt_.no_echo.lock().get());
+    UserMessage message = prompt_.message;
+    co_await services_.context.add_to(session_, message, call_rules());
+    session_.append(message, prompt_.no_echo.lock().get());
+    services_.checkpoints.open_turn(session_, config_);
   }
 
   Task<TurnEnd> run() {
     for (int calls = 1;; ++calls) {
+      services_.checkpoints.before_request(session_);
+      session_.take_news();
       const AssistantMessage reply = co_await replies_.next();
-      if (calls == 1) models_.remember(session_.state().setting("model"));
+      if (calls == 1) services_.models.remember(session_.state().setting("model"));
       if (reply.stop == Stop::refusal) co_return TurnEnd{reply.stop};
 
       if (!reply.calls.empty()) {
@@ -82,19 +91,25 @@ class Turn {
   }
 
  private:
-  void take_settings(std::initializer_list<std::string_view> names) {
+  void take_settings(bool of_model) {
     for (const Setting& setting : prompt_.settings) {
-      if (std::ranges::count(names, setting.name) == 0 || session_.state().setting(setting.name) == setting.value)
+      if ((setting.name == "model" || setting.name == "effort") != of_model ||
+          session_.state().setting(setting.name) == setting.value)
         continue;
       session_.append(setting);
-      session_.audience.tell(session::options_of(session_.state(), models_, config_, prompt_.origin->environment));
+      session_.audience.tell(
+          session::options_of(session_.state(), services_.models, config_, prompt_.origin->environment));
     }
   }
 
-  Task<> act_on(const AssistantMessage& reply) {
+  CallRules call_rules() const {
     // A result may fill a tenth of the window, at about four bytes a token.
     const std::size_t output_limit = std::clamp<std::int64_t>(choice_.model().context * 4 / 10, 2'000, 50'000);
-    const auto touched = co_await run_calls(session_, reply.calls, {prompt_.unattended, output_limit});
+    return {services_.home, config_, services_.checkpoints, prompt_.unattended, output_limit};
+  }
+
+  Task<> act_on(const AssistantMessage& reply) {
+    const auto touched = co_await run_calls(session_, reply.calls, call_rules());
     for (const fs::path& folder : briefing_.unvisited(touched)) {
       const Instructions more = co_await net::offload([&] { return instructions_in(folder, session_.cwd()); });
       briefing_.add_instructions(folder, more, choice_.model());
@@ -133,7 +148,7 @@ class Turn {
 
   session::Session& session_;
   const session::Prompt& prompt_;
-  models::Models& models_;
+  Services services_;
   config::Config config_;
   Choice choice_;
   Briefing briefing_;
@@ -150,6 +165,7 @@ Task<> take_turn(session::Session& session, session::Prompt prompt, Services ser
   try {
     session.mend();
     Surroundings surroundings = co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd()); });
+    co_await offer_trust(session, services.home, surroundings.config, prompt.unattended);
     co_await turn.emplace(session, prompt, std::move(surroundings), services).begin();
   } catch (const std::exception& error) {
     co_return prompt.refused(error);
@@ -165,6 +181,7 @@ Task<> take_turn(session::Session& session, session::Prompt prompt, Services ser
   } catch (const std::exception& error) {
     end = {Stop::error, to_utf8(error.what())};
   }
+  services.checkpoints.close_turn(session);
   end = session.end_turn(std::move(end));
   log::write(end.error.has_value(),
              fmt::format("session {}: a turn with {} ended: {}", session.id(), session.state().prefix.model,

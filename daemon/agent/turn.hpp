@@ -2,12 +2,22 @@
 
 #include "daemon/agent/choice.hpp"
 
+namespace tenon::undo {
+class Checkpoints;
+}
+
+namespace tenon::context {
+class ClientContext;
+}
+
 namespace tenon::agent {
 
 struct Services {
   const Home& home;
   models::Models& models;
   net::HttpClient& http;
+  undo::Checkpoints& checkpoints;
+  context::ClientContext& context;
   CoolDowns& cool_downs;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "daemon/config/sandbox_settings.hpp"
+#include "daemon/config/undo_settings.hpp"
 #include "protocol/types/home.hpp"
 #include "providers/vendors.hpp"
 
@@ -31,10 +33,18 @@ struct Config {
   std::optional<Limits> limits;
   std::optional<Local> local;
   providers::ProviderConfigs providers;
+  std::optional<Sandbox> sandbox;
+  std::optional<Undo> undo;
+  int compact_at = 85;         // The percentage of the window at which a session is compacted. 0 is never.
+  bool notifications = true;   // On the desktop, when a session that nobody watches needs the user or ends.
+  int idle_seconds = 1800;     // After which a daemon with nothing to do exits. 0 is never.
+  int keep_sessions_days = 0;  // After which `tenon gc` deletes an untouched session. 0 is never.
 
   std::vector<std::string> warnings;  // About settings that were ignored.
 };
-BOOST_DESCRIBE_STRUCT(Config, (), (model, mode, encoding, effort, retries, failover, limits, local, providers))
+BOOST_DESCRIBE_STRUCT(Config, (),
+                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo,
+                       compact_at, notifications, idle_seconds, keep_sessions_days))
 
 // The user's settings, then the project's. They are read for every turn, so a change needs no restart.
 // Throws Error, naming the file and line.

@@ -15,8 +15,6 @@ DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions
   router.bind(*this, &DaemonMethods::status, Router::Needs::nothing);
   router.bind(*this, &DaemonMethods::stop, Router::Needs::nothing);
   router.bind(*this, &DaemonMethods::cancel_request);
-  router.bind(*this, &DaemonMethods::list_jobs);
-  router.bind(*this, &DaemonMethods::stop_job);
 }
 
 void DaemonMethods::hello(Peer& peer, const method::Hello& params, const Reply& reply) {
@@ -45,21 +43,6 @@ void DaemonMethods::stop(Peer& peer, const method::StopDaemon& /*params*/, const
   peer.outlet.hold_until_exit();
   reply.ok();
   stop_();
-}
-
-void DaemonMethods::list_jobs(Peer& /*peer*/, const method::ListJobs& /*params*/, const Reply& reply) {
-  method::ListJobs::Result result;
-  for (const auto& [id, session] : sessions_.live()) {
-    for (const tools::Job& job : session->runner.jobs()) result.jobs.push_back({id, job.id, job.command});
-  }
-  reply.ok(to_json(result));
-}
-
-void DaemonMethods::stop_job(Peer& /*peer*/, const method::StopJob& params, const Reply& reply) {
-  if (!sessions_.get(params.sessionId)->runner.stop_job(params.id)) {
-    throw NotFound(fmt::format("that session has no job {}; `tenon jobs` lists them", params.id));
-  }
-  reply.ok();
 }
 
 }  // namespace tenon::server

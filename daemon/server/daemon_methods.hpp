@@ -17,8 +17,6 @@ class DaemonMethods {
   void cancel_request(Peer& peer, const method::CancelRequest& params, const Reply& reply);
   void status(Peer& peer, const method::DaemonStatus& params, const Reply& reply);
   void stop(Peer& peer, const method::StopDaemon& params, const Reply& reply);
-  void list_jobs(Peer& peer, const method::ListJobs& params, const Reply& reply);
-  void stop_job(Peer& peer, const method::StopJob& params, const Reply& reply);
 
   const Home& home_;
   session::Sessions& sessions_;

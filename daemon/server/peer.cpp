@@ -1,6 +1,7 @@
 #include "daemon/server/peer.hpp"
 
 #include "daemon/server/router.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::server {
 namespace {
@@ -16,6 +17,7 @@ Peer::Peer(const Router& router, Outlet& outlet) : outlet(outlet), origin(bare_o
 
 Peer::~Peer() {
   questions_.clear();
+  for (const auto& [id, on_response] : std::exchange(requests_, {})) on_response(nullptr);
   for (const auto& [id, session] : sessions_) session->audience.leave(*this);
 }
 
@@ -28,6 +30,9 @@ void Peer::receive(const rpc::FrameReader::Frame& frame) {
     return outlet.send(rpc::error_response(nullptr, error));
   }
   if (!message.method.empty()) return router_.dispatch(*this, message);
+  if (message.id && message.id->is_string()) {
+    if (const auto sent = requests_.extract(std::string(message.id->get_string()))) sent.mapped()(&message);
+  }
   if (!message.id || !message.id->is_int64()) return;
   if (const auto asked = questions_.extract(message.id->get_int64())) asked.mapped()(acp::answer(message.body));
 }
@@ -39,11 +44,25 @@ void Peer::detach(const std::string& session) {
 }
 
 void Peer::tell(std::string_view session, const event::Event& event, Seq seq) {
-  for (json::object& update : acp::updates(dialect, event)) {
-    json::object params{{"sessionId", session}, {"update", std::move(update)}};
+  const auto send = [&](std::string_view method, json::object params) {
+    params["sessionId"] = session;
     if (seq > 0) params["_meta"].emplace_object()["tenon"].emplace_object()["seq"] = seq;
-    outlet.send(rpc::notification("session/update", std::move(params)));
+    outlet.send(rpc::notification(method, std::move(params)));
+  };
+  if (const auto* extension = std::get_if<event::Extension>(&event)) {
+    return send(extension->method, std::move(parse_json(extension->params).as_object()));
   }
+  for (json::object& update : acp::updates(dialect, event)) {
+    json::object params;
+    params["update"] = std::move(update);
+    send("session/update", std::move(params));
+  }
+}
+
+void Peer::request(std::string_view method, json::object params, OnResponse on_response) {
+  const std::string id = random_id();
+  requests_[id] = std::move(on_response);
+  outlet.send(rpc::request(json::value(id), method, std::move(params)));
 }
 
 bool Peer::ask(std::string_view session, session::QuestionId id, const event::Question& question,

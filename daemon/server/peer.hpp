@@ -37,6 +37,10 @@ class Peer final : public session::Client, public std::enable_shared_from_this<P
            session::OnAnswer on_answer) override;
   void withdraw(session::QuestionId id) override;
 
+  // Sends a request of the daemon's own. `on_response` gets the response, or nothing if the client leaves first.
+  using OnResponse = std::function<void(const rpc::Message* response)>;
+  void request(std::string_view method, json::object params, OnResponse on_response);
+
   Outlet& outlet;
   acp::Dialect dialect;
   bool began = false;  // It has made a request other than `initialize`.
@@ -47,6 +51,7 @@ class Peer final : public session::Client, public std::enable_shared_from_this<P
   const Router& router_;
   std::map<std::string, std::shared_ptr<session::Session>> sessions_;
   std::map<session::QuestionId, session::OnAnswer> questions_;
+  std::map<std::string, OnResponse, std::less<>> requests_;
 };
 
 }  // namespace tenon::server

@@ -33,6 +33,14 @@ class Router {
                              }};
   }
 
+  template <class Service, class Method>
+  void bind(Service& service, void (*handler)(Service&, Peer&, const Method&, const Reply&)) {
+    routes_[Method::name] = {Needs::initialize,
+                             [&service, handler](Peer& peer, const json::value& params, const Reply& reply) {
+                               handler(service, peer, from_json<Method>(params), reply);
+                             }};
+  }
+
   void dispatch(Peer& peer, const rpc::Message& message) const;
 
  private:

@@ -2,13 +2,16 @@
 
 #include <boost/asio/signal_set.hpp>
 
+#include "daemon/context/client_context.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
 #include "daemon/server/daemon_methods.hpp"
 #include "daemon/server/doctor.hpp"
 #include "daemon/server/model_methods.hpp"
+#include "daemon/server/parts.hpp"
 #include "daemon/server/session_methods.hpp"
+#include "daemon/undo/checkpoints.hpp"
 #include "protocol/net/http.hpp"
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/version.hpp"
@@ -23,6 +26,11 @@ using Local = net::asio::local::stream_protocol;
 class Server {
  public:
   explicit Server(const Home& home) : home_(home), store_(home.store()) {
+    for (const auto add : {add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods,
+                           add_context_methods, add_library_methods, add_memory_methods}) {
+      add(router_, parts_);
+    }
+    sessions_.on_removed = [this](const std::string& id) { checkpoints_.forget(id); };
     acceptor_.assign(Local(), rpc::listen_local(home.socket()).release());
     signals_.async_wait([this](const auto& cancelled, int) {
       if (!cancelled) stop();
@@ -87,7 +95,11 @@ class Server {
   net::HttpClient http_;
   session::Sessions sessions_{store_};
   models::Models models_{home_, store_, http_};
-  agent::Agent agent_{home_, sessions_, models_, http_};
+  undo::Checkpoints checkpoints_{home_, sessions_};
+  context::ClientContext context_;
+  agent::CoolDowns cool_downs_;
+  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_}};
+  const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
   Router router_;
   AccountMethods account_methods_{router_, home_};
   DaemonMethods daemon_methods_{router_, home_, sessions_, [this] { stop(); }};

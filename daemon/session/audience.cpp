@@ -36,7 +36,7 @@ void Audience::withdraw_all() {
 
 void Audience::put(QuestionId id, Client& client) {
   Pending& pending = questions_.at(id);
-  const auto on_answer = [this, id, &client](std::optional<std::string> answer) {
+  const auto on_answer = [this, id, &client](std::optional<event::Answer> answer) {
     std::set<Client*>& asked = questions_.at(id).asked;
     asked.erase(&client);
     if (answer || asked.empty()) settle(id, std::move(answer));
@@ -44,7 +44,7 @@ void Audience::put(QuestionId id, Client& client) {
   if (client.ask(session_, id, pending.question, on_answer)) pending.asked.insert(&client);
 }
 
-void Audience::settle(QuestionId id, std::optional<std::string> answer) {
+void Audience::settle(QuestionId id, std::optional<event::Answer> answer) {
   const Pending pending = std::move(questions_.extract(id).mapped());
   for (Client* client : pending.asked) client->withdraw(id);
   pending.on_answer(std::move(answer));

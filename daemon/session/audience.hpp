@@ -32,7 +32,7 @@ class Audience {
   };
 
   void put(QuestionId id, Client& client);
-  void settle(QuestionId id, std::optional<std::string> answer);
+  void settle(QuestionId id, std::optional<event::Answer> answer);
   void settle_unanswerable();
 
   std::string session_;

@@ -18,7 +18,7 @@ struct Origin {
 using QuestionId = std::int64_t;
 
 // Gets nothing if no answer was given.
-using OnAnswer = std::function<void(std::optional<std::string>)>;
+using OnAnswer = std::function<void(std::optional<event::Answer>)>;
 
 // A connection, as sessions see it. No call comes back into the session before it returns.
 class Client {

@@ -11,7 +11,8 @@
 namespace tenon::event {
 
 BOOST_DESCRIBE_STRUCT(CallMade, (), (title, paths, arguments))
-BOOST_DESCRIBE_STRUCT(Permission, (), (call, details, diffs))
+BOOST_DESCRIBE_STRUCT(Offer, (), (label))
+BOOST_DESCRIBE_STRUCT(Permission, (), (call, details, diffs, offers))
 BOOST_DESCRIBE_STRUCT(Inquiry, (), (text, choices))
 BOOST_DESCRIBE_STRUCT(Confirmation, (), (title, details))
 

@@ -1,10 +1,13 @@
 #include "daemon/session/session.hpp"
 
+#include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/transcript.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/shell/runner.hpp"
 #include "tools/toolbox.hpp"
 #include "tools/workspace/draft.hpp"
+#include "tools/workspace/workspace.hpp"
 
 namespace tenon::session {
 namespace {
@@ -25,12 +28,17 @@ void remove_leftovers(const AssistantMessage& reply, const tools::Workspace& wor
 }  // namespace
 
 Session::Session(storage::Store& store, storage::SessionRow row)
-    : audience(row.id), workspace({.root = row.cwd}), store_(store), row_(std::move(row)), draft_(store, row_.id) {
-  store_.read(id(), 1, [this](Seq seq, const Entry& entry) { apply(seq, entry); });
+    : audience(row.id),
+      store_(store),
+      row_(std::move(row)),
+      workspace_(std::make_unique<tools::Workspace>(tools::Workspace::Options{.root = row_.cwd})),
+      runner_(std::make_unique<tools::Runner>("/proc/self/exe")),
+      draft_(store, row_.id) {
+  store_.read_line(id(), 1, [this](Seq seq, const Entry& entry) { apply(seq, entry); });
   if (!state_.in_turn) return;
   try {
-    store_.read(id(), std::max(state_.turn_seq, state_.last_reply.seq), [this](Seq /*seq*/, const Entry& entry) {
-      if (const auto* reply = std::get_if<AssistantMessage>(&entry)) remove_leftovers(*reply, workspace);
+    store_.read_line(id(), std::max(state_.turn_seq, state_.last_reply.seq), [this](Seq /*seq*/, const Entry& entry) {
+      if (const auto* reply = std::get_if<AssistantMessage>(&entry)) remove_leftovers(*reply, workspace());
     });
     draft_.recover();
     mend();
@@ -38,6 +46,8 @@ Session::Session(storage::Store& store, storage::SessionRow row)
     log::warn("session {}: {}", id(), error.what());
   }
 }
+
+Session::~Session() = default;
 
 event::Activity Session::activity() const {
   if (!prompts.busy() || !state_.in_turn) return event::Activity::idle;
@@ -50,6 +60,25 @@ event::State Session::state_event() const {
 
 void Session::append(const Entry& entry, const Client* no_echo) {
   secrets.are_in(entry) ? commit(secrets.hidden(entry), no_echo) : commit(entry, no_echo);
+}
+
+void Session::inform(Note note) {
+  news_.push_back(std::move(note));
+  if (!state_.in_turn) take_news();
+}
+
+bool Session::take_news() {
+  const bool any = !news_.empty();
+  for (; !news_.empty(); news_.erase(news_.begin())) append(news_.front());
+  return any;
+}
+
+void Session::set_title(std::string title) {
+  storage::SessionRow row = row_;
+  row.title = secrets.hidden(std::move(title));
+  store_.save(row);
+  row_ = std::move(row);
+  audience.tell(event::Title{row_.title});
 }
 
 void Session::commit(const Entry& entry, const Client* no_echo) {
@@ -69,14 +98,14 @@ void Session::commit(const Entry& entry, const Client* no_echo) {
   apply(seq, entry);
 
   if (audience.empty()) return;
-  events_of(entry, true, workspace, [&](const event::Event& event) { audience.tell(event, seq, no_echo); });
+  events_of(entry, true, workspace(), [&](const event::Event& event) { audience.tell(event, seq, no_echo); });
   if (titled) audience.tell(event::Title{row_.title});
 }
 
 void Session::apply(Seq seq, const Entry& entry) {
   state_.apply(seq, entry);
   if (const auto* result = std::get_if<ToolResult>(&entry)) {
-    for (const SeenFile& file : result->seen) workspace.remember(file);
+    for (const SeenFile& file : result->seen) workspace_->remember(file);
   }
   if (std::holds_alternative<Prefix>(entry)) history_.reset();
   if (history_) history_->add(seq, entry);
@@ -102,8 +131,8 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
 void Session::attach(Client& client, std::optional<Seq> replay_from) {
   const auto tell = [&](const event::Event& event, Seq seq = 0) { client.tell(id(), event, seq); };
   if (replay_from) {
-    store_.read(id(), *replay_from, [&](Seq seq, const Entry& entry) {
-      events_of(entry, false, workspace, [&](const event::Event& event) { tell(event, seq); });
+    store_.read_line(id(), *replay_from, [&](Seq seq, const Entry& entry) {
+      events_of(entry, false, workspace(), [&](const event::Event& event) { tell(event, seq); });
     });
   }
   const AssistantMessage& reply = draft_.message();
@@ -119,7 +148,7 @@ void Session::attach(Client& client, std::optional<Seq> replay_from) {
 void Session::ask(event::Question question, OnAnswer on_answer) {
   if (!audience.is_asked()) audience.tell(event::State{event::Activity::requires_action});
   audience.ask(secrets.hidden(std::move(question)),
-               [this, on_answer = std::move(on_answer)](std::optional<std::string> answer) {
+               [this, on_answer = std::move(on_answer)](std::optional<event::Answer> answer) {
                  if (!audience.is_asked()) audience.tell(event::State{activity()});
                  on_answer(std::move(answer));
                });
@@ -129,11 +158,11 @@ void Session::notify(std::string text) const { audience.tell(event::Notice{secre
 
 void Session::equip(const config::Config& config) {
   Environment environment = origin->environment;
-  workspace.configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or("")});
+  workspace_->configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or("")});
   std::erase_if(environment, [&](const auto& each) {
     return providers::is_key_variable(each.first, config.providers) || secrets.are_in(each.second);
   });
-  runner.configure(std::move(environment), origin->umask);
+  runner_->configure(std::move(environment), origin->umask);
 }
 
 void Session::extend_reply(bool reasoning, std::string_view text) {
@@ -224,6 +253,7 @@ void Session::close_turn(TurnEnd& end, const ToolResult& for_open_calls) {
     result.call = state_.open_calls.front();
     append(result);
   }
+  take_news();
   end.usage = state_.turn_usage;
   append(end);
 }
@@ -231,7 +261,7 @@ void Session::close_turn(TurnEnd& end, const ToolResult& for_open_calls) {
 void Session::stop_work(std::function<void()> done) {
   prompts.cancel_all();
   prompts.when_idle([this, done = std::move(done)] {
-    for (const tools::Job& job : runner.jobs()) runner.stop_job(job.id);
+    for (const tools::Job& job : runner_->jobs()) runner_->stop_job(job.id);
     done();
   });
 }
@@ -239,7 +269,7 @@ void Session::stop_work(std::function<void()> done) {
 providers::Request Session::request(const providers::Model& model) {
   if (!history_ || history_->model() != model) {
     History history(model, state_.prefix, state_.prefix_seq, id());
-    store_.read(id(), 1, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
+    store_.read_line(id(), 1, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
     history_ = std::move(history);
   }
   return history_->request();

@@ -1,36 +1,54 @@
 #pragma once
 
-#include "daemon/config/config.hpp"
 #include "daemon/session/audience.hpp"
 #include "daemon/session/draft.hpp"
 #include "daemon/session/history.hpp"
 #include "daemon/session/prompts.hpp"
 #include "daemon/session/secrets.hpp"
 #include "daemon/session/state.hpp"
-#include "tools/shell/runner.hpp"
-#include "tools/workspace/workspace.hpp"
+
+namespace tenon::config {
+struct Config;
+}
+
+namespace tenon::tools {
+class Runner;
+class Workspace;
+}  // namespace tenon::tools
 
 namespace tenon::session {
 
 // A session in memory. Everything goes through its log: an entry is committed, then applied, then told to clients.
-// It belongs to the event loop's thread; only `workspace` and `runner` may be used from workers.
+// It belongs to the event loop's thread; only its workspace and runner may be used from workers.
 class Session {
  public:
   // Loads the log, and ends the turn that a dead daemon may have left open.
   Session(storage::Store& store, storage::SessionRow row);
+  ~Session();
 
   const std::string& id() const { return row_.id; }
   const std::string& cwd() const { return row_.cwd; }
   const State& state() const { return state_; }
   event::Activity activity() const;
+  storage::Store& store() const { return store_; }
+  tools::Workspace& workspace() const { return *workspace_; }
+  tools::Runner& runner() const { return *runner_; }
 
   // With its keys hidden. Throws Error, with nothing changed, if it cannot be stored.
   void append(const Entry& entry, const Client* no_echo = nullptr);
+
+  // Logs a note as soon as the model can take one: at once, or after the results of the calls under way.
+  void inform(Note note);
+
+  void set_title(std::string title);
 
   // Sends the entries from `replay_from` on, if that is given, then whatever is in flight, then live events.
   void attach(Client& client, std::optional<Seq> replay_from);
   void ask(event::Question question, OnAnswer on_answer);
   void notify(std::string text) const;
+
+  // Logs the notes that have waited. False if there were none.
+  bool take_news();
 
   // Gives the tools what they need of `origin` and the config. Only while none runs.
   void equip(const config::Config& config);
@@ -57,8 +75,6 @@ class Session {
   Audience audience;
   Prompts prompts;
   Secrets secrets;
-  tools::Workspace workspace;
-  tools::Runner runner{"/proc/self/exe"};
   std::shared_ptr<const Origin> origin;  // Null after a restart, until a prompt brings one.
 
  private:
@@ -72,7 +88,10 @@ class Session {
 
   storage::Store& store_;
   storage::SessionRow row_;
+  std::unique_ptr<tools::Workspace> workspace_;
+  std::unique_ptr<tools::Runner> runner_;
   State state_;
+  std::vector<Note> news_;
   Draft draft_;
   std::optional<History> history_;
   event::CallOutput output_;  // Of the running call.

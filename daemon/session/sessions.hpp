@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/session/session.hpp"
+#include "protocol/types/error.hpp"
 
 namespace tenon::session {
 
@@ -25,7 +26,12 @@ class Sessions {
 
   const Live& live() const { return live_; }
 
+  std::function<void(const std::string& id)> on_removed;
+
  private:
+  std::shared_ptr<Session> load(storage::SessionRow row);
+  void report_job(const std::string& id, const std::string& report);
+
   storage::Store& store_;
   Live live_;
   std::set<std::string> removing_;

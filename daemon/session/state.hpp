@@ -54,6 +54,7 @@ struct State {
   void take(const Approval& /*approval*/) {}
   void take(const Setting& setting);
   void take(const TurnEnd& end);
+  void take(const auto& /*other*/) {}
   void take(const std::vector<Content>& content);
 };
 

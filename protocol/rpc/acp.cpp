@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocol/rpc/message.hpp"
+#include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
 namespace tenon::acp {
@@ -37,11 +38,14 @@ json::object initialize_result(const Dialect& dialect) {
   return {{"protocolVersion", 2}, {"info", info}, {"capabilities", json::object{{"session", session}}}};
 }
 
-std::optional<std::string> answer(const json::value& result) {
+std::optional<event::Answer> answer(const json::value& result) {
   const Peek peek(result);
-  if (peek["outcome"]["outcome"].text() == "selected") return std::string(peek["outcome"]["optionId"].text());
-  if (peek["action"].text() == "accept") return std::string(peek["content"]["answer"].text());
-  if (peek["action"].text() == "decline") return "";
+  if (peek["outcome"]["outcome"].text() == "selected") {
+    return event::Answer{std::string(peek["outcome"]["optionId"].text()),
+                         std::string(trim(peek["_meta"]["tenon"]["text"].text()))};
+  }
+  if (peek["action"].text() == "accept") return event::Answer{"", std::string(trim(peek["content"]["answer"].text()))};
+  if (peek["action"].text() == "decline") return event::Answer{};
   return std::nullopt;
 }
 

@@ -33,7 +33,7 @@ struct Request {
 std::optional<Request> ask(const Dialect& dialect, std::string_view session, const event::Question& question);
 
 // From the result of such a request. Empty if the user declined, and nothing if they gave no answer.
-std::optional<std::string> answer(const json::value& result);
+std::optional<event::Answer> answer(const json::value& result);
 
 std::string_view stop_reason(Stop stop);
 

@@ -160,6 +160,8 @@ class UpdateWriter {
     if (!v1_) add("replay_complete", {});
   }
 
+  void operator()(const Extension& /*unused*/) {}
+
   std::vector<json::object> written;
 
  private:
@@ -172,13 +174,17 @@ class UpdateWriter {
   bool v1_;
 };
 
-json::array permission_options(std::string_view yes, std::string_view no) {
-  return {{{"optionId", Permission::allow}, {"name", yes}, {"kind", "allow_once"}},
-          {{"optionId", Permission::reject}, {"name", no}, {"kind", "reject_once"}}};
+json::array permission_options(const std::vector<Offer>& offers) {
+  json::array options;
+  for (const auto& [id, label, kind] : offers)
+    options.emplace_back(json::object{{"optionId", id}, {"name", label}, {"kind", name_of(kind)}});
+  return options;
 }
 
 json::object confirmation_params(const Confirmation& confirmation, bool v1) {
-  json::object params{{"options", permission_options(confirmation.yes, "Stop")}};
+  const std::vector<Offer> plain{{std::string(Answer::allow), confirmation.yes, OfferKind::allow_once},
+                                 {std::string(Answer::reject), "Stop", OfferKind::reject_once}};
+  json::object params{{"options", permission_options(confirmation.offers.empty() ? plain : confirmation.offers)}};
   if (v1) {  // It can ask only about a tool call.
     params["toolCall"] = {{"toolCallId", "tenon-" + random_id()},
                           {"title", confirmation.title},
@@ -197,7 +203,7 @@ json::object permission_params(const Permission& permission, bool v1) {
   json::object call = call_fields(permission.call);
   call["content"] = std::move(content);
 
-  json::object params{{"options", permission_options("Allow", "Reject")}};
+  json::object params{{"options", permission_options(permission.offers)}};
   if (v1) {
     params["toolCall"] = std::move(call);
   } else {

@@ -72,8 +72,9 @@ struct UserMessage {
   std::string id;
   std::vector<Content> content;
   std::optional<std::string> idempotency_key;
+  bool steers = false;  // It entered a turn that was under way, and starts none.
 };
-BOOST_DESCRIBE_STRUCT(UserMessage, (), (id, content, idempotency_key))
+BOOST_DESCRIBE_STRUCT(UserMessage, (), (id, content, idempotency_key, steers))
 
 // What tenon tells the model in the user's turn, such as the date. Clients do not show it.
 struct Note {
@@ -129,7 +130,7 @@ struct Todo {
 };
 BOOST_DESCRIBE_STRUCT(Todo, (), (content, status))
 
-BOOST_DEFINE_ENUM_CLASS(ToolKind, read, search, edit, execute, think, other)
+BOOST_DEFINE_ENUM_CLASS(ToolKind, read, search, edit, execute, think, switch_mode, other)
 BOOST_DEFINE_ENUM_CLASS(ToolStatus, pending, in_progress, completed, failed, cancelled)
 
 struct ToolResult {
@@ -172,6 +173,47 @@ struct TurnEnd {
 };
 BOOST_DESCRIBE_STRUCT(TurnEnd, (), (stop, error, usage, output))
 
-using Entry = std::variant<Prefix, UserMessage, Note, AssistantMessage, ToolResult, Approval, Setting, TurnEnd>;
+// The to-do list as the user has edited it.
+struct TodoList {
+  static constexpr std::string_view type = "todos";
+  std::vector<Todo> items;
+};
+BOOST_DESCRIBE_STRUCT(TodoList, (), (items))
+
+// From here on the model is sent `hand_over`, then the line from `keep_from`. Clients still show all of it.
+struct Compaction {
+  static constexpr std::string_view type = "compaction";
+  std::string summary;    // As the model wrote it.
+  std::string hand_over;  // The summary, with what must survive whatever that says.
+  Seq keep_from = 0;
+};
+BOOST_DESCRIBE_STRUCT(Compaction, (), (summary, hand_over, keep_from))
+
+// The one entry whose parent is not the entry before it. The session's line is the chain of its last entry's parents.
+struct Branch {
+  static constexpr std::string_view type = "branch";
+  int id = 0;    // A session starts on branch 1.
+  Seq from = 0;  // Its parent.
+};
+BOOST_DESCRIBE_STRUCT(Branch, (), (id, from))
+
+struct BranchLabel {
+  static constexpr std::string_view type = "branch_label";
+  int id = 0;
+  std::string name;
+  bool deleted = false;
+};
+BOOST_DESCRIBE_STRUCT(BranchLabel, (), (id, name, deleted))
+
+// Leaves a message out of what the model is sent, or takes it back in.
+struct Omission {
+  static constexpr std::string_view type = "omission";
+  std::string message;
+  bool left_out = true;
+};
+BOOST_DESCRIBE_STRUCT(Omission, (), (message, left_out))
+
+using Entry = std::variant<Prefix, UserMessage, Note, AssistantMessage, ToolResult, Approval, Setting, TurnEnd,
+                           TodoList, Compaction, Branch, BranchLabel, Omission>;
 
 }  // namespace tenon

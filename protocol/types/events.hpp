@@ -75,15 +75,36 @@ struct State {
 
 struct ReplayComplete {};
 
-using Event = std::variant<UserMessage, Reply, CallMade, CallStarted, CallOutput, ToolResult, Todos, ContextUse, Notice,
-                           Title, Options, State, ReplayComplete>;
+// What ACP has no update for. It goes out as a notification of its own: see protocol/types/extension.hpp.
+struct Extension {
+  std::string_view method;
+  std::string params;  // The text of a JSON object.
+};
 
-// May this call run? The answer is one of these two.
+using Event = std::variant<UserMessage, Reply, CallMade, CallStarted, CallOutput, ToolResult, Todos, ContextUse, Notice,
+                           Title, Options, State, ReplayComplete, Extension>;
+
+BOOST_DEFINE_ENUM_CLASS(OfferKind, allow_once, allow_always, reject_once, reject_always)
+
+// One way to answer a Permission or a Confirmation.
+struct Offer {
+  std::string id;
+  std::string label;
+  OfferKind kind = OfferKind::allow_once;
+};
+
+struct Answer {
+  static constexpr std::string_view allow = "allow", reject = "reject";  // The ids of the plain yes and no.
+  std::string choice;  // An offer's id, or whatever else a client sent.
+  std::string text;    // What the user wrote: a reason, a hint, or the answer to an Inquiry.
+};
+
+// May this call run?
 struct Permission {
-  static constexpr std::string_view allow = "allow", reject = "reject";
   CallMade call;
   std::string details;  // What the title may not show in full: the command, or where a link leads.
   std::vector<FileDiff> diffs;
+  std::vector<Offer> offers;
 };
 
 // The model's question to the user.
@@ -93,11 +114,12 @@ struct Inquiry {
   std::vector<std::string> choices;  // Suggestions: any text is an answer.
 };
 
-// tenon's own question, such as whether to go on past a limit. It is answered as a Permission is.
+// tenon's own question, such as whether to go on past a limit.
 struct Confirmation {
   std::string title;
   std::string details;
-  std::string yes;  // What to call that answer.
+  std::string yes;            // What to call that answer. Beside it stands "Stop".
+  std::vector<Offer> offers;  // If there are any, in place of those two.
 };
 
 using Question = std::variant<Permission, Confirmation, Inquiry>;

@@ -177,29 +177,6 @@ struct StopDaemon {
 };
 BOOST_DESCRIBE_STRUCT(StopDaemon, (), ())
 
-struct JobInfo {
-  std::string sessionId;
-  int id = 0;
-  std::string command;
-};
-BOOST_DESCRIBE_STRUCT(JobInfo, (), (sessionId, id, command))
-
-struct ListJobs {
-  static constexpr std::string_view name = "_tenon/jobs/list";
-  struct Result {
-    std::vector<JobInfo> jobs;
-  };
-};
-BOOST_DESCRIBE_STRUCT(ListJobs, (), ())
-BOOST_DESCRIBE_STRUCT(ListJobs::Result, (), (jobs))
-
-struct StopJob {
-  static constexpr std::string_view name = "_tenon/jobs/stop";
-  std::string sessionId;
-  int id = 0;
-};
-BOOST_DESCRIBE_STRUCT(StopJob, (), (sessionId, id))
-
 struct Check {
   std::string name;
   bool ok = false;

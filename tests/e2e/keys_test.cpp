@@ -225,7 +225,7 @@ void expect_nowhere(const std::string& key, const Sandbox& box, const Client& cl
   for (const fs::path& file : files_holding(box.home, key)) {
     EXPECT_THAT(file.filename().string(), AnyOf("config.json", "credentials.json"));
   }
-  storage::Store(box.home / "tenon.db").read(client.session(), 1, [&](Seq seq, const Entry& entry) {
+  storage::Store(box.home / "tenon.db").read(client.session(), {}, [&](Seq seq, const Entry& entry) {
     EXPECT_EQ(tenon::serialize(to_json(entry)).find(key), std::string::npos)
         << "entry " << seq;  // With blobs unpacked.
   });

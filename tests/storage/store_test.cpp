@@ -22,7 +22,7 @@ std::int64_t number(Database& database, const char* sql) {
 
 std::vector<std::string> log_of(Store& store, std::string_view session, Seq from = 1) {
   std::vector<std::string> entries;
-  store.read(session, from, [&](Seq, const Entry& entry) { entries.push_back(tenon::serialize(to_json(entry))); });
+  store.read(session, {from}, [&](Seq, const Entry& entry) { entries.push_back(tenon::serialize(to_json(entry))); });
   return entries;
 }
 

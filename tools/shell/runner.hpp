@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -19,6 +20,7 @@ struct Job {
   std::string command;
   int pid = 0;                         // As the session's commands see it. SIGTERM to it ends the whole job.
   std::vector<std::string> processes;  // Their names when it became a job. Any bytes.
+  bool confined = false;
 };
 
 struct Command {
@@ -51,6 +53,9 @@ class Runner {
   // Neither blocks.
   std::vector<Job> jobs();
   bool stop_job(int id);
+
+  // Gets what the model and the user should hear of a job's end, on any thread. Set it before the first command.
+  std::function<void(std::string report)> on_job_end;
 
  private:
   struct KeptJob {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "daemon/config/config.hpp"
+#include "daemon/policy/modes.hpp"
+#include "daemon/session/session.hpp"
+#include "tools/tool.hpp"
+
+namespace tenon::agent {
+
+// Decides whether a call may run, and asks the user where policy says so.
+// It is made on the loop, with the session's settings of that moment, and used on a worker.
+class Gate {
+ public:
+  Gate(session::Session& session, const Home& home, const config::Config& config, bool unattended);
+
+  // Sets the context's confinement. Throws Error with the refusal, in words for the model and the user, or Cancelled.
+  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) const;
+
+  // Whether a file's content may reach the model with nobody asked. Its links are resolved.
+  bool may_read(const fs::path& file) const;
+
+ private:
+  session::Session& session_;
+  const policy::Mode& mode_;
+  bool unattended_;
+};
+
+}  // namespace tenon::agent

@@ -1,0 +1,7 @@
+#include "daemon/server/parts.hpp"
+
+namespace tenon::server {
+
+void add_library_methods(Router& /*router*/, const Parts& /*parts*/) {}
+
+}  // namespace tenon::server

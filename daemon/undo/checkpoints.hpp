@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "protocol/types/home.hpp"
+#include "tools/tool.hpp"
+
+namespace tenon::config {
+struct Config;
+}
+
+namespace tenon::session {
+class Session;
+class Sessions;
+}  // namespace tenon::session
+
+namespace tenon::undo {
+
+// Which call makes a change.
+struct Source {
+  std::string session;
+  Seq turn = 0;  // The entry of the message that began it.
+  std::string call;
+};
+
+// What every session's turns have changed in the files, kept so that it can be taken back.
+class Checkpoints {
+ public:
+  Checkpoints(const Home& home, session::Sessions& sessions);
+
+  // On the loop, where none blocks.
+  void open_turn(session::Session& session, const config::Config& config);  // Once its message is in the log.
+  void before_request(session::Session& session);
+  void close_turn(session::Session& session);
+  void forget(const std::string& session);  // It has been deleted.
+
+  // On a worker.
+  ToolResult record(const Source& source, const tools::Call& call, tools::Context& context);
+  // For a move to another branch: takes back the first turns and brings back the others, all or nothing. Throws Error.
+  void restore(const std::string& session, const std::vector<Seq>& left, const std::vector<Seq>& entered);
+};
+
+}  // namespace tenon::undo

@@ -1,0 +1,1 @@
+-- What is kept beside the sessions: their search index, stars and memory.

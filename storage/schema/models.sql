@@ -1,0 +1,19 @@
+CREATE TABLE model_facts (source TEXT, id TEXT, facts TEXT NOT NULL, PRIMARY KEY (source, id)) STRICT, WITHOUT ROWID;
+CREATE TABLE last_model (one INTEGER PRIMARY KEY, name TEXT NOT NULL) STRICT;
+
+CREATE TABLE usage (
+  session TEXT,
+  seq INTEGER,
+  turn INTEGER NOT NULL,
+  model TEXT NOT NULL,
+  began INTEGER NOT NULL,
+  ended INTEGER NOT NULL,
+  replies INTEGER NOT NULL,
+  input INTEGER NOT NULL,
+  cached INTEGER NOT NULL,
+  cache_write INTEGER NOT NULL,
+  output INTEGER NOT NULL,
+  unpriced INTEGER NOT NULL,
+  cost INTEGER NOT NULL,
+  PRIMARY KEY (session, seq)
+) STRICT, WITHOUT ROWID;

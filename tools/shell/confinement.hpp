@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "protocol/types/fd.hpp"
+
+namespace tenon::tools {
+
+class Runner;
+
+// What a command in the sandbox may touch. Paths are absolute, with links resolved.
+struct Confinement {
+  std::vector<fs::path> folders;  // The project, then those that the user added.
+  bool read_only = false;         // Whether they are.
+
+  // Of a file or folder in those.
+  std::function<bool(const fs::path&)> hides;
+  std::function<bool(const fs::path&)> protects;  // It stays read-only.
+  std::string rules;                              // Differs whenever those two would answer differently.
+
+  std::vector<fs::path> hidden;  // Elsewhere: tenon's own folders, and what deny rules name.
+};
+
+// Empty if commands can be confined; else why not, and the remedy. It may block the first time.
+std::string why_no_sandbox(Runner& runner);
+
+}  // namespace tenon::tools
