@@ -56,7 +56,6 @@ need_node() {
     fi
     PATH=$prefix/bin:$PATH
   fi
-  need_packages node
   [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
     (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
 }

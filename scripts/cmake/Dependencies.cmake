@@ -26,3 +26,5 @@ tenon_find_library(pcre2-8 pcre2.h)
 target_link_libraries(lib::editorconfig INTERFACE lib::pcre2-8)
 tenon_find_library(stb stb/stb_image.h)
 tenon_find_library(webp webp/decode.h)
+
+include(Grammars)
