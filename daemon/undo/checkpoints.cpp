@@ -5,7 +5,9 @@ namespace tenon::undo {
 Checkpoints::Checkpoints(const Home& /*home*/, session::Sessions& /*sessions*/) {}
 
 void Checkpoints::open_turn(session::Session& /*session*/, const config::Config& /*config*/) {}
-void Checkpoints::before_request(session::Session& /*session*/) {}
+std::function<void()> Checkpoints::before_request(session::Session& /*session*/) { return {}; }
+void Checkpoints::user_saved(const fs::path& /*file*/) {}
+std::int64_t Checkpoints::collect(bool /*dry_run*/) { return 0; }
 void Checkpoints::close_turn(session::Session& /*session*/) {}
 void Checkpoints::forget(const std::string& /*session*/) {}
 

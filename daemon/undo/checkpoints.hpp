@@ -30,14 +30,18 @@ class Checkpoints {
 
   // On the loop, where none blocks.
   void open_turn(session::Session& session, const config::Config& config);  // Once its message is in the log.
-  void before_request(session::Session& session);
+  // Returns work, if there is any, that must be done on a worker before the session's news are taken.
+  std::function<void()> before_request(session::Session& session);
   void close_turn(session::Session& session);
   void forget(const std::string& session);  // It has been deleted.
+  void user_saved(const fs::path& file);    // In an editor. Its links are resolved.
 
   // On a worker.
   ToolResult record(const Source& source, const tools::Call& call, tools::Context& context);
   // For a move to another branch: takes back the first turns and brings back the others, all or nothing. Throws Error.
   void restore(const std::string& session, const std::vector<Seq>& left, const std::vector<Seq>& entered);
+  // Returns when nothing of a forgotten session is left in the files. Gives the bytes that it freed, or would.
+  std::int64_t collect(bool dry_run);
 };
 
 }  // namespace tenon::undo

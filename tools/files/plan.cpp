@@ -96,7 +96,7 @@ ToolResult Plan::carry_out(std::string report) const {
       result.seen.push_back({all[n].path, fingerprint(*bytes)});
     }
   }
-  commit(all, workspace_.options().umask);
+  commit(all, workspace_.options().umask, workspace_.witness);
   return result;
 }
 

@@ -130,7 +130,8 @@ HeldFiles& held_files() {
 
 }  // namespace
 
-void commit(std::span<const FileChange> changes, mode_t umask) {
+void commit(std::span<const FileChange> changes, mode_t umask, Witness* witness) {
+  if (witness != nullptr) return witness->attend(changes, [&] { commit(changes, umask); });
   NewFolders folders;
   std::list<Step> steps;
   try {

@@ -1,6 +1,7 @@
 // The one way in which tools change files.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,9 +20,17 @@ struct FileChange {
   std::optional<mode_t> mode;         // For a new file, in place of the usual one.
 };
 
+// Learns of changes before they are made, so that they can be undone.
+class Witness {
+ public:
+  virtual ~Witness() = default;
+  // Must call `make`, and let pass what that throws.
+  virtual void attend(std::span<const FileChange> changes, const std::function<void()>& make) = 0;
+};
+
 // Makes all the changes, or throws Error and makes none. Files keep their links, mode, owner and extended attributes;
 // new files and folders get their mode from `umask`. Hold a FileLocks from reading `before` until this returns.
-void commit(std::span<const FileChange> changes, mode_t umask);
+void commit(std::span<const FileChange> changes, mode_t umask, Witness* witness = nullptr);
 
 // Throws Error for a file that exists and is read-only, even where this process could write it anyway.
 void check_writable(const fs::path& path);

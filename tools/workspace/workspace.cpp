@@ -1,6 +1,8 @@
 #include "tools/workspace/workspace.hpp"
 
 #include "protocol/types/error.hpp"
+#include "tools/workspace/index.hpp"
+#include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
 
@@ -54,6 +56,25 @@ std::optional<std::string> Workspace::seen_fingerprint(const fs::path& resolved)
   const std::scoped_lock lock(mutex_);
   const auto found = seen_.find(resolved);
   return found == seen_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<SeenFile> Workspace::seen_files() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<SeenFile> files;
+  files.reserve(seen_.size());
+  for (const auto& [path, fingerprint] : seen_) files.push_back({path, fingerprint});
+  return files;
+}
+
+void Workspace::forget_seen() {
+  const std::scoped_lock lock(mutex_);
+  seen_.clear();
+}
+
+std::shared_ptr<Index> Workspace::index() const {
+  const std::scoped_lock lock(mutex_);
+  if (!index_) index_ = Index::of(options_.root, {options_.home, options_.config_home});
+  return index_;
 }
 
 }  // namespace tenon::tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -12,6 +13,9 @@
 
 namespace tenon::tools {
 
+class Index;
+class Witness;
+
 // One session's view of the files: its folder, and what the model knows of them. Any thread may use it.
 class Workspace {
  public:
@@ -20,6 +24,7 @@ class Workspace {
     fs::path home;  // What "~" stands for.
     mode_t umask = 022;
     std::string encoding;  // Of files that are not Unicode, where no .editorconfig names one. May be empty.
+    fs::path config_home;  // XDG_CONFIG_HOME. May be empty.
   };
 
   Workspace() = default;
@@ -39,11 +44,19 @@ class Workspace {
   // The session calls this for each file in a logged result, so that it survives a restart. Tools do not.
   void remember(const SeenFile& file);
   std::optional<std::string> seen_fingerprint(const fs::path& resolved) const;
+  std::vector<SeenFile> seen_files() const;
+  void forget_seen();
+
+  // Shared with the project's other sessions. Getting it does no I/O.
+  std::shared_ptr<Index> index() const;
+
+  Witness* witness = nullptr;  // Of the commits of the call that is running.
 
  private:
   Options options_;
   mutable std::mutex mutex_;
   std::unordered_map<std::string, std::string> seen_;
+  mutable std::shared_ptr<Index> index_;
 };
 
 }  // namespace tenon::tools
