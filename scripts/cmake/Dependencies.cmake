@@ -26,5 +26,8 @@ tenon_find_library(pcre2-8 pcre2.h)
 target_link_libraries(lib::editorconfig INTERFACE lib::pcre2-8)
 tenon_find_library(stb stb/stb_image.h)
 tenon_find_library(webp webp/decode.h)
+tenon_find_library(cmark-gfm cmark-gfm.h)
+tenon_find_library(cmark-gfm-extensions cmark-gfm-core-extensions.h)
+target_link_libraries(lib::cmark-gfm-extensions INTERFACE lib::cmark-gfm)
 
 include(Grammars)
