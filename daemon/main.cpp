@@ -32,7 +32,7 @@ void send_errors_to_log(const Home& home) {
   ::dup2(target.get(), STDERR_FILENO);
 }
 
-int run(std::string_view option) {
+int run(std::string_view option, std::string_view argument) {
   const Home home(current_environment());
   const std::string hello =
       option == "--stdio" ? rpc::notification(method::Hello::name, to_json(method::Hello::of_this_process())) : "";
@@ -44,7 +44,11 @@ int run(std::string_view option) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 
-  const Fd lock = server::become_the_daemon(home);
+  if (option == "--take-over") {
+    server::succeed(home, Fd(std::stoi(std::string(argument))));
+    return 0;
+  }
+  Fd lock = server::become_the_daemon(home);
   if (!lock) {
     if (option == "--stdio") return rpc::relay_stdio(rpc::connect_local(home.socket()), hello) ? 0 : 1;
     if (option == "--on-demand") return 0;
@@ -53,7 +57,9 @@ int run(std::string_view option) {
   std::error_code ignored;
   fs::create_directories(home.logs, ignored);
 
-  server::serve(home, [&] {
+  using enum server::Lifetime;
+  const auto lifetime = option == "--stdio" ? with_stdio : option == "--on-demand" ? until_idle : until_stopped;
+  server::serve(home, std::move(lock), lifetime, [&] {
     if (option == "--on-demand") send_errors_to_log(home);
     if (option != "--stdio") return;
     std::thread([socket = rpc::connect_local(home.socket()), hello] {
@@ -69,7 +75,8 @@ int run(std::string_view option) {
 int main(int argc, char** argv) try {
   const std::string_view option = argc > 1 ? argv[1] : "";
   if (option == "--runner") return tools::runner_main();
-  if (argc <= 2 && (option.empty() || option == "--stdio" || option == "--on-demand")) return run(option);
+  if (argc <= 2 && (option.empty() || option == "--stdio" || option == "--on-demand")) return run(option, "");
+  if (argc == 3 && option == "--take-over") return run(option, argv[2]);
   if (option == "--version") return write_all(STDOUT_FILENO, fmt::format("tenond {}\n", version())) ? 0 : 1;
   const bool asked = option == "--help" || option == "-h";
   return write_all(asked ? STDOUT_FILENO : STDERR_FILENO, usage) && asked ? 0 : 2;

@@ -211,7 +211,7 @@ std::string explain(const ProviderError& error, const Model& model) {
                          said);
     case Fault::overflow:
       return fmt::format(
-          "The conversation is too long for {} ({}): start a new session, or choose a model with a larger window.",
+          "The conversation is too long for {} ({}): shorten the message, or choose a model with a larger window.",
           model.name(), said);
     case Fault::stale_reasoning:
       return fmt::format("{} refused the model's earlier reasoning ({}): switch models, or start a new session.", who,

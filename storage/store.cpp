@@ -15,7 +15,7 @@ namespace tenon::storage {
 namespace {
 
 SessionRow session_row(const Rows& rows) {
-  return {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4)};
+  return {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4), rows.integer(5), rows.text(6)};
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ Store::Store(const fs::path& path) : database_(path) {
 }
 
 void Store::save(const SessionRow& session) {
-  database_.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", session.id, session.cwd, session.title,
-                session.outcome, session.updated);
+  database_.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", session.id, session.cwd, session.title,
+                session.outcome, session.updated, session.started, session.last_line);
 }
 
 std::optional<SessionRow> Store::find(std::string_view id) {
@@ -43,9 +43,9 @@ std::optional<SessionRow> Store::find(std::string_view id) {
 }
 
 std::vector<SessionRow> Store::list(std::string_view cwd, std::int64_t before, std::int64_t limit) {
-  Rows rows = database_.query(
-      "SELECT * FROM sessions WHERE (?1 = '' OR cwd = ?1) AND updated < ?2 ORDER BY updated DESC LIMIT ?3", cwd, before,
-      limit);
+  const char* sql = cwd.empty() ? "SELECT * FROM sessions WHERE updated < ?2 ORDER BY updated DESC LIMIT ?3"
+                                : "SELECT * FROM sessions WHERE cwd = ?1 AND updated < ?2 ORDER BY updated DESC LIMIT ?3";
+  Rows rows = database_.query(sql, cwd, before, limit);
   std::vector<SessionRow> found;
   while (rows.next()) found.push_back(session_row(rows));
   return found;
@@ -56,6 +56,7 @@ void Store::remove(std::string_view id) {
     unindex_session(database_, id);
     database_.run("DELETE FROM entries WHERE session = ?", id);
     database_.run("DELETE FROM sessions WHERE id = ?", id);
+    database_.run("DELETE FROM queue WHERE session = ?", id);
     clear_draft(id);
     release_blobs(database_, id);
   });
@@ -76,7 +77,6 @@ void Store::copy(std::string_view session, Seq seq, const Entry& entry, std::int
     move_to_blobs(database_, session, body);
     database_.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", session, seq,
                   branch != nullptr ? branch->from : seq - 1, time, Peek(body)["type"].text(), serialize(body));
-    index_entry(database_, session, seq, entry);
   });
 }
 
@@ -102,16 +102,34 @@ void Store::read_line(std::string_view session, Seq from, const Visit& visit) {
 void Store::read(std::string_view session, Span span, const Visit& visit) {
   Rows rows = database_.query("SELECT seq, body FROM entries WHERE session = ? AND seq BETWEEN ? AND ? ORDER BY seq",
                               session, span.first, span.last);
-  while (rows.next()) {
-    Entry entry;
-    try {
-      json::value body = parse_json(rows.view(1));
-      restore_from_blobs(database_, body);
-      entry = from_json<Entry>(body);
-    } catch (const BadInput& error) {
-      throw Error(fmt::format("entry {} of session {} cannot be read: {}", rows.integer(0), session, error.what()));
+  while (rows.next()) visit(rows.integer(0), entry_in(rows, session));
+}
+
+void Store::read_line_backwards(std::string_view session, Seq before,
+                                const std::function<bool(Seq, const Entry&)>& visit) {
+  std::vector<Span> spans = line(session);
+  for (; !spans.empty(); spans.pop_back()) {
+    Rows rows =
+        database_.query("SELECT seq, body FROM entries WHERE session = ? AND seq BETWEEN ? AND ? ORDER BY seq DESC",
+                        session, spans.back().first, std::min(spans.back().last, before - 1));
+    while (rows.next()) {
+      if (!visit(rows.integer(0), entry_in(rows, session))) return;
     }
-    visit(rows.integer(0), entry);
+  }
+}
+
+Seq Store::last(std::string_view session) {
+  Rows rows = database_.query("SELECT max(seq) FROM entries WHERE session = ?", session);
+  return rows.next() ? rows.integer(0) : 0;
+}
+
+Entry Store::entry_in(const Rows& row, std::string_view session) {
+  try {
+    json::value body = parse_json(row.view(1));
+    restore_from_blobs(database_, body);
+    return from_json<Entry>(body);
+  } catch (const BadInput& error) {
+    throw Error(fmt::format("entry {} of session {} cannot be read: {}", row.integer(0), session, error.what()));
   }
 }
 

@@ -19,6 +19,8 @@ struct SessionRow {
   std::string title;    // Empty until the first prompt.
   std::string outcome;  // Of the last turn, were the daemon to die now: idle, done or failed.
   std::int64_t updated = 0;
+  std::int64_t started = 0;  // The last turn.
+  std::string last_line;
 };
 
 // The entries from `first` to `last`, both included.
@@ -47,6 +49,9 @@ class Store {
   using Visit = std::function<void(Seq, const Entry&)>;
   void read(std::string_view session, Span span, const Visit& visit);  // Of all branches.
   void read_line(std::string_view session, Seq from, const Visit& visit);
+  // Newest first, from just before `before`, while `visit` returns true.
+  void read_line_backwards(std::string_view session, Seq before, const std::function<bool(Seq, const Entry&)>& visit);
+  Seq last(std::string_view session);  // 0 if it has no entry.
   // The chain of parents that ends at `tip`, oldest first.
   std::vector<Span> line(std::string_view session, Seq tip = Span().last);
 
@@ -56,6 +61,8 @@ class Store {
   void clear_draft(std::string_view session);
 
  private:
+  Entry entry_in(const Rows& row, std::string_view session);
+
   Database database_;
   Checkpointer checkpointer_{database_};
 };

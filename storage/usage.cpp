@@ -159,7 +159,8 @@ void record_usage(Database& database, std::string_view session, Seq seq, const E
       std::holds_alternative<Setting>(entry)) {
     return;  // These do not show that anyone is at work.
   }
-  const bool is_prompt = std::holds_alternative<UserMessage>(entry);
+  const auto* message = std::get_if<UserMessage>(&entry);
+  const bool is_prompt = message != nullptr && !message->steers;
   const auto* reply = std::get_if<AssistantMessage>(&entry);
   if (reply != nullptr && reply->asked_of.empty()) reply = nullptr;  // It was cut off, and reported no usage.
 

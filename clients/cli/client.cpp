@@ -5,11 +5,17 @@
 #include <sys/socket.h>
 
 #include "clients/cli/launch.hpp"
+#include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
 namespace tenon::cli {
 
-std::string hello() { return rpc::notification(method::Hello::name, to_json(method::Hello::of_this_process())); }
+std::string hello() {
+  method::Hello hello = method::Hello::of_this_process();
+  hello.version = version();
+  hello.daemon = to_utf8(daemon_program());
+  return rpc::notification(method::Hello::name, to_json(hello));
+}
 
 void throw_daemon_gone() {
   throw Error("lost the connection to the daemon. Sessions are saved: `tenon run --continue` goes on.");

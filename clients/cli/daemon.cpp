@@ -16,7 +16,7 @@ std::string describe(const method::DaemonStatus::Result& status) {
 }
 
 int start_daemon(const Home& home, const Given& /*given*/) {
-  print(describe(Client(connect_or_start(home)).call(method::DaemonStatus{})) + '\n');
+  print(describe(Client::open(home).call(method::DaemonStatus{})) + '\n');
   return 0;
 }
 
@@ -58,7 +58,7 @@ int doctor(const Home& home, const Given& /*given*/) {
     Client client = Client::open(home);
     const auto status = client.call(method::DaemonStatus{});
     const bool same = status.version == version();
-    checks.push_back({"daemon", same, describe(status) + (same ? "" : "; `tenon daemon stop` lets this version run")});
+    checks.push_back({"daemon", same, describe(status) + (same ? "" : is_newer(version(), status.version) ? "; it hands over to this version once no command runs" : "; upgrade this tenon")});
     for (method::Check& check : client.call(method::Doctor{fs::current_path()}).checks)
       checks.push_back(std::move(check));
   } catch (const Error& error) {

@@ -21,7 +21,7 @@ std::string session_meant(Client& client, const std::optional<std::string>& name
     if (session.title) found = session.sessionId;
     return found.empty();
   });
-  if (found.empty()) throw Error("there is no session in " + fs::current_path().string());
+  if (found.empty()) throw Error("there is no session in " + fs::current_path().string() + ". If the folder was renamed, run `tenon move` in it.");
   return found;
 }
 

@@ -1,6 +1,5 @@
 #include "clients/cli/launch.hpp"
 
-#include <algorithm>
 #include <csignal>
 #include <vector>
 
@@ -11,19 +10,16 @@
 
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/exec.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
 namespace {
 
 // The daemon gets nothing of ours: no terminal, descriptor, signal setting or variable but those that name its files.
-int spawn_daemon(std::string program, const Home& home, int errors) {
-  std::vector<std::string> variables;
-  for (const auto& [name, value] : home.variables) variables.emplace_back(name).append("=").append(value);
-  std::vector<char*> environment(variables.size() + 1);
-  std::ranges::transform(variables, environment.begin(), [](std::string& each) { return each.data(); });
-  std::string option = "--on-demand";
-  const std::vector<char*> arguments{program.data(), option.data(), nullptr};
+int spawn_daemon(const std::string& program, const Home& home, int errors) {
+  const std::vector<std::string> arguments{program, "--on-demand"};
+  const std::vector<std::string> variables = assignments(home.variables);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -34,12 +30,12 @@ int spawn_daemon(std::string program, const Home& home, int errors) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);  // The mask is empty.
-  return posix_spawn(nullptr, program.c_str(), &files, &attributes, arguments.data(), environment.data());
+  return posix_spawn(nullptr, program.c_str(), &files, &attributes, c_strings(arguments).data(), c_strings(variables).data());
 }
 
 // Returns what the daemon said before it was ready or gone.
 std::string start_daemon(const Home& home) {
-  const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("tenond");
+  const fs::path program = daemon_program();
   Pipe errors;
   // By way of a child that exits, so that an editor which ends our process tree does not end the shared daemon.
   const pid_t child = ::fork();
@@ -56,6 +52,8 @@ std::string start_daemon(const Home& home) {
 }
 
 }  // namespace
+
+fs::path daemon_program() { return fs::read_symlink("/proc/self/exe").replace_filename("tenond"); }
 
 Fd connect_or_start(const Home& home) {
   std::string said;

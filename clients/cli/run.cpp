@@ -1,18 +1,14 @@
-#include <csignal>
 #include <ranges>
 
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/finding.hpp"
+#include "clients/cli/follower.hpp"
 #include "clients/cli/permissions.hpp"
-#include "clients/cli/questions.hpp"
-#include "clients/cli/turn_view.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -28,6 +24,8 @@ struct RunOptions {
   bool continue_last = false;
   std::vector<std::string> attachments;
   std::optional<std::string> output_schema;  // A file, or the JSON itself.
+  bool background = false;
+  bool steer = false;
   Output output = Output::text;
 };
 
@@ -37,8 +35,9 @@ RunOptions options_of(const Given& given) {
                      given.text("--resume"),
                      given.has("--continue"),
                      given.all("--attach"),
-                     given.text("--output-schema")};
+                     given.text("--output-schema"), given.has("--background"), given.has("--steer")};
   if (options.resume && options.continue_last) throw BadInput("--continue excludes --resume");
+  if (options.steer && !options.resume) options.continue_last = true;
   for (const std::string name : {"model", "mode", "effort"}) {
     if (const auto value = given.text("--" + name)) options.settings[name] = *value;
   }
@@ -85,7 +84,7 @@ json::value schema_from(const std::string& given) {
 }
 
 method::Prompt prompt_of(const RunOptions& options, bool attended) {
-  method::PromptOptions ours{.unattended = !attended};
+  method::PromptOptions ours{.unattended = !attended && !options.background, .steer = options.steer, .background = options.background};
   if (!opens_new_session(options)) ours.settings = options.settings;  // A new one starts with them.
   if (options.output_schema) ours.outputSchema = schema_from(*options.output_schema);
   method::Prompt prompt{._meta = {{ours}}};
@@ -114,85 +113,12 @@ std::string open_session(Client& client, const RunOptions& options) {
   return id;
 }
 
-Fd catch_interrupts() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
+int leave(const std::string& session, Output output) {
+  print(output == Output::text ? session + '\n' : serialize(json::object{{"session_id", session}}) + '\n');
+  if (output == Output::text && ::isatty(STDERR_FILENO) != 0)
+    print_error(styled(Style::dim, "It runs in the background. `tenon attach` follows it, and `tenon stop` stops it.") + '\n');
+  return 0;
 }
-
-// Sends a prompt and follows its turn to the end.
-class Turn {
- public:
-  Turn(Client& client, TurnView& view, std::string session, bool attended)
-      : client_(client), view_(view), session_(std::move(session)), attended_(attended), questions_(client) {}
-
-  TurnEnd follow(method::Prompt prompt) {
-    const Fd interrupts = catch_interrupts();
-    prompt.sessionId = session_;
-    request_ = client_.request(prompt);
-    for (;;) {
-      while (std::optional<rpc::Message> message = client_.next()) {
-        if (std::optional<TurnEnd> end = handle(std::move(*message))) return *end;
-      }
-      std::array<pollfd, 3> fds{
-          {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
-      ::poll(fds.data(), fds.size(), -1);
-      if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
-        if (std::exchange(interrupted_, true)) return {Stop::cancelled};  // The second does not wait.
-        cancel();
-      } else if (fds[2].revents != 0) {
-        if ((fds[2].revents & (POLLHUP | POLLERR)) != 0) throw Error("the terminal has closed; the question waits");
-        questions_.read_answer();
-      } else if (fds[0].revents != 0 && !client_.receive()) {
-        throw_daemon_gone();
-      }
-    }
-  }
-
-  bool interrupted() const { return interrupted_; }
-
- private:
-  // While the prompt waits behind another client's turn, that turn is not ours to stop.
-  void cancel() {
-    started_ ? client_.notify(method::Cancel{session_}) : client_.notify(method::CancelRequest{request_});
-  }
-
-  std::optional<TurnEnd> handle(rpc::Message message) {
-    const Peek body(message.body);
-    if (message.method.empty() && message.id == json::value(request_)) {
-      if (message.error && message.error->code == rpc::Code::cancelled) return TurnEnd{Stop::cancelled};
-      if (message.error) throw rpc::RpcError(*message.error);
-      started_ = true;
-      if (interrupted_) cancel();
-    } else if (message.method == "session/update") {
-      const Peek update = body["update"];
-      if (started_ || update["sessionUpdate"].text() == "notice") view_.show(body);
-      if (started_ && update["state"].text() == "idle") return from_json<TurnEnd>(update["_meta"]["tenon"].value());
-    } else if (message.method == method::CancelRequest::name) {
-      questions_.withdraw(body["requestId"].value());
-    } else if (!message.method.empty() && message.id && attended_) {
-      view_.end_line();
-      questions_.add(std::move(message));
-    } else if (!message.method.empty() && message.id && !started_) {
-      cancel();
-      throw Error("an earlier turn of this session waits for an answer. In a terminal, run: tenon run --resume " +
-                  session_ + " PROMPT");
-    }
-    return std::nullopt;
-  }
-
-  Client& client_;
-  TurnView& view_;
-  std::string session_;
-  bool attended_;
-  Questions questions_;
-  std::int64_t request_ = 0;
-  bool started_ = false;
-  bool interrupted_ = false;
-};
 
 int run(const Home& home, const Given& given) {
   const RunOptions options = options_of(given);
@@ -201,7 +127,7 @@ int run(const Home& home, const Given& given) {
   TurnEnd end;
   bool interrupted = false;
   try {
-    const bool attended = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0;
+    const bool attended = is_attended();
     const bool typed = attended && reads_stdin(options);
     method::Prompt prompt = typed ? method::Prompt{} : prompt_of(options, attended);
     Client client = Client::open(home, attended);
@@ -212,27 +138,22 @@ int run(const Home& home, const Given& given) {
       print_error("Type the prompt, then Ctrl-D.\n");
       prompt = prompt_of(options, attended);
     }
-    Turn turn(client, view, session, attended);
-    end = turn.follow(std::move(prompt));
+    Follower turn(client, view, session, attended);
+    end = turn.send(std::move(prompt));
     interrupted = turn.interrupted();
   } catch (const std::exception& error) {
     view.finish(session, {Stop::error, error.what()});
     throw;
   }
+  if (options.background && end.stop == Stop::end && !view.has_answer()) return leave(session, options.output);
   view.finish(session, end);
   if (int unread = 0; !reads_stdin(options) && ::isatty(STDIN_FILENO) == 0 &&
                       ::ioctl(STDIN_FILENO, FIONREAD, &unread) == 0 && unread > 0) {
     print_error("Standard input was not read, as a prompt was given. `tenon run -` reads it.\n");
   }
   if (interrupted) return 130;
-  switch (end.stop) {
-    case Stop::length: throw Error("the reply was cut off at the model's output limit");
-    case Stop::refusal: throw Error("the model refused to answer");
-    case Stop::cancelled: throw Error("the turn was stopped by another client or the daemon");
-    case Stop::limit:
-    case Stop::error: throw Error(end.error.value_or("the turn failed"));
-    default: return 0;
-  }
+  throw_unless_normal(end);
+  return 0;
 }
 
 }  // namespace
@@ -249,7 +170,9 @@ Commands run_commands() {
            {"--output-schema", "Print JSON that fits this JSON Schema", "FILE|JSON"},
            {"--resume", "Go on with a session", "SESSION"},
            {"--continue,-c", "Go on with this folder's last session"},
-           {"--output", "What to print", "FORMAT", Times::optional, {"text", "json", "stream-json"}},
+           {"--background", "Print the session's id and leave it running; its questions wait for `tenon attach`"},
+{"--steer", "Enter the running turn after its current call, and do not wait for its end"},
+{"--output", "What to print", "FORMAT", Times::optional, {"text", "json", "stream-json"}},
        })},
   };
 }

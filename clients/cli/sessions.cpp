@@ -1,13 +1,25 @@
-#include <fmt/chrono.h>
+// `tenon sessions`, `tenon attach` and `tenon stop`.
+#include <algorithm>
+#include <ranges>
 
-#include "clients/cli/client.hpp"
+#include <fmt/chrono.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/finding.hpp"
+#include "clients/cli/follower.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
 namespace {
+
+using method::SessionInfo;
+using Clock = std::chrono::steady_clock;
+
+constexpr int messages_shown = 20;
 
 std::string local_time(const std::string& utc) {
   std::tm time{};
@@ -15,36 +27,156 @@ std::string local_time(const std::string& utc) {
   return fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(::timegm(&time)));
 }
 
+std::string duration(std::int64_t seconds) {
+  if (seconds < 60) return fmt::format("{}s", seconds);
+  return seconds < 3600 ? fmt::format("{}m{:02}s", seconds / 60, seconds % 60) : fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
+}
+
+bool is_at_work(const SessionInfo& session) {
+  return ours(session._meta).state == "running" || ours(session._meta).state == "needs_you";
+}
+
+json::object json_of(const SessionInfo& session) {
+  const method::SessionStatus status = ours(session._meta);
+  return {{"session_id", session.sessionId}, {"title", session.title.value_or("")}, {"cwd", session.cwd}, {"state", status.state},
+          {"updated", session.updatedAt}, {"seconds", status.seconds}, {"last_line", status.lastLine}};
+}
+
+// Two lines.
+std::string lines_of(const SessionInfo& session, std::int64_t more_seconds = 0) {
+  const method::SessionStatus status = ours(session._meta);
+  const std::string title = session.title.value_or("");
+  return printable(fmt::format("{}  {:<9}  {:>6}  {}\n  {}  {}  {}\n", session.sessionId, status.state,
+                               duration(status.seconds + (is_at_work(session) ? more_seconds : 0)), title,
+                               local_time(session.updatedAt), summary(session.cwd, 4096), status.lastLine == title ? "" : status.lastLine));
+}
+
+// The list as it changes: drawn anew on a terminal, and elsewhere printed change by change.
+class LiveList {
+ public:
+  LiveList(Client& client, bool as_json) : client_(client), as_json_(as_json), draws_(!as_json && ::isatty(STDOUT_FILENO) != 0) {}
+
+  [[noreturn]] void run() {
+    client_.call(method::WatchSessions{});
+    const auto newest = client_.call(method::ListSessions{}).sessions;
+    for (const SessionInfo& session : newest | std::views::reverse) update(session);
+    for (;;) {
+      while (const std::optional<rpc::Message> message = client_.next()) {
+        if (message->method == method::session_changed) update(from_json<SessionInfo>(message->body));
+        if (message->method == method::SessionDeleted::name) drop(Peek(message->body)["sessionId"].text());
+      }
+      if (draws_) draw();
+      const bool ticks = draws_ && std::ranges::any_of(rows_, is_at_work, &Row::session);
+      pollfd daemon{client_.fd(), POLLIN};
+      if (::poll(&daemon, 1, ticks ? 1000 : -1) > 0 && !client_.receive()) throw_daemon_gone();
+    }
+  }
+
+ private:
+  struct Row {
+    SessionInfo session;
+    Clock::time_point heard;
+  };
+
+  void drop(std::string_view id) {
+    std::erase_if(rows_, [&](const Row& row) { return row.session.sessionId == id; });
+  }
+
+  void update(const SessionInfo& session) {
+    if (!draws_) return print(as_json_ ? serialize(json_of(session)) + '\n' : lines_of(session));
+    drop(session.sessionId);
+    rows_.push_back({session, Clock::now()});
+    std::ranges::sort(rows_, std::greater(), [](const Row& row) {
+      return std::tuple(is_at_work(row.session), row.session.updatedAt, row.session.sessionId);
+    });
+  }
+
+  // Wrapping is off while it is written, so each line takes one row whatever its width.
+  void draw() const {
+    winsize size{.ws_row = 24};
+    ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    std::string screen = rows_.empty() ? "There are no sessions yet.\n" : "";
+    for (const Row& row : rows_ | std::views::take(std::max(size.ws_row - 1, 2) / 2))
+      screen += lines_of(row.session, std::chrono::floor<std::chrono::seconds>(Clock::now() - row.heard).count());
+    print("\x1b[?2026h\x1b[H\x1b[J\x1b[?7l" + screen + "\x1b[?7h\x1b[?2026l");
+  }
+
+  Client& client_;
+  bool as_json_;
+  bool draws_;
+  std::vector<Row> rows_;
+};
+
 int list_sessions(const Home& home, const Given& given) {
   const bool as_json = given.has("--json");
   Client client = Client::open(home);
+  if (given.has("--watch")) LiveList(client, as_json).run();
   json::array objects;
   std::string lines;
-  for_each_session(client, std::nullopt, [&](const method::SessionInfo& session) {
-    const std::string state = ours(session._meta).state;
-    const std::string title = session.title.value_or("");
-    if (as_json) {
-      objects.push_back({{"session_id", session.sessionId},
-                         {"title", title},
-                         {"cwd", session.cwd},
-                         {"state", state},
-                         {"updated", session.updatedAt}});
-    } else {
-      lines += fmt::format("{}  {}  {:<9}  {}  {}\n", session.sessionId, local_time(session.updatedAt), state,
-                           summary(session.cwd, 4096), title);
-    }
+  for_each_session(client, std::nullopt, [&](const SessionInfo& session) {
+    as_json ? objects.push_back(json_of(session)) : static_cast<void>(lines += lines_of(session));
     return true;
   });
   if (!as_json && lines.empty()) print_error("There are no sessions yet. `tenon run PROMPT` starts one.\n");
-  print(as_json ? serialize(objects) + '\n' : printable(lines));
+  print(as_json ? serialize(objects) + '\n' : lines);
+  return 0;
+}
+
+// The one named; else the one at work in this folder; else this folder's last.
+std::string session_at_work(Client& client, const Given& given) {
+  if (const auto named = given.text("SESSION")) return *named;
+  std::vector<SessionInfo> found = client.call(method::ListSessions{fs::current_path()}).sessions;
+  std::erase_if(found, std::not_fn(is_at_work));
+  if (found.size() <= 1) return found.empty() ? session_meant(client, std::nullopt) : found[0].sessionId;
+  std::string lines;
+  for (const SessionInfo& session : found) lines += lines_of(session);
+  throw BadInput("several sessions are at work in this folder; name one:\n" + std::string(trim(lines)));
+}
+
+int attach(const Home& home, const Given& given) {
+  Client client = Client::open(home, true);  // A question that cannot be answered here must go on waiting.
+  method::History request{session_at_work(client, given), std::nullopt, given.has("--all") ? 1'000 : messages_shown};
+  auto page = client.call(request);
+  const Seq last = page.last;
+  std::vector<method::HistoryMessage> messages = std::move(page.messages);
+  while (given.has("--all") && (request.before = page.before)) {
+    page = client.call(request);
+    messages.insert(messages.end(), page.messages.begin(), page.messages.end());
+  }
+  if (page.before) print_error(styled(Style::dim, "(--all shows the earlier messages too)") + '\n');
+
+  TurnView view = TurnView::of_everything();
+  for (const method::HistoryMessage& message : messages | std::views::reverse) {
+    for (const json::value& update : message.updates) view.show_update(Peek(update));
+  }
+  client.call(method::ResumeSession{request.sessionId, std::nullopt, method::ReplayFrom{"_tenon/seq", last + 1}});
+  Follower follower(client, view, request.sessionId, is_attended());
+  const TurnEnd end = follower.watch();
+  view.end_line();
+  if (follower.interrupted()) {
+    print_error("Detached. The session runs on; `tenon stop` stops it.\n");
+    return 130;
+  }
+  throw_unless_normal(end);
+  return 0;
+}
+
+int stop(const Home& home, const Given& given) {
+  Client client = Client::open(home);
+  const auto result = client.call(method::StopSession{session_at_work(client, given)});
+  if (!result.wasRunning && result.withdrawn.empty()) print_error("That session is not at work.\n");
+  for (const std::string& text : result.withdrawn) print("Not sent: " + printable(text) + '\n');
   return 0;
 }
 
 }  // namespace
 
 Commands session_commands() {
+  const Parameter session{"SESSION", "By default the one at work in this folder, or else its last"};
   return {
-      {"sessions", "List sessions, newest first", list_sessions, {json_flag()}},
+      {"sessions", "List sessions, newest first", list_sessions, {{"--watch", "Keep the list current"}, json_flag()}},
+      {"attach", "Show a session's latest messages, follow its work and answer its questions", attach, {session, {"--all", "Show every message"}}},
+      {"stop", "Interrupt a session's turn, withdraw its queue and end its jobs", stop, {session}},
   };
 }
 

@@ -24,9 +24,32 @@ TurnView::TurnView(Output output, bool has_schema)
       live_reply_(output == Output::text && !has_schema && ::isatty(STDOUT_FILENO) != 0),
       live_progress_(::isatty(STDERR_FILENO) != 0) {}
 
+TurnView TurnView::of_everything() {
+  TurnView view(Output::text, false);
+  view.live_reply_ = view.shows_prompts_ = true;
+  return view;
+}
+
+void TurnView::show_queue(const method::QueueChanged& queue) {
+  for (const auto& [id, text, steer, held] : queue.messages) {
+    if (!queued_.insert(id + held.value_or("")).second) continue;
+    const std::string why = held ? fmt::format(" (held: {}; `/queue send` sends it)", summary(*held, 200)) : "";
+    progress(styled(Style::dim, fmt::format("Queued: {}{}", summary(text, 200), why)));
+  }
+}
+
+void TurnView::show_answer(std::string_view text) {
+  text_ = text;
+  text_shown_ = false;
+  has_answer_ = true;
+}
+
 void TurnView::show(Peek params) {
   if (output_ == Output::stream_json) print(serialize(params.value()) + '\n');
-  const Peek update = params["update"];
+  show_update(params["update"]);
+}
+
+void TurnView::show_update(Peek update) {
   const std::string_view kind = update["sessionUpdate"].text();
   if (kind == "agent_message_chunk" || kind == "agent_message") {
     show_text(update, kind == "agent_message");
@@ -34,6 +57,16 @@ void TurnView::show(Peek params) {
     show_call(update);
   } else if (kind == "tool_call_content_chunk" && live_progress_) {
     stream(STDERR_FILENO, update["content"]["content"]["text"].text());
+  } else if (kind == "user_message" && shows_prompts_) {
+    end_line();
+    for (const json::value& block : update["content"].items()) {
+      const Peek text = Peek(block)["text"];
+      print(fmt::format("> {}\n", text ? printable(trim(text.text())) : "(attachment)"));
+    }
+  } else if (kind == "compaction_update" && update["status"].text() == "in_progress") {
+    progress(styled(Style::dim, "Compacting the conversation..."));
+  } else if (kind == "compaction_update" && update["status"].text() == "completed") {
+    progress(styled(Style::dim, "Compacted. `/summary` shows what was handed over."));
   } else if (kind == "notice") {
     progress(styled(Style::yellow, update["title"].text()));
   } else if (kind == "plan_update") {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
-#include "protocol/types/conversation.hpp"
-#include "protocol/types/json.hpp"
+#include "protocol/types/session_methods.hpp"
 
 namespace tenon::cli {
 
@@ -15,9 +15,15 @@ class TurnView {
  public:
   // With a schema, standard output gets nothing but JSON that fits it.
   TurnView(Output output, bool has_schema);
+  // Shows every message, the user's too, wherever standard output leads.
+  static TurnView of_everything();
 
   // The params of a session/update.
   void show(Peek params);
+  void show_update(Peek update);
+  void show_queue(const method::QueueChanged& queue);
+  void show_answer(std::string_view text);  // Of a slash command.
+  bool has_answer() const { return has_answer_; }
   void finish(const std::string& session, const TurnEnd& end);
 
   // Ends the line that streamed text has left open.
@@ -40,6 +46,9 @@ class TurnView {
   bool has_schema_;
   bool live_reply_;
   bool live_progress_;
+  bool shows_prompts_ = false;
+  bool has_answer_ = false;
+  std::set<std::string> queued_;  // Those that have been shown.
   std::optional<int> open_line_;  // The descriptor that has one.
   std::string message_id_;
   std::string text_;

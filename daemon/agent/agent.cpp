@@ -1,29 +1,49 @@
 #include "daemon/agent/agent.hpp"
 
+#include "daemon/agent/switching.hpp"
 #include "daemon/log.hpp"
+#include "daemon/session/branches.hpp"
 
 namespace tenon::agent {
-namespace {
 
 using session::Session;
 
-bool answer_if_repeated(const Session& session, const session::Prompt& prompt) {
-  const auto& known = session.state().prompts;
-  const auto first = prompt.message.idempotency_key ? known.find(*prompt.message.idempotency_key) : known.end();
-  if (first != known.end()) prompt.accepted(first->second);
-  return first != known.end();
-}
-
-}  // namespace
-
 void Agent::submit(const std::shared_ptr<Session>& session, session::Prompt prompt) {
   if (answer_if_repeated(*session, prompt)) return;
-  if (session->prompts.add(std::move(prompt))) net::spawn(work(session));
+  prompt.message = std::get<UserMessage>(session->secrets.hidden(Entry(std::move(prompt.message))));
+  session->prompts.add(std::move(prompt));
+  wake(session);
 }
 
-net::Task<> Agent::work(std::shared_ptr<Session> session) {
+void Agent::wake(const std::shared_ptr<Session>& session) {
+  if (session->prompts.claim()) net::spawn(work(session));
+}
+
+void Agent::resume(const std::shared_ptr<Session>& session, session::Prompt prompt) {
+  session->prompts.resume(prompt);
+  if (session->prompts.claim()) net::spawn(work(session, std::move(prompt)));
+}
+
+net::Task<> Agent::switch_branch(std::shared_ptr<Session> session, int id, bool restore_files) {
+  session::find_branch(*session, std::to_string(id));
+  if (!session->prompts.claim()) throw Error("a turn is running: wait for its end, or interrupt it");
+  std::exception_ptr failure;
+  try {
+    session->mend();
+    const session::State::Fork fork = session->state().branches.at(id);
+    if (id != session->state().branch) co_await take_branch(*session, {id, fork.tip}, restore_files, services_.checkpoints);
+    if (fork.deleted) session::label_branch(*session, id, std::nullopt, false);
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  net::spawn(work(session));
+  if (failure) std::rethrow_exception(failure);
+}
+
+net::Task<> Agent::work(std::shared_ptr<Session> session, std::optional<session::Prompt> resumed) {
+  if (resumed) co_await resume_turn(*session, std::move(*resumed), services_);
   while (std::optional<session::Prompt> prompt = session->prompts.next()) {
-    if (!answer_if_repeated(*session, *prompt)) co_await take_turn(*session, std::move(*prompt), services_);
+    co_await take_turn(*session, std::move(*prompt), services_);
   }
   session.reset();
   sessions_.sweep();

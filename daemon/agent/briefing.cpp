@@ -5,6 +5,7 @@
 #include "daemon/agent/choice.hpp"
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
+#include "daemon/session/window.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -35,6 +36,7 @@ void Briefing::open_turn(const providers::Model& model) {
     const std::string digest = library::memory_digest(session_.store(), session_.cwd(), model.context / 4);
     if (!digest.empty()) note("memory", digest);
   }
+  if (const std::string goal = state.setting("goal"); !goal.empty()) note("goal", session::goal_note(goal).text);
   if (state.last_end && state.last_end->stop == Stop::cancelled) {
     session_.append(Note{"interrupt", "The user interrupted your last turn."});
   }
@@ -42,7 +44,11 @@ void Briefing::open_turn(const providers::Model& model) {
 
 void Briefing::catch_up(const providers::Model& model) {
   const session::State& state = session_.state();
-  if (state.prefix.model != model.name() || state.prefix.account != account_of(model)) new_prefix(model);
+  if (state.prefix.model != model.name() || state.prefix.account != account_of(model) ||
+      state.prefix_seq < std::max(state.rewrite_seq, state.folder_seq)) {
+    new_prefix(model);
+  }
+  if (session::window_of(state) != model.context) session_.append(Setting{"window", std::to_string(model.context)});
   const policy::Mode& mode = policy::mode_named(state.setting("mode"));
   if (!mode.note.empty()) {
     note("mode", std::string(mode.note));
@@ -76,8 +82,10 @@ std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {
 void Briefing::add_instructions(const fs::path& folder, const Instructions& instructions,
                                 const providers::Model& model) {
   warn(instructions, model);
-  if (!instructions.text.empty()) note(to_utf8(folder), "For files in this folder:" + fitted(instructions, model));
+  if (!instructions.text.empty()) note(std::string(session::rules_topic) + to_utf8(folder), "For files in this folder:" + fitted(instructions, model));
 }
+
+bool Briefing::has_project_instructions() const { return instructions_.of_project; }
 
 void Briefing::note(const std::string& topic, const std::string& text) {
   const auto last = session_.state().notes.find(topic);

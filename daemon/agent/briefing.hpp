@@ -21,6 +21,8 @@ class Briefing {
   std::vector<fs::path> unvisited(const std::set<fs::path>& folders);
   void add_instructions(const fs::path& folder, const Instructions& instructions, const providers::Model& model);
 
+  bool has_project_instructions() const;
+
   // Drops earlier reasoning, and earlier media too if asked.
   void new_prefix(const providers::Model& model, bool drop_media = false);
 

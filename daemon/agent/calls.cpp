@@ -13,16 +13,25 @@ bool only_reads(const tools::Call& call) {
 
 }  // namespace
 
-net::Task<std::set<fs::path>> run_calls(session::Session& session, const std::vector<ToolCall>& calls,
+net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall>& calls,
                                         CallRules rules) {
   const std::stop_token stop = session.prompts.stop_token();
   std::vector<tools::Call> prepared;
   prepared.reserve(calls.size());
   for (const ToolCall& call : calls) prepared.push_back(tools::prepare(call));
 
-  std::set<fs::path> folders;
+  Acted acted;
+  bool steered = false;
   for (std::size_t next = 0; next < calls.size() && !stop.stop_requested();) {
+    steered = steered || (next > 0 && session.prompts.has_steer());
+    if (steered) {
+      ToolResult skipped = ToolResult::interrupted("Never started: the user has sent a message. Read that first.");
+      skipped.call = calls[next++].id;
+      session.append(skipped);
+      continue;
+    }
     std::vector<net::Offloaded<ToolResult>> batch;
+    const auto began = std::chrono::steady_clock::now();
     do {
       batch.emplace_back(
           [host = CallHost(session, calls[next], prepared[next], rules)]() mutable { return host.execute(); });
@@ -34,12 +43,14 @@ net::Task<std::set<fs::path>> run_calls(session::Session& session, const std::ve
     results.reserve(batch.size());
     for (auto& running : batch) results.push_back(co_await running.get());
     for (ToolResult& result : results) {
-      for (const SeenFile& file : result.seen) folders.insert(fs::path(file.path).parent_path());
+      for (const SeenFile& file : result.seen) acted.folders.insert(fs::path(file.path).parent_path());
+      const std::size_t n = acted.outcomes.size();
+      acted.outcomes.push_back(outcome_of(calls[n], prepared[n].intent, result, std::chrono::steady_clock::now() - began));
       session.append(std::move(result));
     }
   }
   if (stop.stop_requested()) throw Cancelled();
-  co_return folders;
+  co_return acted;
 }
 
 }  // namespace tenon::agent

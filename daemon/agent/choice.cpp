@@ -25,8 +25,7 @@ net::Task<> Choice::update() {
     session_.append(Setting{"model", co_await sources_.models.find_one(asker)});
     session_.audience.tell(session::options_of(state, sources_.models, sources_.config, asker.environment));
   }
-  auto settings = state.settings;
-  settings.erase("mode");
+  std::map<std::string, std::string> settings{{"model", state.setting("model")}, {"effort", state.setting("effort")}};
   if (settings == settings_) co_return;
   settings_ = std::move(settings);
   next_fallback_ = 0;

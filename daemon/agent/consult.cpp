@@ -4,7 +4,7 @@
 
 namespace tenon::agent {
 
-net::Task<event::Answer> consult(session::Session& session, event::Confirmation question) {
+net::Task<event::Answer> consult(session::Session& session, event::Question question) {
   const std::stop_token stop = session.prompts.stop_token();
   if (stop.stop_requested()) throw Cancelled();
   net::Signal answered;

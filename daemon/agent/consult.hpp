@@ -7,7 +7,7 @@
 namespace tenon::agent {
 
 // Empty if no answer was given.
-net::Task<event::Answer> consult(session::Session& session, event::Confirmation question);
+net::Task<event::Answer> consult(session::Session& session, event::Question question);
 
 net::Task<bool> confirm(session::Session& session, event::Confirmation question);
 

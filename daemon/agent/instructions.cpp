@@ -79,6 +79,7 @@ Instructions instructions_for(const Home& home, const fs::path& cwd) {
     if (!policy::is_inside(folder, root)) continue;
     const Instructions more = instructions_in(folder, root);
     all.text += more.text;
+    all.of_project = all.of_project || !more.text.empty();
     all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
   }
   return all;

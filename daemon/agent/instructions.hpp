@@ -10,6 +10,7 @@ namespace tenon::agent {
 struct Instructions {
   std::string text;
   std::vector<std::string> warnings;
+  bool of_project = false;  // Not all of them are the user's own.
 };
 
 // The user's own file, then one for each folder from the repository's root down to `cwd`.

@@ -10,8 +10,6 @@ namespace tenon::agent {
 
 using providers::Fault;
 
-namespace {
-
 void price(AssistantMessage& reply, const providers::Model& model) {
   reply.asked_of = model.name();
   reply.time = storage::now();
@@ -24,8 +22,6 @@ void price(AssistantMessage& reply, const providers::Model& model) {
   usage.cost = cost.value_or(0);
   usage.unpriced = !cost || (usage.input == 0 && model.prices != providers::Prices{}) ? 1 : 0;
 }
-
-}  // namespace
 
 net::Task<AssistantMessage> Replies::next() {
   const providers::OnDelta on_delta = [&](providers::Channel channel, std::string_view text) {
@@ -87,8 +83,12 @@ net::Task<> Replies::recover(providers::ProviderError error) {
     co_return co_await net::sleep(*wait, session_.prompts.stop_token());
   }
 
+  if (fault == Fault::overflow) {
+    session_.discard_reply();
+    throw Overflow(problem);
+  }
   // The key, address or proxy may be what is wrong, so the next prompt may bring others.
-  if (fault != Fault::transient && fault != Fault::overflow) session_.origin.reset();
+  if (fault != Fault::transient) session_.origin.reset();
   throw Error(problem);
 }
 

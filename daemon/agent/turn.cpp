@@ -1,13 +1,17 @@
-// The loop: stream a reply, run its calls, repeat.
+// The loop: take steering input, stream a reply, run its calls, repeat.
 #include "daemon/agent/turn.hpp"
 
+#include "daemon/agent/brakes.hpp"
 #include "daemon/agent/calls.hpp"
-#include "daemon/agent/consult.hpp"
+#include "daemon/agent/commands.hpp"
+#include "daemon/agent/compaction.hpp"
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/reply.hpp"
+#include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/log.hpp"
+#include "daemon/session/branches.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/types/codec.hpp"
@@ -18,6 +22,7 @@ namespace tenon::agent {
 namespace {
 
 using net::Task;
+using session::Prompt;
 
 constexpr int max_bad_replies = 3;  // In a row. A model that cannot fit its call or the schema would try for ever.
 
@@ -27,79 +32,160 @@ struct Surroundings {
   Instructions instructions;
 };
 
-// Blocks.
-Surroundings get_ready(session::Prompt& prompt, const Home& home, const fs::path& cwd) {
-  for (Content& part : prompt.message.content) {
+// Both block.
+void admit_media(UserMessage& message) {
+  for (Content& part : message.content) {
     if (auto* media = std::get_if<Media>(&part)) *media = tools::admit_media(from_base64(media->data));
   }
+}
+
+Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd) {
+  admit_media(prompt.message);
   if (!prompt.output_schema.is_null()) check_schema(prompt.output_schema);
   if (std::error_code error; !fs::is_directory(cwd, error)) {
-    throw Error(fmt::format("this session's folder, {}, no longer exists", cwd.native()));
+    throw Error(fmt::format(
+        "this session's folder, {}, no longer exists. If it was renamed, run `tenon move` in its new place.",
+        cwd.native()));
   }
   return {config::load(home, cwd), instructions_for(home, cwd)};
 }
 
 class Turn {
  public:
-  Turn(session::Session& session, const session::Prompt& prompt, Surroundings surroundings, Services services)
+  Turn(session::Session& session, const Prompt& prompt, Surroundings surroundings, const Services& services)
       : session_(session),
         prompt_(prompt),
         services_(services),
         config_(std::move(surroundings.config)),
         choice_(session, prompt, {services.models, services.cool_downs, config_}),
         briefing_(session, std::move(surroundings.instructions)),
-        replies_(session, choice_, briefing_, services.http, config_.retries) {}
+        replies_(session, choice_, briefing_, services.http, config_.retries),
+        compactor_(session, choice_, services, config_),
+        brakes_(session, config_, prompt.unattended) {}
 
+  // Ends with the message in the log, or throws why it is refused.
   Task<> begin() {
     for (const std::string& warning : config_.warnings) session_.notify(warning);
-    take_settings(true);
+    take_settings(prompt_, true);
     co_await choice_.update();
     if (session_.prompts.stop_token().stop_requested()) throw Cancelled();
-    take_settings(false);  // Last, so that a prompt which is refused leaves no wider mode behind.
-    briefing_.open_turn(choice_.model());
-    if (!prompt_.output_schema.is_null()) {
-      session_.append(Note{"schema",
-                           "End this turn, and no later one, with a reply that is nothing but JSON fitting "
-                           "this schema: " +
-                               serialize(prompt_.output_schema)});
-    }
+    if (prompt_.compacts) co_return;
     UserMessage message = prompt_.message;
+    if (prompt_.replaces) co_await branch_off(*prompt_.replaces, message);
+    take_settings(prompt_, false);  // Last, so that a prompt which is refused leaves no wider mode behind.
+    briefing_.open_turn(choice_.model());
+    ask_for_schema();
     co_await services_.context.add_to(session_, message, call_rules());
-    session_.append(message, prompt_.no_echo.lock().get());
-    services_.checkpoints.open_turn(session_, config_);
+    session_.accept(prompt_, message);
   }
 
   Task<TurnEnd> run() {
-    for (int calls = 1;; ++calls) {
-      services_.checkpoints.before_request(session_);
-      session_.take_news();
-      const AssistantMessage reply = co_await replies_.next();
-      if (calls == 1) services_.models.remember(session_.state().setting("model"));
+    co_await choice_.update();
+    services_.checkpoints.open_turn(session_, config_);
+    if (const std::vector<ToolCall> open = open_calls(); !open.empty()) co_await act_on(open);
+
+    for (bool first = true;; first = false) {
+      co_await take_steers();
+      const AssistantMessage reply = co_await next_reply();
+      if (first) services_.models.remember(session_.state().setting("model"));
       if (reply.stop == Stop::refusal) co_return TurnEnd{reply.stop};
 
+      std::vector<Outcome> outcomes;
       if (!reply.calls.empty()) {
-        co_await act_on(reply);
+        outcomes = co_await act_on(reply.calls);
         bad_replies_ = reply.stop == Stop::length ? bad_replies_ + 1 : 0;
         if (bad_replies_ == max_bad_replies) co_return TurnEnd{Stop::length};
-      } else if (reply.stop != Stop::end || prompt_.output_schema.is_null()) {
-        co_return TurnEnd{reply.stop};
-      } else if (auto output = co_await fitting_output(reply)) {
-        co_return TurnEnd{.stop = Stop::end, .output = std::move(output)};
+      } else if (auto end = co_await end_with(reply)) {
+        co_return *end;
       }
-      if (auto limit = co_await limit_that_holds(calls)) co_return TurnEnd{Stop::limit, std::move(limit)};
+      if (auto why = co_await brakes_.check(outcomes)) co_return TurnEnd{Stop::limit, std::move(why)};
     }
   }
 
+  Task<TurnEnd> compact() {
+    briefing_.catch_up(choice_.model());
+    if (!co_await compactor_.compact(prompt_.compacts.value_or(""), false, call_rules()))
+      session_.notify("There is nothing to compact.");
+    co_return TurnEnd{};
+  }
+
  private:
-  void take_settings(bool of_model) {
-    for (const Setting& setting : prompt_.settings) {
-      if ((setting.name == "model" || setting.name == "effort") != of_model ||
-          session_.state().setting(setting.name) == setting.value)
-        continue;
+  Task<> branch_off(const std::string& replaced, UserMessage& message) {
+    const session::Placed old = session::find_prompt(session_, replaced);
+    if (message.content.empty()) message.content = std::get<UserMessage>(old.entry).content;
+    const int left = session_.state().branch;
+    const Branch branch{session_.state().branches.rbegin()->first + 1, session::point_before(session_, old.seq)};
+    co_await take_branch(session_, branch, prompt_.restore_files, services_.checkpoints);
+    session_.notify(fmt::format("This is branch {}. `/switch {}` goes back.", branch.id, left));
+  }
+
+  void take_settings(const Prompt& prompt, bool of_model) {
+    for (const Setting& setting : prompt.settings) {
+      const bool is_of_model = setting.name == "model" || setting.name == "effort";
+      if (is_of_model != of_model || session_.state().setting(setting.name) == setting.value) continue;
       session_.append(setting);
       session_.audience.tell(
-          session::options_of(session_.state(), services_.models, config_, prompt_.origin->environment));
+          session::options_of(session_.state(), services_.models, config_, prompt.origin->environment));
     }
+  }
+
+  void ask_for_schema() {
+    if (prompt_.output_schema.is_null()) return;
+    session_.append(
+        Note{"schema", "End this turn, and no later one, with a reply that is nothing but JSON fitting this schema: " +
+                           serialize(prompt_.output_schema)});
+  }
+
+  Task<> take_steers() {
+    while (std::optional<Prompt> steer = session_.prompts.take_steer()) {
+      if (answer_if_repeated(session_, *steer)) continue;
+      try {
+        UserMessage message = steer->message;
+        co_await net::offload([&] { admit_media(message); });
+        for (const bool of_model : {true, false}) take_settings(*steer, of_model);
+        co_await services_.context.add_to(session_, message, call_rules());
+        session_.accept(*steer, message);
+        brakes_.count_steer();
+      } catch (const std::exception& error) {
+        session_.prompts.refuse(std::move(*steer), error);
+      }
+    }
+  }
+
+  Task<AssistantMessage> next_reply() {
+    if (const auto work = services_.checkpoints.before_request(session_)) co_await net::offload(work);
+    session_.take_news();
+    services_.between_steps(session_);
+    co_await choice_.update();
+    if (compacts_ahead_ && compactor_.is_due()) co_await make_room_ahead();
+
+    std::string problem;
+    try {
+      co_return co_await replies_.next();
+    } catch (const Overflow& overflow) {
+      problem = overflow.what();
+    }
+    if (!co_await make_room(true)) throw Error(problem);
+    co_return co_await replies_.next();
+  }
+
+  Task<> make_room_ahead() {
+    try {
+      co_await make_room(false);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {  // The request may still fit.
+      compacts_ahead_ = false;
+      session_.notify(error.what());
+    }
+  }
+
+  Task<bool> make_room(bool overflowed) {
+    briefing_.catch_up(choice_.model());
+    if (!co_await compactor_.compact("", overflowed, call_rules())) co_return false;
+    brakes_.count_compaction();
+    ask_for_schema();
+    co_return true;
   }
 
   CallRules call_rules() const {
@@ -108,18 +194,38 @@ class Turn {
     return {services_.home, config_, services_.checkpoints, prompt_.unattended, output_limit};
   }
 
-  Task<> act_on(const AssistantMessage& reply) {
-    const auto touched = co_await run_calls(session_, reply.calls, call_rules());
-    for (const fs::path& folder : briefing_.unvisited(touched)) {
+  // Only a turn that was handed over has any before its first reply.
+  std::vector<ToolCall> open_calls() const {
+    const session::State& state = session_.state();
+    std::vector<ToolCall> calls;
+    if (state.open_calls.empty()) return calls;
+    session_.store().read(session_.id(), {state.last_reply.seq, state.last_reply.seq},
+                          [&](Seq /*seq*/, const Entry& entry) { calls = std::get<AssistantMessage>(entry).calls; });
+    calls.erase(calls.begin(), calls.end() - std::ssize(state.open_calls));
+    return calls;
+  }
+
+  Task<std::vector<Outcome>> act_on(const std::vector<ToolCall>& calls) {
+    Acted acted = co_await run_calls(session_, calls, call_rules());
+    for (const fs::path& folder : briefing_.unvisited(acted.folders)) {
       const Instructions more = co_await net::offload([&] { return instructions_in(folder, session_.cwd()); });
       briefing_.add_instructions(folder, more, choice_.model());
     }
+    co_return std::move(acted.outcomes);
   }
 
-  // Nothing if the model has been told to try again.
-  Task<std::optional<std::string>> fitting_output(const AssistantMessage& reply) {
+  // Nothing if the turn goes on after this reply without calls: the user has more to say, or it must try again.
+  Task<std::optional<TurnEnd>> end_with(const AssistantMessage& reply) {
+    if (session_.prompts.has_steer()) co_return std::nullopt;
+    if (!prompt_.unattended && session_.state().first_edit_seq > session_.state().turn_seq) {
+      session_.notify(briefing_.has_project_instructions()
+                          ? "`/init` can update AGENTS.md with what this session has learned."
+                          : "`/init` can write an AGENTS.md, for later sessions in this project.");
+    }
+    if (reply.stop != Stop::end || prompt_.output_schema.is_null()) co_return TurnEnd{reply.stop};
     try {
-      co_return co_await net::offload([&] { return fitting_json(reply.text, prompt_.output_schema); });
+      std::string output = co_await net::offload([&] { return fitting_json(reply.text, prompt_.output_schema); });
+      co_return TurnEnd{.stop = Stop::end, .output = std::move(output)};
     } catch (const BadInput& misfit) {
       if (++bad_replies_ == max_bad_replies) throw Error(fmt::format("no reply fitted the schema: {}", misfit.what()));
       session_.append(Note{"schema", fmt::format("That does not fit: {}\nReply with the JSON alone.", misfit.what())});
@@ -127,66 +233,78 @@ class Turn {
     co_return std::nullopt;
   }
 
-  // Pauses at a limit. If the user goes on, the turn gets as much again.
-  Task<std::optional<std::string>> limit_that_holds(int calls) {
-    const config::Limits limits = config_.limits.value_or(config::Limits{});
-    const double spent = session_.state().turn_usage.cost;
-    std::string reached;
-    if (limits.calls > 0 && calls - allowed_.calls >= limits.calls) {
-      reached = fmt::format("This turn has called the model {} times (limits.calls is {}).", calls, limits.calls);
-    } else if (limits.cost > 0 && spent - allowed_.cost >= limits.cost) {
-      reached = fmt::format("This turn has cost ${:.2f} (limits.cost is {}).", spent, limits.cost);
-    } else {
-      co_return std::nullopt;
-    }
-    if (prompt_.unattended || !co_await confirm(session_, {"Continue", reached, "Continue"})) {
-      co_return reached + " Send \"continue\" to go on.";
-    }
-    allowed_ = {spent, calls};
-    co_return std::nullopt;
-  }
-
   session::Session& session_;
-  const session::Prompt& prompt_;
-  Services services_;
+  const Prompt& prompt_;
+  const Services& services_;
   config::Config config_;
   Choice choice_;
   Briefing briefing_;
   Replies replies_;
+  Compactor compactor_;
+  Brakes brakes_;
   int bad_replies_ = 0;
-  config::Limits allowed_{0, 0};  // What the user has let pass.
+  bool compacts_ahead_ = true;
 };
+
+Task<TurnEnd> caught(Task<TurnEnd> work) {
+  try {
+    co_return co_await std::move(work);
+  } catch (const Cancelled&) {
+    co_return TurnEnd{Stop::cancelled};
+  } catch (const std::exception& error) {
+    co_return TurnEnd{Stop::error, to_utf8(error.what())};
+  }
+}
+
+Task<> finish(session::Session& session, Task<TurnEnd> work, const Services& services) {
+  session.audience.tell(event::State{event::Activity::running});
+  TurnEnd end = co_await caught(std::move(work));
+  services.checkpoints.close_turn(session);
+  end = session.end_turn(std::move(end));
+  const bool failed = end.stop == Stop::error;  // Why a turn was paused may quote the user's files.
+  log::write(failed, fmt::format("session {}: a turn with {} ended: {}", session.id(), session.state().prefix.model,
+                                 failed ? end.error.value_or("") : name_of(end.stop)));
+}
+
+Task<TurnEnd> go_on(session::Session& session, Prompt& prompt, const Services& services) {
+  Surroundings surroundings = co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd()); });
+  Turn turn(session, prompt, std::move(surroundings), services);
+  co_return co_await turn.run();
+}
 
 }  // namespace
 
-Task<> take_turn(session::Session& session, session::Prompt prompt, Services services) {
+bool answer_if_repeated(session::Session& session, const Prompt& prompt) {
+  const auto& known = session.state().prompts;
+  const auto first = prompt.message.idempotency_key ? known.find(*prompt.message.idempotency_key) : known.end();
+  if (first == known.end()) return false;
+  session.prompts.forget(prompt);
+  prompt.sender.accepted(first->second);
+  return true;
+}
+
+Task<> take_turn(session::Session& session, Prompt prompt, Services services) {
   const std::stop_callback withdraw(session.prompts.stop_token(), [&] { session.audience.withdraw_all(); });
   std::optional<Turn> turn;
   try {
+    if (answer_if_repeated(session, prompt)) co_return;
     session.mend();
+    if (const auto [command, argument] = command_in(prompt.message); command != nullptr && command->rewrite)
+      command->rewrite(prompt, argument);
     Surroundings surroundings = co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd()); });
     co_await offer_trust(session, services.home, surroundings.config, prompt.unattended);
     co_await turn.emplace(session, prompt, std::move(surroundings), services).begin();
+    if (prompt.compacts) session.begin_chore(prompt);
   } catch (const std::exception& error) {
-    co_return prompt.refused(error);
+    co_return session.refuse(std::move(prompt), error);
   }
-  prompt.accepted(prompt.message.id);
-  session.audience.tell(event::State{event::Activity::running});
+  if (prompt.compacts) co_return session.end_chore(co_await caught(turn->compact()));
+  co_await finish(session, turn->run(), services);
+}
 
-  TurnEnd end;
-  try {
-    end = co_await turn->run();
-  } catch (const Cancelled&) {
-    end = {Stop::cancelled};
-  } catch (const std::exception& error) {
-    end = {Stop::error, to_utf8(error.what())};
-  }
-  services.checkpoints.close_turn(session);
-  end = session.end_turn(std::move(end));
-  log::write(end.error.has_value(),
-             fmt::format("session {}: a turn with {} ended: {}", session.id(), session.state().prefix.model,
-                         end.error.value_or(std::string(name_of(end.stop)))));
-  prompt.ended(end);
+Task<> resume_turn(session::Session& session, Prompt prompt, Services services) {
+  const std::stop_callback withdraw(session.prompts.stop_token(), [&] { session.audience.withdraw_all(); });
+  co_await finish(session, go_on(session, prompt, services), services);
 }
 
 }  // namespace tenon::agent

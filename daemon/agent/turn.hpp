@@ -19,9 +19,16 @@ struct Services {
   undo::Checkpoints& checkpoints;
   context::ClientContext& context;
   CoolDowns& cool_downs;
+  std::function<void(const session::Session&)> between_steps;  // Called when all of a turn's state is in the log.
 };
 
 // Takes a prompt from its acceptance or refusal to the end of its turn. Never throws.
 net::Task<> take_turn(session::Session& session, session::Prompt prompt, Services services);
+
+// Goes on with a turn that another daemon has handed over. Never throws.
+net::Task<> resume_turn(session::Session& session, session::Prompt prompt, Services services);
+
+// True if a prompt with its idempotency key is in the log. Its sender has then been told which.
+bool answer_if_repeated(session::Session& session, const session::Prompt& prompt);
 
 }  // namespace tenon::agent

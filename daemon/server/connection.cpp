@@ -12,21 +12,28 @@ constexpr std::size_t max_backlog = std::size_t{16} << 20;
 
 }  // namespace
 
-net::Task<> Connection::serve(const Router& router) {
-  const auto peer = std::make_shared<Peer>(router, *this);
-  rpc::FrameReader frames;
-  std::array<char, 16'384> buffer;
-  for (;;) {
-    const auto [error, count] = co_await socket_.async_read_some(net::asio::buffer(buffer), net::with_error);
-    frames.feed(error ? "\n" : std::string_view(buffer.data(), count));  // The last frame may lack its newline.
-    while (const auto frame = frames.next()) {
+net::Task<> Connection::serve(std::function<void()> after_frame) {
+  for (bool open = true; open;) {
+    open = read_some();
+    while (const auto frame = frames_.next()) {
       answering_ = true;
-      peer->receive(*frame);
+      peer_->receive(*frame);
       answering_ = false;
+      after_frame();
       if (queued_.size() > max_backlog) co_await (drained_ = std::make_shared<net::Signal>())->wait({});
     }
-    if (error) co_return;
+    // Not an asynchronous read, whose bytes would be nowhere to be found at a hand-over.
+    if (open) co_await socket_.async_wait(Socket::wait_read, net::with_error);
   }
+}
+
+// False at the end of the stream.
+bool Connection::read_some() {
+  std::array<char, 65'536> buffer;
+  const ssize_t count = ::recv(socket_.native_handle(), buffer.data(), buffer.size(), MSG_DONTWAIT);
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return true;
+  frames_.feed(count > 0 ? std::string_view(buffer.data(), count) : "\n");  // The last frame may lack its newline.
+  return count > 0;
 }
 
 void Connection::send(std::string_view frame) {

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "daemon/server/upgrade.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
 namespace tenon::server {
 
-DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, std::function<void()> stop)
-    : home_(home), sessions_(sessions), stop_(std::move(stop)) {
+DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade, std::function<void()> stop)
+    : home_(home), sessions_(sessions), upgrade_(upgrade), stop_(std::move(stop)) {
   router.bind(*this, &DaemonMethods::hello, Router::Needs::nothing);
   router.bind(*this, &DaemonMethods::initialize, Router::Needs::nothing);
   router.bind(*this, &DaemonMethods::status, Router::Needs::nothing);
@@ -19,6 +20,7 @@ DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions
 
 void DaemonMethods::hello(Peer& peer, const method::Hello& params, const Reply& reply) {
   peer.origin = std::make_shared<session::Origin>(session::Origin{params.environment(), params.umask & 0777});
+  if (upgrade_ != nullptr && params.version && params.daemon) upgrade_->offer(*params.version, *params.daemon);
   reply.ok();
 }
 
@@ -29,7 +31,9 @@ void DaemonMethods::initialize(Peer& peer, const method::Initialize& params, con
 }
 
 void DaemonMethods::cancel_request(Peer& peer, const method::CancelRequest& params, const Reply& reply) {
-  if (const auto open = peer.cancellers.extract(serialize(params.requestId))) open.mapped()();
+  if (const auto open = peer.cancellers.find(serialize(params.requestId)); open != peer.cancellers.end()) {
+    std::exchange(open->second, [] {})();
+  }
   reply.ok();
 }
 

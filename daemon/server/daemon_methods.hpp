@@ -6,10 +6,12 @@
 
 namespace tenon::server {
 
+class Upgrade;
+
 // The methods about a connection or the daemon as a whole.
 class DaemonMethods {
  public:
-  DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, std::function<void()> stop);
+  DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade, std::function<void()> stop);
 
  private:
   void hello(Peer& peer, const method::Hello& params, const Reply& reply);
@@ -20,6 +22,7 @@ class DaemonMethods {
 
   const Home& home_;
   session::Sessions& sessions_;
+  Upgrade* upgrade_;  // Null if this daemon cannot hand over.
   std::function<void()> stop_;
 };
 

@@ -4,9 +4,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/exec.hpp"
 
 namespace tenon::server {
 
@@ -27,6 +29,14 @@ Fd become_the_daemon(const Home& home) {
     std::this_thread::sleep_for(2ms);
   }
   return lock;
+}
+
+void replace_process(const std::vector<std::string>& arguments, const std::vector<std::string>& variables,
+                     const std::vector<int>& kept) {
+  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  for (const int descriptor : kept) ::fcntl(descriptor, F_SETFD, 0);
+  ::execve(arguments[0].c_str(), c_strings(arguments).data(), c_strings(variables).data());
+  throw_errno("cannot start it");
 }
 
 }  // namespace tenon::server

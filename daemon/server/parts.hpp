@@ -33,10 +33,15 @@ struct Parts {
 };
 
 void add_context_methods(Router& router, const Parts& parts);
+void add_history_methods(Router& router, const Parts& parts);
 void add_job_methods(Router& router, const Parts& parts);
 void add_library_methods(Router& router, const Parts& parts);
+void add_listing_methods(Router& router, const Parts& parts);
 void add_memory_methods(Router& router, const Parts& parts);
 void add_permission_methods(Router& router, const Parts& parts);
+void add_prompt_methods(Router& router, const Parts& parts);
+void add_session_commands(Router& router, const Parts& parts);
+void add_session_methods(Router& router, const Parts& parts);
 void add_settings_methods(Router& router, const Parts& parts);
 void add_undo_methods(Router& router, const Parts& parts);
 

@@ -43,6 +43,20 @@ void Peer::detach(const std::string& session) {
   if (const auto held = sessions_.extract(session)) held.mapped()->audience.leave(*this);
 }
 
+std::vector<std::string> Peer::attached() const {
+  std::vector<std::string> ids;
+  ids.reserve(sessions_.size());
+  for (const auto& [id, session] : sessions_) ids.push_back(id);
+  return ids;
+}
+
+std::vector<session::QuestionId> Peer::open_questions() const {
+  std::vector<session::QuestionId> ids;
+  ids.reserve(questions_.size());
+  for (const auto& [id, on_answer] : questions_) ids.push_back(id);
+  return ids;
+}
+
 void Peer::tell(std::string_view session, const event::Event& event, Seq seq) {
   const auto send = [&](std::string_view method, json::object params) {
     params["sessionId"] = session;

@@ -18,6 +18,12 @@ class Outlet {
   virtual void hold_until_exit() = 0;
 };
 
+struct OpenPrompt {
+  std::string session;
+  std::string message;
+};
+BOOST_DESCRIBE_STRUCT(OpenPrompt, (), (session, message))
+
 // One client's side of the protocol, apart from its socket. Destroying it detaches it from its sessions.
 class Peer final : public session::Client, public std::enable_shared_from_this<Peer> {
  public:
@@ -31,6 +37,10 @@ class Peer final : public session::Client, public std::enable_shared_from_this<P
   // Remembers a session whose audience it has joined.
   void hold(const std::shared_ptr<session::Session>& session);
   void detach(const std::string& session);
+  std::vector<std::string> attached() const;
+  std::vector<session::QuestionId> open_questions() const;
+  // True if all that is open in either direction is prompts and questions.
+  bool is_at_rest() const { return requests_.empty() && cancellers.size() == prompts.size(); }
 
   void tell(std::string_view session, const event::Event& event, Seq seq) override;
   bool ask(std::string_view session, session::QuestionId id, const event::Question& question,
@@ -46,6 +56,8 @@ class Peer final : public session::Client, public std::enable_shared_from_this<P
   bool began = false;  // It has made a request other than `initialize`.
   std::shared_ptr<const session::Origin> origin;
   std::map<std::string, std::function<void()>> cancellers;  // Of its open requests, by their id as JSON.
+  std::map<std::string, OpenPrompt> prompts;  // Those of them that are prompts.
+  bool watches = false;  // It hears of changes to every session.
 
  private:
   const Router& router_;

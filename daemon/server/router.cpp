@@ -19,6 +19,7 @@ void Reply::on_cancel(std::function<void()> canceller) const {
 void Reply::send(std::string_view frame) const {
   if (const auto peer = peer_.lock(); peer && id_) {
     peer->cancellers.erase(serialize(*id_));
+    peer->prompts.erase(serialize(*id_));
     peer->outlet.send(frame);
   }
 }

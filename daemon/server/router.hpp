@@ -11,6 +11,8 @@ class Reply {
 
   void ok(const json::value& result = json::object()) const;
   void fail(const std::exception& error) const;
+  bool is_heard() const { return id_ && !peer_.expired(); }
+  const std::optional<json::value>& id() const { return id_; }
   void on_cancel(std::function<void()> canceller) const;
 
  private:

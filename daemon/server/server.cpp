@@ -2,18 +2,24 @@
 
 #include <boost/asio/signal_set.hpp>
 
+#include "daemon/agent/agent.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
 #include "daemon/server/daemon_methods.hpp"
+#include "daemon/server/desktop.hpp"
 #include "daemon/server/doctor.hpp"
+#include "daemon/server/folders.hpp"
+#include "daemon/server/listing.hpp"
 #include "daemon/server/model_methods.hpp"
 #include "daemon/server/parts.hpp"
-#include "daemon/server/session_methods.hpp"
+#include "daemon/server/upgrade.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/net/http.hpp"
 #include "protocol/rpc/local_socket.hpp"
+#include "protocol/types/extension.hpp"
+#include "protocol/types/session_methods.hpp"
 #include "protocol/types/version.hpp"
 
 namespace tenon::server {
@@ -25,17 +31,25 @@ using Local = net::asio::local::stream_protocol;
 
 class Server {
  public:
-  explicit Server(const Home& home) : home_(home), store_(home.store()) {
-    for (const auto add : {add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods,
-                           add_context_methods, add_library_methods, add_memory_methods}) {
+  Server(const Home& home, Fd lock, Lifetime lifetime, Fd listener)
+      : home_(home), lock_(std::move(lock)), lifetime_(lifetime), store_(home.store()) {
+    for (const auto add : {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods,
+                           add_session_commands, add_job_methods, add_permission_methods, add_settings_methods,
+                           add_undo_methods, add_context_methods, add_library_methods, add_memory_methods}) {
       add(router_, parts_);
     }
-    sessions_.on_removed = [this](const std::string& id) { checkpoints_.forget(id); };
-    acceptor_.assign(Local(), rpc::listen_local(home.socket()).release());
+    sessions_.on_change = [this](const session::Session& session) { announce(session); };
+    sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
+    sessions_.on_swept = [this] { watch_idleness(); };
     signals_.async_wait([this](const auto& cancelled, int) {
       if (!cancelled) stop();
     });
-    net::spawn(accept());
+    listen(listener ? std::move(listener) : rpc::listen_local(home.socket()));
+    watch_idleness();
+  }
+
+  void take_over(const Succession& succession) {
+    server::take_over(parts_, succession, [this](int descriptor) -> Connection& { return admit(Fd(descriptor)); });
   }
 
   void stop() {
@@ -48,27 +62,84 @@ class Server {
   }
 
  private:
+  void listen(Fd listener) {
+    acceptor_.assign(Local(), listener.release());
+    acceptor_.non_blocking(true);
+    net::spawn(accept());
+  }
+
+  // Not an asynchronous accept, whose socket would be nowhere to be found at a hand-over.
   Task<> accept() {
-    while (acceptor_.is_open()) {
-      auto [error, socket] = co_await acceptor_.async_accept(net::with_error);
-      if (!error && rpc::peer_is_us(socket.native_handle())) {
-        net::spawn(serve(std::make_shared<Connection>(std::move(socket))));
-      } else if (error && acceptor_.is_open()) {
-        log::warn("cannot accept a client: {}", error.message());
-        co_await net::sleep(100ms, {});  // Out of descriptors, most likely.
-      }
+    do {
+      if (!accept_waiting()) co_await net::sleep(100ms, {});  // Out of descriptors, most likely.
+    } while (!std::get<0>(co_await acceptor_.async_wait(Local::acceptor::wait_read, net::with_error)));
+  }
+
+  bool accept_waiting() {
+    while (Fd socket{::accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+      if (rpc::peer_is_us(socket.get())) admit(std::move(socket));
     }
+    if (errno == EAGAIN || !acceptor_.is_open()) return true;
+    log::warn("cannot accept a client: {}", std::strerror(errno));
+    return false;
+  }
+
+  Connection& admit(Fd socket) {
+    const auto connection = std::make_shared<Connection>(Local::socket(net::loop(), Local(), socket.release()), router_);
+    connections_.insert(connection);
+    idle_.request_stop();
+    net::spawn(serve(connection));
+    return *connection;
   }
 
   Task<> serve(std::shared_ptr<Connection> connection) {
-    connections_.insert(connection);
-    co_await connection->serve(router_);
+    co_await connection->serve([this] { upgrade_.attempt(); });
     connections_.erase(connection);
+    connection->close();
     sessions_.sweep();
+  }
+
+  void announce(const session::Session& session) {
+    desktop_.after_change(session);
+    for (const auto& connection : connections_) {
+      if (!connection->peer().watches) continue;
+      connection->send(rpc::notification(method::session_changed, to_json(session_info(session.row(), &session))));
+    }
+  }
+
+  void announce_removal(const std::string& id) {
+    checkpoints_.forget(id);
+    for (const auto& connection : connections_) {
+      if (connection->peer().watches) connection->peer().tell(id, event::extension(method::SessionDeleted{}), 0);
+    }
   }
 
   bool any_turn_runs() const {
     return std::ranges::any_of(sessions_.live(), [](const auto& each) { return each.second->prompts.busy(); });
+  }
+
+  // A session stays in memory for as long as it has a client, a turn or a job.
+  bool is_unused() const { return connections_.empty() && sessions_.live().empty(); }
+
+  void watch_idleness() {
+    if (lifetime_ != Lifetime::until_idle || !is_unused()) return;
+    std::exchange(idle_, {}).request_stop();
+    net::spawn(exit_when_idle(idle_.get_token()));
+  }
+
+  Task<> exit_when_idle(std::stop_token used) try {
+    co_await net::sleep(1s, used);
+    const int seconds = co_await net::offload([home = home_] { return config_or_defaults(home, "/").idle_seconds; }, used);
+    if (seconds <= 0) co_return;
+    co_await net::sleep(std::chrono::seconds(seconds - 1), used);
+    // Whoever has connected by the time that the socket has no name must still be served.
+    ::unlink(home_.socket().c_str());
+    accept_waiting();
+    if (is_unused()) co_return stop();
+    acceptor_.close();
+    listen(rpc::listen_local(home_.socket()));
+  } catch (const Cancelled&) {
+    co_return;
   }
 
   // Interrupts the turns, so that their logs end whole and their clients hear of it.
@@ -77,7 +148,7 @@ class Server {
     ::unlink(home_.socket().c_str());
     const auto deadline = std::chrono::steady_clock::now() + 10s;
     do {
-      for (const auto& [id, session] : sessions_.live()) session->prompts.cancel_all();
+      for (const auto& [id, session] : sessions_.live()) session->prompts.suspend();
       co_await net::sleep(1ms, {});
       if (!any_turn_runs()) {
         for (const auto& connection : connections_) connection->hang_up();
@@ -91,6 +162,8 @@ class Server {
   }
 
   const Home& home_;
+  Fd lock_;
+  Lifetime lifetime_;
   storage::Store store_;
   net::HttpClient http_;
   session::Sessions sessions_{store_};
@@ -98,32 +171,48 @@ class Server {
   undo::Checkpoints checkpoints_{home_, sessions_};
   context::ClientContext context_;
   agent::CoolDowns cool_downs_;
-  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_}};
+  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_, [this](const session::Session& session) { upgrade_.attempt(&session); }}};
   const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
   Router router_;
+  Connections connections_;
+  Upgrade upgrade_{parts_, connections_, [this] { return Succession{lock_.get(), acceptor_.native_handle(), lifetime_ == Lifetime::until_idle}; }};
+  Desktop desktop_{home_};
   AccountMethods account_methods_{router_, home_};
-  DaemonMethods daemon_methods_{router_, home_, sessions_, [this] { stop(); }};
+  DaemonMethods daemon_methods_{router_, home_, sessions_, lifetime_ == Lifetime::with_stdio ? nullptr : &upgrade_, [this] { stop(); }};
   Doctor doctor_{router_, home_, models_};
   ModelMethods model_methods_{router_, home_, models_, http_};
-  SessionMethods session_methods_{router_, home_, store_, sessions_, models_, agent_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
-  std::set<std::shared_ptr<Connection>> connections_;
+  std::stop_source idle_;
 };
 
 Server* running = nullptr;
 
-}  // namespace
-
-void serve(const Home& home, const std::function<void()>& on_ready) {
-  Server server(home);
+void run(Server& server, const Home& home) {
   running = &server;
-  on_ready();
   log::open(home.log_file());
   log::info("tenond {} started as process {}", version(), ::getpid());
   net::run_loop();
   running = nullptr;
   log::info("stopped");
+}
+
+}  // namespace
+
+void serve(const Home& home, Fd lock, Lifetime lifetime, const std::function<void()>& on_ready) {
+  Server server(home, std::move(lock), lifetime, {});
+  on_ready();
+  run(server, home);
+}
+
+void succeed(const Home& home, Fd state) {
+  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  const auto succession = from_json<Succession>(parse_json(read_all(state.get(), "the daemon's state", std::size_t{1} << 32)));
+  state.close();
+  Server server(home, Fd(succession.lock), succession.on_demand ? Lifetime::until_idle : Lifetime::until_stopped,
+                Fd(succession.listener));
+  server.take_over(succession);
+  run(server, home);
 }
 
 void stop_when_unused() {

@@ -24,9 +24,9 @@ void Audience::tell(const event::Event& event, Seq seq, const Client* except) co
 }
 
 void Audience::ask(event::Question question, OnAnswer on_answer) {
-  static QuestionId last = 0;
-  questions_[++last] = {std::move(question), std::move(on_answer)};
-  for (Client* client : clients_) put(last, *client);
+  const QuestionId id = ++last_question;
+  questions_[id] = {std::move(question), std::move(on_answer)};
+  for (Client* client : clients_) put(id, *client);
   settle_unanswerable();
 }
 

@@ -7,6 +7,9 @@
 
 namespace tenon::session {
 
+// No id is used twice on a connection, even by the next daemon: a late answer must not approve another call.
+inline QuestionId last_question = 0;
+
 // The clients attached to a session, and the questions that wait for them.
 // A question goes to all, and the first answer wins. With no client attached it waits for one.
 class Audience {

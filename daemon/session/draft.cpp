@@ -1,6 +1,6 @@
 #include "daemon/session/draft.hpp"
 
-#include "protocol/types/text.hpp"
+#include <utility>
 
 namespace tenon::session {
 
@@ -10,12 +10,13 @@ void Draft::recover() {
   text_saved_ = message_.text.size();
 }
 
+void Draft::begin(std::string id) {
+  message_.id = std::move(id);
+  saved_at_ = std::chrono::steady_clock::now();
+}
+
 void Draft::extend(bool reasoning, std::string_view text) {
   const auto now = std::chrono::steady_clock::now();
-  if (message_.id.empty()) {
-    message_.id = random_id();
-    saved_at_ = now;
-  }
   (reasoning ? message_.reasoning : message_.text) += text;
   if (now - saved_at_ < std::chrono::seconds(1)) return;
   store_.extend_draft(session_, message_.id, std::string_view(message_.reasoning).substr(reasoning_saved_),
@@ -26,7 +27,6 @@ void Draft::extend(bool reasoning, std::string_view text) {
 }
 
 void Draft::bill(const AssistantMessage& priced) {
-  if (message_.id.empty()) message_.id = random_id();
   message_.asked_of = priced.asked_of;
   message_.usage = priced.usage;
   message_.time = priced.time;

@@ -14,12 +14,13 @@ class Draft {
   // Takes up what an earlier daemon left.
   void recover();
 
+  void begin(std::string id);
   void extend(bool reasoning, std::string_view text);
 
   // Notes what a reply that broke off has cost.
   void bill(const AssistantMessage& priced);
 
-  // Its id is empty until it is first extended.
+  // Its id is empty until it has begun.
   const AssistantMessage& message() const { return message_; }
 
   void erase_saved();

@@ -3,34 +3,22 @@
 #include "providers/tool_modes.hpp"
 
 namespace tenon::session {
-namespace {
-
-template <class Message>
-Message without_media(Message message) {
-  for (Content& part : message.content) {
-    if (std::holds_alternative<Media>(part)) part = Text{"[An attachment was left out: the provider refused it.]"};
-  }
-  return message;
-}
-
-}  // namespace
 
 History::History(providers::Model model, const Prefix& prefix, Seq prefix_seq, std::string_view session)
     : model_(std::move(model)),
       prefix_seq_(prefix_seq),
-      media_from_(prefix.media_from),
       encoder_(providers::encoder_in_tool_mode(model_, prefix, session)) {}
 
 void History::add(Seq seq, const Entry& entry) {
   if (const auto* message = std::get_if<UserMessage>(&entry)) {
-    seq < media_from_ ? encoder_->add_user(without_media(*message).content) : encoder_->add_user(message->content);
+    encoder_->add_user(message->content);
   } else if (const auto* note = std::get_if<Note>(&entry)) {
     encoder_->add_user({Text{"<tenon>" + note->text + "</tenon>"}});
   } else if (const auto* reply = std::get_if<AssistantMessage>(&entry)) {
     if (reply->stop != Stop::cancelled && reply->stop != Stop::error)
       encoder_->add_assistant(*reply, seq > prefix_seq_);
   } else if (const auto* result = std::get_if<ToolResult>(&entry)) {
-    seq < media_from_ ? encoder_->add_result(without_media(*result)) : encoder_->add_result(*result);
+    encoder_->add_result(*result);
   }
 }
 

@@ -16,7 +16,6 @@ class History {
  private:
   providers::Model model_;
   Seq prefix_seq_;
-  Seq media_from_;
   std::unique_ptr<providers::Encoder> encoder_;
 };
 

@@ -4,45 +4,108 @@
 #include <memory>
 #include <stop_token>
 
-#include "daemon/session/client.hpp"
+#include "daemon/session/audience.hpp"
 #include "protocol/types/json.hpp"
 
+namespace tenon::method {
+struct QueueChanged;
+}
+
+namespace tenon::storage {
+class Database;
+}
+
 namespace tenon::session {
+
+// Whoever waits for a prompt. Either `refused` is called, or `accepted` (its message is in the log) and then `ended`.
+struct Sender {
+  // False if nobody is there to hear it.
+  std::function<bool(const std::exception&)> refused = [](const std::exception&) { return false; };
+  std::function<void(const std::string& message_id)> accepted = [](const std::string&) {};
+  std::function<void(const TurnEnd&)> ended = [](const TurnEnd&) {};
+  std::weak_ptr<const Client> no_echo;  // Set if it shows the message by itself.
+};
 
 struct Prompt {
   UserMessage message;
   bool unattended = false;
   json::value output_schema;
   std::vector<Setting> settings;
-  std::shared_ptr<const Origin> origin;
-  std::weak_ptr<const Client> no_echo;  // Its sender, if that shows the message by itself.
+  std::optional<std::string> replaces;  // The message that it branches off before.
+  bool restore_files = false;
+  std::optional<std::string> problem;  // Why it was refused, when nobody heard. It is held until it is sent again.
 
-  // Either `refused` is called, or `accepted` (the message is in the log) and in the end `ended`.
-  std::function<void(const std::exception&)> refused;
-  std::function<void(const std::string& message_id)> accepted;
-  std::function<void(const TurnEnd&)> ended;
+  std::shared_ptr<const Origin> origin;  // Null after a restart, which holds it until a client brings one.
+  Sender sender;
+  std::optional<std::string> compacts;  // It is no message, but asks for a compaction with this focus.
+  bool stored = false;
 };
+BOOST_DESCRIBE_STRUCT(Prompt, (), (message, unattended, output_schema, settings, replaces, restore_files, problem))
 
-// A session's prompts: the one whose turn is running, and those that wait for it.
+// A session's prompts: the one whose turn is running, and the queue of those that wait. The queue is stored, and every
+// change to it is told to the clients. A prompt stays in the store until its message is in the log.
 class Prompts {
  public:
-  // True if nothing was being worked on, so that the caller must start that.
-  [[nodiscard]] bool add(Prompt prompt);
+  Prompts(storage::Database& database, std::string session, const Audience& audience)
+      : database_(database), session_(std::move(session)), audience_(audience) {}
 
+  void load();
+
+  void add(Prompt prompt);
+  // Gives the held prompts an origin. `refused_too`: also lets those go that were refused before.
+  void release(const std::shared_ptr<const Origin>& origin, bool refused_too);
+
+  // True if nothing was being worked on. The caller must then call `next` until that has nothing.
+  [[nodiscard]] bool claim();
   // Ends the running turn's claim, and starts the next. With nothing left, the session is idle.
   std::optional<Prompt> next();
 
+  // What must be known of the running prompt to go on with its turn, and the way back after `claim`.
+  const Prompt& running() const { return running_; }
+  void resume(const Prompt& prompt);
+
+  bool has_next() const;
+  bool has_steer() const;
+  std::optional<Prompt> take_steer();
+
+  // One of these ends each prompt that was taken. `forget` belongs in the transaction that logs its message.
+  void forget(const Prompt& prompt);
+  void refuse(Prompt prompt, const std::exception& error);
+
+  // The senders of the messages in the running turn.
+  void follow(Sender sender) { followers_.push_back(std::move(sender)); }
+  void end_turn(const TurnEnd& end);
+
   bool busy() const { return busy_; }
   std::stop_token stop_token() const { return stop_.get_token(); }
+  const std::deque<Prompt>& waiting() const { return waiting_; }
+  method::QueueChanged shown() const;
 
-  void cancel(const std::string& message_id);
+  // Throws NotFound if it does not wait.
+  void edit(const std::string& message_id, const std::function<void(Prompt&)>& change, std::optional<int> position);
+  // For a daemon that takes over. False if it does not wait.
+  bool reconnect(const std::string& message_id, const std::function<void(Prompt&)>& change);
+
+  bool withdraw(const std::string& message_id);  // False if it does not wait.
+  void cancel(const std::string& message_id);    // Waiting or running.
   void cancel_all();
+  void suspend();  // As the daemon stops: interrupts the turn, and leaves the queue in the store.
   void when_idle(std::function<void()> callback);
 
  private:
+  std::deque<Prompt>::iterator find(const std::string& message_id);
+  std::optional<Prompt> take(const std::deque<Prompt>::iterator& found);
+  void save(Prompt& prompt);
+  void announce() const;
+
+  storage::Database& database_;
+  std::string session_;
+  const Audience& audience_;
   std::deque<Prompt> waiting_;
-  std::string running_;  // Its message's id.
+  Prompt running_;
+  std::vector<Sender> followers_;
   bool busy_ = false;
+  bool suspended_ = false;
   std::stop_source stop_;
   std::vector<std::function<void()>> on_idle_;
 };

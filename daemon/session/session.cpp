@@ -3,6 +3,9 @@
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/transcript.hpp"
+#include "daemon/session/window.hpp"
+#include "protocol/types/extension.hpp"
+#include "protocol/types/session_methods.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/runner.hpp"
 #include "tools/toolbox.hpp"
@@ -29,18 +32,45 @@ void remove_leftovers(const AssistantMessage& reply, const tools::Workspace& wor
 
 Session::Session(storage::Store& store, storage::SessionRow row)
     : audience(row.id),
+      prompts(store.database(), row.id, audience),
       store_(store),
       row_(std::move(row)),
       workspace_(std::make_unique<tools::Workspace>(tools::Workspace::Options{.root = row_.cwd})),
       runner_(std::make_unique<tools::Runner>("/proc/self/exe")),
+      last_line_(row_.last_line),
       draft_(store, row_.id) {
-  store_.read_line(id(), 1, [this](Seq seq, const Entry& entry) { apply(seq, entry); });
+  if (store_.last(id()) == 0) return;
+  load();
+  prompts.load();
+}
+
+void Session::load() {
+  const std::vector<storage::Span> line = store_.line(id());
+  auto span = line.begin();
+  state_ = {};
+  history_.reset();
+  workspace_->forget_seen();
+  store_.read(id(), {}, [&](Seq seq, const Entry& entry) {
+    while (span->last < seq) ++span;  // The last one has no end.
+    seq < span->first ? state_.apply(seq, entry, false) : apply(seq, entry);
+  });
+  if (state_.rewrite_seq > 0) recount();
+}
+
+void Session::recount() {
+  std::int64_t bytes = bytes_of(state_.prefix);
+  read_window(store_, id(), state_, [&](Seq /*seq*/, const Entry& entry) { bytes += bytes_of(entry); });
+  state_.recount(bytes);
+}
+
+void Session::recover() {
   if (!state_.in_turn) return;
   try {
     store_.read_line(id(), std::max(state_.turn_seq, state_.last_reply.seq), [this](Seq /*seq*/, const Entry& entry) {
       if (const auto* reply = std::get_if<AssistantMessage>(&entry)) remove_leftovers(*reply, workspace());
     });
     draft_.recover();
+    if (state_.open_calls.empty()) draft_.begin(next_reply_id());
     mend();
   } catch (const Error& error) {  // It can still be read. The next prompt tries again.
     log::warn("session {}: {}", id(), error.what());
@@ -49,8 +79,14 @@ Session::Session(storage::Store& store, storage::SessionRow row)
 
 Session::~Session() = default;
 
+storage::SessionRow Session::row() const {
+  storage::SessionRow row = row_;
+  row.last_line = last_line_;
+  return row;
+}
+
 event::Activity Session::activity() const {
-  if (!prompts.busy() || !state_.in_turn) return event::Activity::idle;
+  if (!prompts.busy() || !(state_.in_turn || has_chore_)) return event::Activity::idle;
   return audience.is_asked() ? event::Activity::requires_action : event::Activity::running;
 }
 
@@ -58,8 +94,20 @@ event::State Session::state_event() const {
   return {activity(), activity() == event::Activity::idle ? state_.last_end : std::nullopt};
 }
 
-void Session::append(const Entry& entry, const Client* no_echo) {
-  secrets.are_in(entry) ? commit(secrets.hidden(entry), no_echo) : commit(entry, no_echo);
+void Session::append(const Entry& entry) {
+  secrets.are_in(entry) ? commit(secrets.hidden(entry), nullptr) : commit(entry, nullptr);
+}
+
+void Session::accept(const Prompt& prompt, const UserMessage& message) {
+  commit(secrets.hidden(Entry(message)), &prompt);
+  prompt.sender.accepted(message.id);
+  prompts.follow(prompt.sender);
+}
+
+void Session::refuse(Prompt prompt, const std::exception& error) {
+  const bool was_queued = prompt.stored;
+  prompts.refuse(std::move(prompt), error);
+  if (was_queued) audience.tell(event::State{event::Activity::idle});  // For those who saw it leave the queue.
 }
 
 void Session::inform(Note note) {
@@ -67,39 +115,64 @@ void Session::inform(Note note) {
   if (!state_.in_turn) take_news();
 }
 
-bool Session::take_news() {
-  const bool any = !news_.empty();
+void Session::take_news() {
   for (; !news_.empty(); news_.erase(news_.begin())) append(news_.front());
-  return any;
 }
 
 void Session::set_title(std::string title) {
   storage::SessionRow row = row_;
   row.title = secrets.hidden(std::move(title));
-  store_.save(row);
-  row_ = std::move(row);
+  save(std::move(row));
   audience.tell(event::Title{row_.title});
 }
 
-void Session::commit(const Entry& entry, const Client* no_echo) {
+void Session::move_to(const std::string& folder) {
+  storage::SessionRow row = row_;
+  row.cwd = folder;
+  append(Setting{"folder", folder});
+  save(std::move(row));
+  workspace_->configure({.root = folder});
+}
+
+void Session::save(storage::SessionRow row) {
+  store_.save(row);
+  row_ = std::move(row);
+  changed();
+}
+
+void Session::changed() const {
+  if (on_change) on_change();
+}
+
+void Session::commit(const Entry& entry, const Prompt* accepted) {
   const Seq seq = state_.last + 1;
   const bool ends_reply = std::holds_alternative<AssistantMessage>(entry);
+  const bool is_first_message = accepted != nullptr && state_.turn_seq == 0;
+  const std::string line = last_line_of(entry);
+  if (!line.empty()) last_line_ = line;
   storage::SessionRow row = row_after(entry);
   store_.database().transaction([&] {
     store_.append(id(), seq, entry);
     if (row.updated != row_.updated) store_.save(row);
     if (ends_reply) draft_.erase_saved();
+    if (accepted != nullptr) prompts.forget(*accepted);
   });
   const bool titled = row.title != row_.title;
   row_ = std::move(row);
   if (ends_reply) draft_.reset();
-  output_ = {};
-  held_output_.clear();
-  apply(seq, entry);
+  if (std::holds_alternative<ToolResult>(entry)) {
+    output_ = {};
+    held_output_.clear();
+  }
+  std::holds_alternative<Branch>(entry) ? load() : apply(seq, entry);
+  if (state_.rewrite_seq == seq) recount();
+  if (!line.empty()) changed();
 
   if (audience.empty()) return;
+  const Client* no_echo = accepted != nullptr ? accepted->sender.no_echo.lock().get() : nullptr;
   events_of(entry, true, workspace(), [&](const event::Event& event) { audience.tell(event, seq, no_echo); });
   if (titled) audience.tell(event::Title{row_.title});
+  if (is_first_message) audience.tell(event::extension(method::GoalChanged{state_.goal()}));
 }
 
 void Session::apply(Seq seq, const Entry& entry) {
@@ -107,7 +180,7 @@ void Session::apply(Seq seq, const Entry& entry) {
   if (const auto* result = std::get_if<ToolResult>(&entry)) {
     for (const SeenFile& file : result->seen) workspace_->remember(file);
   }
-  if (std::holds_alternative<Prefix>(entry)) history_.reset();
+  if (std::holds_alternative<Prefix>(entry) || state_.rewrite_seq == seq) history_.reset();
   if (history_) history_->add(seq, entry);
 }
 
@@ -117,6 +190,7 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
     if (row.title.empty()) row.title = summary(text_of(message->content), 80);
     if (row.title.empty()) row.title = "(attachment)";
     row.outcome = "failed";
+    if (!message->steers) row.started = storage::now();
   } else if (const auto* end = std::get_if<TurnEnd>(&entry)) {
     row.outcome = end->stop == Stop::end ? "done" : "failed";
     if (end->stop == Stop::cancelled) row.outcome = "idle";
@@ -124,12 +198,17 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
   } else {
     return row;
   }
+  row.last_line = last_line_;
   row.updated = std::max(storage::now(), row.updated + 1);
   return row;
 }
 
 void Session::attach(Client& client, std::optional<Seq> replay_from) {
   const auto tell = [&](const event::Event& event, Seq seq = 0) { client.tell(id(), event, seq); };
+  if (replay_from > 1 && replay_from <= state_.branch_seq) {
+    tell(event::extension(method::LineChanged{state_.branch, true}));
+    replay_from = 1;
+  }
   if (replay_from) {
     store_.read_line(id(), *replay_from, [&](Seq seq, const Entry& entry) {
       events_of(entry, false, workspace(), [&](const event::Event& event) { tell(event, seq); });
@@ -140,9 +219,18 @@ void Session::attach(Client& client, std::optional<Seq> replay_from) {
   if (!reply.text.empty()) tell(event::Reply{reply.id, false, reply.text, true});
   if (replay_from && !output_.id.empty()) tell(event::CallOutput{output_.id, output_.recent, output_.recent});
   if (replay_from) tell(event::ReplayComplete{});
-  if (!row_.title.empty()) tell(event::Title{row_.title});
+  tell_standing(tell, replay_from && *replay_from <= 1);
   tell(state_event());
   audience.join(client);
+}
+
+void Session::tell_standing(const std::function<void(const event::Event&)>& tell, bool replayed) const {
+  if (!row_.title.empty()) tell(event::Title{row_.title});
+  if (!replayed && !state_.todos.empty()) tell(event::Todos{state_.todos});
+  if (const std::int64_t size = window_of(state_); size > 0)
+    tell(event::ContextUse{state_.tokens(), size, state_.usage});
+  tell(event::extension(method::GoalChanged{state_.goal()}));
+  tell(event::extension(prompts.shown()));
 }
 
 void Session::ask(event::Question question, OnAnswer on_answer) {
@@ -150,15 +238,18 @@ void Session::ask(event::Question question, OnAnswer on_answer) {
   audience.ask(secrets.hidden(std::move(question)),
                [this, on_answer = std::move(on_answer)](std::optional<event::Answer> answer) {
                  if (!audience.is_asked()) audience.tell(event::State{activity()});
+                 changed();
                  on_answer(std::move(answer));
                });
+  changed();
 }
 
 void Session::notify(std::string text) const { audience.tell(event::Notice{secrets.hidden(to_utf8(std::move(text)))}); }
 
 void Session::equip(const config::Config& config) {
   Environment environment = origin->environment;
-  workspace_->configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or("")});
+  workspace_->configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or(""),
+                         variable(environment, "XDG_CONFIG_HOME")});
   std::erase_if(environment, [&](const auto& each) {
     return providers::is_key_variable(each.first, config.providers) || secrets.are_in(each.second);
   });
@@ -171,10 +262,14 @@ void Session::extend_reply(bool reasoning, std::string_view text) {
   show_reply(reasoning, secrets.pass(held_reply_, text));
 }
 
+// It follows from the log, so that the next daemon can take back a reply that clients saw and a crash lost.
+std::string Session::next_reply_id() const { return fingerprint(id() + std::to_string(state_.replies)).substr(0, 16); }
+
 void Session::release_held_reply() { show_reply(holds_reasoning_, std::exchange(held_reply_, "")); }
 
 void Session::show_reply(bool reasoning, std::string_view text) {
   if (text.empty()) return;
+  if (draft_.message().id.empty()) draft_.begin(next_reply_id());
   draft_.extend(reasoning, text);
   audience.tell(event::Reply{draft_.message().id, reasoning, std::string(text)});
 }
@@ -182,11 +277,12 @@ void Session::show_reply(bool reasoning, std::string_view text) {
 void Session::discard_reply() {
   held_reply_.clear();
   const AssistantMessage& reply = draft_.message();
-  if (!reply.reasoning.empty()) audience.tell(event::Reply{reply.id, true, "", true});
-  if (!reply.text.empty()) audience.tell(event::Reply{reply.id, false, "", true});
-  if (reply.usage.input > 0) {
-    append(AssistantMessage{
-        .id = reply.id, .asked_of = reply.asked_of, .usage = reply.usage, .stop = Stop::error, .time = reply.time});
+  if (!reply.id.empty() || reply.usage.input > 0) {
+    append(AssistantMessage{.id = next_reply_id(),
+                            .asked_of = reply.asked_of,
+                            .usage = reply.usage,
+                            .stop = Stop::error,
+                            .time = reply.time});
   }
   draft_.erase_saved();
   draft_.reset();
@@ -195,7 +291,7 @@ void Session::discard_reply() {
 void Session::log_reply(AssistantMessage& reply) {
   release_held_reply();
   reply.text = secrets.hidden(std::move(reply.text));
-  reply.id = draft_.message().id.empty() ? random_id() : draft_.message().id;
+  reply.id = next_reply_id();
   std::unordered_set<std::string> taken;
   for (ToolCall& call : reply.calls) {
     if (call.id.empty() || state_.call_ids.contains(call.id) || taken.contains(call.id))
@@ -232,7 +328,25 @@ TurnEnd Session::end_turn(TurnEnd end) {
     state_.last_end = end;
   }
   audience.tell(event::State{event::Activity::idle, end}, state_.in_turn ? 0 : state_.last);
+  prompts.end_turn(end);
+  changed();
   return end;
+}
+
+void Session::begin_chore(const Prompt& prompt) {
+  prompts.forget(prompt);
+  prompt.sender.accepted(prompt.message.id);
+  prompts.follow(prompt.sender);
+  has_chore_ = true;
+  audience.tell(state_event());
+  changed();
+}
+
+void Session::end_chore(const TurnEnd& end) {
+  has_chore_ = false;
+  audience.tell(event::State{event::Activity::idle, end});
+  prompts.end_turn(end);
+  changed();
 }
 
 void Session::mend() {
@@ -244,7 +358,8 @@ void Session::mend() {
 
 void Session::close_turn(TurnEnd& end, const ToolResult& for_open_calls) {
   release_held_reply();
-  if (AssistantMessage partial = draft_.message(); !partial.id.empty()) {
+  if (AssistantMessage partial = draft_.message(); !partial.id.empty() || partial.usage.input > 0) {
+    partial.id = next_reply_id();
     partial.stop = end.stop == Stop::cancelled ? Stop::cancelled : Stop::error;
     append(partial);
   }
@@ -267,12 +382,14 @@ void Session::stop_work(std::function<void()> done) {
 }
 
 providers::Request Session::request(const providers::Model& model) {
-  if (!history_ || history_->model() != model) {
-    History history(model, state_.prefix, state_.prefix_seq, id());
-    store_.read_line(id(), 1, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
-    history_ = std::move(history);
-  }
+  if (!history_ || history_->model() != model) history_ = history_for(model);
   return history_->request();
+}
+
+History Session::history_for(const providers::Model& model) const {
+  History history(model, state_.prefix, state_.prefix_seq, id());
+  read_window(store_, id(), state_, [&](Seq seq, const Entry& entry) { history.add(seq, entry); });
+  return history;
 }
 
 }  // namespace tenon::session

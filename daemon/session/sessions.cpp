@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/log.hpp"
+#include "daemon/session/branches.hpp"
 #include "protocol/net/loop.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/runner.hpp"
@@ -18,19 +19,55 @@ std::shared_ptr<Session> Sessions::create(const fs::path& cwd, const std::vector
     store_.save(row);
     for (const Setting& setting : settings) session->append(setting);
   });
-  return live_[row.id] = session;
+  return keep(session);
+}
+
+storage::SessionRow Sessions::row(const std::string& id) {
+  if (!removing_.contains(id)) {
+    if (const auto found = live_.find(id); found != live_.end()) return found->second->row();
+    if (std::optional<storage::SessionRow> row = store_.find(id)) return std::move(*row);
+  }
+  throw NotFound(fmt::format("there is no session {}; `tenon sessions` lists them", summary(id, 80)));
 }
 
 std::shared_ptr<Session> Sessions::get(const std::string& id) {
-  if (!removing_.contains(id)) {
-    if (const auto found = live_.find(id); found != live_.end()) return found->second;
-    if (std::optional<storage::SessionRow> row = store_.find(id)) {
-      const auto session = load(std::move(*row));
-      if (auto kept = origins_.extract(id)) session->origin = std::move(kept.mapped());
-      return live_[id] = session;
-    }
-  }
-  throw NotFound(fmt::format("there is no session {}; `tenon sessions` lists them", summary(id, 80)));
+  if (const auto found = live_.find(id); found != live_.end() && !removing_.contains(id)) return found->second;
+  const auto session = load(row(id));
+  session->recover();
+  return keep(session);
+}
+
+std::shared_ptr<Session> Sessions::take_over(const std::string& id) { return keep(load(row(id))); }
+
+std::shared_ptr<Session> Sessions::keep(const std::shared_ptr<Session>& session) {
+  if (auto kept = origins.extract(session->id())) session->origin = std::move(kept.mapped());
+  session->on_change = [this, changed = session.get()] { on_change(*changed); };
+  return live_[session->id()] = session;
+}
+
+std::shared_ptr<Session> Sessions::fork(const Session& source, const std::optional<std::string>& before,
+                                        std::shared_ptr<const Origin> origin) {
+  const State& state = source.state();
+  Seq tip = state.in_turn ? point_before(source, state.turn_seq) : state.last;
+  if (before) tip = point_before(source, find_prompt(source, *before).seq);
+  const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle", storage::now()};
+  store_.database().transaction([&] {
+    store_.save(row);
+    copy_line(source, tip, row.id);
+  });
+  const auto session = load(row);
+  if (session->state().in_turn) session->append(TurnEnd{Stop::cancelled});  // It was cut before a steer.
+  session->origin = std::move(origin);
+  on_change(*keep(session));
+  return session;
+}
+
+void Sessions::move(const std::string& id, const fs::path& cwd) {
+  const std::shared_ptr<Session> session = get(id);
+  if (session->prompts.busy() || !session->runner().jobs().empty())
+    throw Error(fmt::format("session {} is at work; `tenon stop {}` stops it", id, id));
+  if (cwd != session->cwd()) session->move_to(cwd);
+  net::post([this] { sweep(); });
 }
 
 std::shared_ptr<Session> Sessions::load(storage::SessionRow row) {
@@ -72,9 +109,10 @@ void Sessions::sweep() {
   std::erase_if(live_, [this](const auto& each) {
     const auto& [id, session] = each;
     if (session.use_count() > 1 || !session->runner().jobs().empty()) return false;
-    origins_[id] = session->origin;
+    if (session->origin) origins[id] = session->origin;
     return true;
   });
+  on_swept();
 }
 
 }  // namespace tenon::session

@@ -1,10 +1,22 @@
 #include "daemon/session/state.hpp"
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::session {
 
-void State::apply(Seq seq, const Entry& entry) {
+bool is_lasting(std::string_view topic) { return topic == "mode" || topic.starts_with(rules_topic); }
+
+std::int64_t bytes_of(const Prefix& prefix) {
+  std::size_t bytes = prefix.system.size();
+  for (const ToolSpec& tool : prefix.tools) bytes += tool.description.size() + tool.schema.size();
+  return static_cast<std::int64_t>(bytes);
+}
+
+void State::apply(Seq seq, const Entry& entry, bool on_line) {
   last = seq;
-  std::visit([this](const auto& each) { take(each); }, entry);
+  std::visit([this](const auto& each) { count(each); }, entry);
+  branches[branch].tip = seq;
+  if (on_line) std::visit([this](const auto& each) { take(each); }, entry);
 }
 
 std::string State::setting(const std::string& name) const {
@@ -12,22 +24,64 @@ std::string State::setting(const std::string& name) const {
   return found == settings.end() ? "" : found->second;
 }
 
+std::string State::goal() const { return setting("goal").empty() ? first_message : setting("goal"); }
+
+void State::recount(std::int64_t bytes) {
+  last_reply.text_bytes += bytes - text_bytes;
+  text_bytes = bytes;
+}
+
+std::int64_t State::tokens() const {
+  if (last_reply.input == 0 || last_reply.seq < rewrite_seq) return text_bytes / 4;
+  return last_reply.input + (text_bytes - last_reply.text_bytes) / 3;  // Code and logs take more tokens than prose.
+}
+
+void State::count(const UserMessage& message) {
+  if (message.idempotency_key) prompts[*message.idempotency_key] = message.id;
+  Fork& fork = branches[branch];
+  if (fork.messages++ == 0) fork.first_line = summary(text_of(message.content), 80);
+}
+
+void State::count(const AssistantMessage& message) {
+  ++replies;
+  usage += message.usage;
+  if (!message.text.empty() || !message.calls.empty()) ++branches[branch].messages;
+  for (const ToolCall& call : message.calls) call_ids.insert(call.id);
+}
+
+void State::count(const Setting& setting) {
+  settings[setting.name] = setting.value;
+  if (setting.name == "effort") effort_seq = last;
+  if (setting.name == "folder") folder_seq = last;
+}
+
+void State::count(const Branch& next) {
+  const auto after = stretches_.upper_bound(next.from);
+  const int parent = after == stretches_.begin() ? 0 : std::prev(after)->second;
+  branches.try_emplace(next.id, Fork{.parent = parent, .from = next.from});
+  branch = stretches_[last] = next.id;
+  branch_seq = last;
+}
+
+void State::count(const BranchLabel& label) {
+  branches[label.id].name = label.name;
+  branches[label.id].deleted = label.deleted;
+}
+
 void State::take(const Prefix& next) {
-  const auto bytes_of = [](const Prefix& each) {
-    std::size_t bytes = each.system.size();
-    for (const ToolSpec& tool : each.tools) bytes += tool.description.size() + tool.schema.size();
-    return static_cast<std::int64_t>(bytes);
-  };
   text_bytes += bytes_of(next) - bytes_of(prefix);
   prefix = next;
   prefix_seq = last;
 }
 
 void State::take(const UserMessage& message) {
-  in_turn = true;
-  turn_seq = last;
-  turn_usage = {};
-  if (message.idempotency_key) prompts[*message.idempotency_key] = message.id;
+  constexpr std::size_t longest_goal = 2'000;
+  if (turn_seq == 0) first_message = head(text_of(message.content), longest_goal);
+  if (!message.steers) {
+    in_turn = true;
+    turn_seq = last;
+    turn_usage = {};
+  }
   take(message.content);
 }
 
@@ -37,13 +91,11 @@ void State::take(const Note& note) {
 }
 
 void State::take(const AssistantMessage& message) {
-  usage += message.usage;
   turn_usage += message.usage;
   if (message.stop == Stop::cancelled || message.stop == Stop::error) return;
   last_reply = {last, message.time, message.model, message.asked_of, message.usage.input, text_bytes};
   text_bytes += std::ssize(message.text);
   for (const ToolCall& call : message.calls) {
-    call_ids.insert(call.id);
     open_calls.push_back(call.id);
     text_bytes += std::ssize(call.arguments);
   }
@@ -51,17 +103,29 @@ void State::take(const AssistantMessage& message) {
 
 void State::take(const ToolResult& result) {
   std::erase(open_calls, result.call);
+  if (result.todos) todos = *result.todos;
+  if (!result.diffs.empty() && first_edit_seq == 0) first_edit_seq = last;
   take(result.content);
-}
-
-void State::take(const Setting& setting) {
-  settings[setting.name] = setting.value;
-  if (setting.name == "effort") effort_seq = last;
 }
 
 void State::take(const TurnEnd& end) {
   in_turn = false;
   last_end = end;
+}
+
+void State::take(const Compaction& next) {
+  compaction = next;
+  compaction_seq = rewrite_seq = last;
+  pruned_before = last_reply.seq;
+  std::erase_if(notes, [](const auto& each) { return !is_lasting(each.first); });
+}
+
+void State::take(const Branch& /*next*/) { in_turn = false; }  // It may leave a turn before one of its steers.
+
+void State::take(const Omission& omission) {
+  omitted.insert(omission.message);
+  if (!omission.left_out) omitted.erase(omission.message);
+  rewrite_seq = last;
 }
 
 void State::take(const std::vector<Content>& content) {

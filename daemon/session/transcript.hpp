@@ -14,4 +14,10 @@ event::CallMade describe(const ToolCall& call, const tools::Intent& intent, cons
 void events_of(const Entry& entry, bool streamed, const tools::Workspace& workspace,
                const std::function<void(const event::Event&)>& emit);
 
+// Each compaction keeps less than the one before, so that can name it before it is logged.
+inline std::string compaction_id(Seq keep_from) { return "compaction-" + std::to_string(keep_from); }
+
+// What a list of sessions shows of it. Empty if it changes nothing there.
+std::string last_line_of(const Entry& entry);
+
 }  // namespace tenon::session

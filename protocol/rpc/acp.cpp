@@ -18,7 +18,8 @@ Dialect negotiate(const method::Initialize& request) {
   const Peek capabilities(version == 1 ? request.clientCapabilities : request.capabilities);
   return {.version = version,
           .notices = version == 2 || capabilities["session"]["notices"],
-          .forms = static_cast<bool>(capabilities["elicitation"]["form"])};
+          .forms = static_cast<bool>(capabilities["elicitation"]["form"]),
+.compaction = version == 2 || capabilities["session"]["compaction"]};
 }
 
 json::object initialize_result(const Dialect& dialect) {

@@ -12,7 +12,9 @@ struct Dialect {
   int version = 0;  // 0 before `initialize`.
   bool notices = false;
   bool forms = false;
+  bool compaction = false;
 };
+BOOST_DESCRIBE_STRUCT(Dialect, (), (version, notices, forms, compaction))
 
 // Throws RpcError if there is no common version.
 Dialect negotiate(const method::Initialize& request);

@@ -160,6 +160,29 @@ class UpdateWriter {
     if (!v1_) add("replay_complete", {});
   }
 
+  void operator()(const Compacting& compacting) {
+    if (!dialect_.compaction) {
+      if (compacting.status == CompactionStatus::completed) (*this)(Notice{"Compacted. /summary shows the summary."});
+      return;
+    }
+    json::object fields{{"compactionId", compacting.id}, {"status", name_of(compacting.status)}};
+    if (compacting.status == CompactionStatus::completed) fields["summary"] = list_of(text_block(compacting.text));
+    if (compacting.status == CompactionStatus::failed) fields["error"] = compacting.text;
+    add("compaction_update", std::move(fields));
+  }
+
+  void operator()(const Commands& commands) {
+    json::array list;
+    for (const auto& [name, description, hint] : commands.all) {
+      json::object command{{"name", name}, {"description", description}};
+      if (!hint.empty()) command["input"].emplace_object()["hint"] = hint;
+      if (!hint.empty() && !v1_) command["input"].get_object()["type"] = "text";
+      if (!v1_) command["type"] = "command";
+      list.emplace_back(std::move(command));
+    }
+    add("available_commands_update", {{"availableCommands", std::move(list)}});
+  }
+
   void operator()(const Extension& /*unused*/) {}
 
   std::vector<json::object> written;
@@ -219,11 +242,12 @@ json::object inquiry_params(const Inquiry& inquiry) {
   for (std::size_t n = 0; n < inquiry.choices.size(); ++n)
     message += fmt::format("\n{}. {}", n + 1, inquiry.choices[n]);
   const json::object properties{{"answer", {{"type", "string"}, {"title", "Answer"}}}};
-  return {
+  json::object params{
       {"mode", "form"},
-      {"toolCallId", inquiry.call},
       {"message", message},
       {"requestedSchema", {{"type", "object"}, {"properties", properties}, {"required", json::array(1, "answer")}}}};
+  if (!inquiry.call.empty()) params["toolCallId"] = inquiry.call;
+  return params;
 }
 
 }  // namespace

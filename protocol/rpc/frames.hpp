@@ -21,6 +21,9 @@ class FrameReader {
   void feed(std::string_view bytes);
   std::optional<Frame> next();
 
+  // What has been fed and is not yet in a frame.
+  std::string_view rest() const { return std::string_view(buffer_).substr(start_); }
+
  private:
   std::size_t limit_;
   std::string buffer_;

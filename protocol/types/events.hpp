@@ -75,6 +75,23 @@ struct State {
 
 struct ReplayComplete {};
 
+BOOST_DEFINE_ENUM_CLASS(CompactionStatus, in_progress, completed, failed, cancelled)
+
+struct Compacting {
+  std::string id;
+  CompactionStatus status = CompactionStatus::in_progress;
+  std::string text;  // The summary, or the error.
+};
+
+struct Commands {
+  struct Command {
+    std::string name;
+    std::string description;
+    std::string hint;  // What may follow its name.
+  };
+  std::vector<Command> all;
+};
+
 // What ACP has no update for. It goes out as a notification of its own: see protocol/types/extension.hpp.
 struct Extension {
   std::string_view method;
@@ -82,7 +99,7 @@ struct Extension {
 };
 
 using Event = std::variant<UserMessage, Reply, CallMade, CallStarted, CallOutput, ToolResult, Todos, ContextUse, Notice,
-                           Title, Options, State, ReplayComplete, Extension>;
+                           Title, Options, State, ReplayComplete, Compacting, Commands, Extension>;
 
 BOOST_DEFINE_ENUM_CLASS(OfferKind, allow_once, allow_always, reject_once, reject_always)
 

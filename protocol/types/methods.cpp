@@ -7,10 +7,14 @@
 namespace tenon::method {
 
 Hello Hello::of_this_process() {
-  Hello hello;
-  hello.umask = ::umask(0);
-  ::umask(hello.umask);
-  for (const auto& [key, value] : current_environment()) {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return of(current_environment(), mask);
+}
+
+Hello Hello::of(const Environment& environment, unsigned umask) {
+  Hello hello{.umask = umask};
+  for (const auto& [key, value] : environment) {
     if (is_utf8(value)) {
       hello.env[key] = value;
     } else {

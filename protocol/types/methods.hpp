@@ -34,11 +34,14 @@ struct Hello {
   Environment env;
   Environment envBase64;  // Values that are not UTF-8.
   unsigned umask = 022;
+  std::optional<std::string> version;  // The client's. If it is the newer, the daemon hands over to
+  std::optional<std::string> daemon;   // this program.
 
+  static Hello of(const Environment& environment, unsigned umask);
   static Hello of_this_process();
   Environment environment() const;
 };
-BOOST_DESCRIBE_STRUCT(Hello, (), (env, envBase64, umask))
+BOOST_DESCRIBE_STRUCT(Hello, (), (env, envBase64, umask, version, daemon))
 
 struct NewSession {
   static constexpr std::string_view name = "session/new";
@@ -71,8 +74,10 @@ BOOST_DESCRIBE_STRUCT(LoadSession, (), (sessionId, cwd))
 
 struct SessionStatus {
   std::string state;  // running, needs_you, done, failed or idle.
+  std::int64_t seconds = 0;  // That its last turn took, or has taken so far.
+  std::string lastLine;      // What it last said or did.
 };
-BOOST_DESCRIBE_STRUCT(SessionStatus, (), (state))
+BOOST_DESCRIBE_STRUCT(SessionStatus, (), (state, seconds, lastLine))
 
 struct SessionInfo {
   std::string sessionId;
@@ -100,8 +105,12 @@ struct PromptOptions {
   bool unattended = false;        // Nobody can answer, so approvals are refused at once.
   json::value outputSchema;       // A JSON Schema that the turn's last reply must fit.
   NewSession::Settings settings;  // They take effect when this prompt's turn starts, and stay.
+  bool steer = false;             // It enters a running turn after the current call, and does not wait for its end.
+  bool background = false;        // If it has to wait, the request is answered as soon as it is in the queue.
+  std::optional<std::string> replaces;  // A message to branch off before. With an empty prompt, that is sent again.
+  bool restoreFiles = false;            // Also takes back what the turns that are left behind have changed.
 };
-BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema, settings))
+BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema, settings, steer, background, replaces, restoreFiles))
 
 struct Prompt {
   static constexpr std::string_view name = "session/prompt";

@@ -3,9 +3,12 @@ CREATE TABLE sessions (
   cwd TEXT NOT NULL,
   title TEXT NOT NULL,
   outcome TEXT NOT NULL,
-  updated INTEGER NOT NULL
+  updated INTEGER NOT NULL,
+  started INTEGER NOT NULL DEFAULT 0,
+  last_line TEXT NOT NULL DEFAULT ''
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX sessions_by_time ON sessions (updated);
+CREATE INDEX sessions_by_folder ON sessions (cwd, updated);
 
 CREATE TABLE entries (
   session TEXT NOT NULL,
@@ -22,3 +25,11 @@ CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, zstd BLOB 
 CREATE TABLE blob_users (hash TEXT, session TEXT, PRIMARY KEY (hash, session)) STRICT, WITHOUT ROWID;
 
 CREATE TABLE drafts (session TEXT NOT NULL, message TEXT NOT NULL, reasoning TEXT NOT NULL, text TEXT NOT NULL) STRICT;
+
+CREATE TABLE queue (
+  session TEXT,
+  message TEXT,
+  position INTEGER NOT NULL,
+  body TEXT NOT NULL,
+  UNIQUE (session, message)
+) STRICT;

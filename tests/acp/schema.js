@@ -28,6 +28,7 @@ export class Schema {
 
   // `part` is "Request", "Response" or "Notification".
   checkMessage(method, part, value) {
+    if (method.startsWith("_tenon/")) return; // ACP leaves these to us.
     const matches = ([name, definition]) => definition["x-method"] === method && name.endsWith(part);
     const [name] = Object.entries(this.#definitions).find(matches) ?? assert.fail(`${method} has no ${part}`);
     this.#check(name, value);

@@ -281,16 +281,16 @@ TEST(HiddenKeys, InLiveOutputThatComesInPieces) {
 
 TEST(HiddenKeys, AreNeverOverwrittenByThePlaceholder) {
   const ScriptedModel model{reads(".env"),
-                            writes(".env", "A=2\nKEY=" + placeholder + "\n"),
-                            edits(".env", "A=1", "A=" + placeholder),
-                            runs("echo 'KEY=" + placeholder + "' > .env"),
-                            calls(Calls{"write", R"({"path":".env","content":"[TENON\u002dHIDDEN-KEY]"})"}),
+                            writes(".env", "A=2\nKEY=" + placeholder + "\n") +
+                                edits(".env", "A=1", "A=" + placeholder) +
+                                runs("echo 'KEY=" + placeholder + "' > .env") +
+                                calls(Calls{"write", R"({"path":".env","content":"[TENON\u002dHIDDEN-KEY]"})"}),
                             says("Done.")};
   Sandbox box(model, "bypass");
   const std::string text = fmt::format("A=1\nKEY={}\n", made_up_key);
   box.project.write(".env", text);
   EXPECT_THAT(box.tenon({"run", "Go"}), ExitsWith(0));
-  for (std::size_t n = 2; n <= 5; ++n) EXPECT_THAT(model.request(n).last_result().text, HasSubstr("hidden from you"));
+  for (std::size_t n = 1; n <= 4; ++n) EXPECT_THAT(model.request(2).results.at(n).text, HasSubstr("hidden from you"));
   EXPECT_EQ(box.project.read(".env"), text);
 }
 

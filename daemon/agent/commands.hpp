@@ -1,0 +1,42 @@
+// Slash commands. The daemon announces and carries them out, so every client has them.
+#pragma once
+
+#include "daemon/session/session.hpp"
+#include "protocol/net/async.hpp"
+
+namespace tenon::agent {
+
+struct Invocation {
+  std::shared_ptr<session::Session> session;
+  std::string argument;  // What follows the name, trimmed.
+  std::shared_ptr<const session::Origin> origin;
+  bool unattended = false;
+};
+
+// It has one of the two functions. What they throw is the prompt's error.
+struct Command {
+  std::string name;  // Without the slash.
+  std::string description;
+  std::string hint;  // What may follow the name.
+  // Answers its sender with Markdown, at once, even during a turn. The model never hears of it.
+  std::function<net::Task<std::string>(Invocation)> answer;
+  // Makes it another prompt, when its place in the queue has come.
+  std::function<void(session::Prompt&, std::string_view argument)> rewrite;
+};
+
+void add_command(Command command);
+
+event::Commands all_commands();
+
+struct Invoked {
+  const Command* command = nullptr;  // Null for an ordinary message.
+  std::string argument;
+};
+
+// Throws BadInput for what can only be a mistyped command.
+Invoked command_in(const UserMessage& message);
+
+// Takes the first word off `text`.
+std::string_view take_word(std::string_view& text);
+
+}  // namespace tenon::agent
