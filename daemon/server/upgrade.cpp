@@ -79,7 +79,8 @@ void take_over_connection(const Parts& parts, const PassedConnection& old, Conne
   for (const session::QuestionId id : old.questions)  // They are asked again.
     connection.send(rpc::notification(method::CancelRequest::name, to_json(method::CancelRequest{id})));
   if (old.began)
-    connection.send(rpc::notification(method::DaemonUpgraded::name, to_json(method::DaemonUpgraded{std::string(version())})));
+    connection.send(
+        rpc::notification(method::DaemonUpgraded::name, to_json(method::DaemonUpgraded{std::string(version())})));
 
   for (const std::string& id : old.sessions) {
     if (!parts.store.find(id)) continue;  // Another client has deleted it.
@@ -100,9 +101,8 @@ void take_over_connection(const Parts& parts, const PassedConnection& old, Conne
 void Upgrade::offer(const std::string& version, const std::string& program) {
   if (!is_newer(version, program_.empty() ? tenon::version() : version_) || !program.starts_with('/')) return;
   if (!tried_.insert(version + program).second) return;
-  if (program_.empty()) net::spawn(keep_trying());
   version_ = version;
-  program_ = program;
+  if (std::exchange(program_, program).empty()) net::spawn(keep_trying());
 }
 
 net::Task<> Upgrade::keep_trying() {
@@ -130,11 +130,13 @@ bool Upgrade::is_at_rest(const session::Session* between_steps) const {
   const auto rests = [&](const auto& each) {
     const session::Session& session = *each.second;
     const bool awaits_approval = session.audience.is_asked() && !session.state().open_calls.empty();
-    const bool is_paused = (&session == between_steps || awaits_approval) && !session.prompts.stop_token().stop_requested();
+    const bool is_paused =
+        (&session == between_steps || awaits_approval) && !session.prompts.stop_token().stop_requested();
     return (!session.prompts.busy() || is_paused) && session.runner().jobs().empty();
   };
-  return std::ranges::all_of(parts_.sessions.live(), rests) &&
-         std::ranges::all_of(connections_, [](const auto& each) { return !each->is_writing() && each->peer().is_at_rest(); });
+  return std::ranges::all_of(parts_.sessions.live(), rests) && std::ranges::all_of(connections_, [](const auto& each) {
+           return !each->is_writing() && each->peer().is_at_rest();
+         });
 }
 
 Succession Upgrade::succession() const {
@@ -152,9 +154,9 @@ Succession Upgrade::succession() const {
   }
   for (const auto& connection : connections_) {
     const Peer& peer = connection->peer();
-    state.connections.push_back({connection->descriptor(), to_base64(connection->unread()), to_base64(connection->unsent()),
-                                 peer.dialect, peer.began, peer.watches, passed(*peer.origin), peer.attached(), peer.prompts,
-                                 peer.open_questions()});
+    state.connections.push_back({connection->descriptor(), to_base64(connection->unread()),
+                                 to_base64(connection->unsent()), peer.dialect, peer.began, peer.watches,
+                                 passed(*peer.origin), peer.attached(), peer.prompts, peer.open_questions()});
   }
   return state;
 }

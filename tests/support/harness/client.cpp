@@ -122,12 +122,18 @@ std::vector<Peek> Client::updates(std::string_view kind) const {
   return found;
 }
 
-std::vector<std::string> Client::transcript() const {
+std::vector<std::string> transcript_of(const std::vector<Peek>& frames, std::string_view session) {
   Transcript transcript;
-  for (const Peek frame : received("session/update")) {
-    if (frame["params"]["sessionId"].text() == session_) transcript.add(frame["params"]["update"]);
+  for (const Peek frame : frames) {
+    if (frame["params"]["sessionId"].text() != session) continue;
+    if (frame["method"].text() == "session/update") transcript.add(frame["params"]["update"]);
+    if (frame["method"].text() == "_tenon/line") transcript = {};
   }
   return transcript.shown();
+}
+
+std::vector<std::string> Client::transcript() const {
+  return transcript_of(received([](Peek /*frame*/) { return true; }), session_);
 }
 
 void Client::wait_until_shown(std::string_view line) {

@@ -9,6 +9,9 @@ struct TurnEnded {
   std::string error;
 };
 
+// What a user would see of a session after these frames.
+std::vector<std::string> transcript_of(const std::vector<Peek>& frames, std::string_view session);
+
 // An ACP client of either version. It works on one session at a time.
 class Client : public Peer {
  public:
