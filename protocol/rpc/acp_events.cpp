@@ -126,6 +126,7 @@ class UpdateWriter {
   void operator()(const ContextUse& use) {
     json::object fields{{"used", use.used}, {"size", use.size}};
     if (use.session.unpriced == 0) fields["cost"] = {{"amount", use.session.cost}, {"currency", "USD"}};
+    fields["_meta"].emplace_object()["tenon"] = to_json(use.session);
     add("usage_update", std::move(fields));
   }
 
