@@ -65,6 +65,7 @@ struct Call {
   Intent intent;
   std::function<ToolResult(Context&)> run;
   std::function<std::vector<FileDiff>(Context&)> preview;  // May be empty.
+  std::string_view tool;                                   // Its real name, whatever the model called it.
 };
 
 struct Tool {
@@ -79,6 +80,7 @@ Tool make_tool() {
   return {Args::name, Args::description, schema_of<Args>(), [](const json::value& arguments) {
             const auto args = std::make_shared<const Args>(from_json<Args>(arguments));
             Call call{args->intent(), [args](Context& context) { return args->run(context); }};
+            call.tool = Args::name;
             if constexpr (requires { &Args::preview; }) {
               call.preview = [args](Context& context) { return args->preview(context); };
             }

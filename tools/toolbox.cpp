@@ -15,6 +15,7 @@
 #include "tools/session/ask.hpp"
 #include "tools/session/todo.hpp"
 #include "tools/shell/bash.hpp"
+#include "tools/shell/job_tool.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -35,6 +36,7 @@ std::vector<Listing>& listings() {
       {make_tool<Grep>(), "rg ripgrep grepsearch searchfilecontent"},
       {make_tool<Glob>(), "findfiles"},
       {make_tool<Bash>(), "shell sh shellcommand runcommand runshellcommand execcommand"},
+      {make_tool<JobTool>(), "jobs bashoutput"},
       {make_tool<WriteTodos>(), "todos todowrite writetodos"},
       {make_tool<Ask>(), "askuser askuserquestion question"},
   };

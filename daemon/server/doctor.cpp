@@ -9,6 +9,7 @@
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
+#include "tools/shell/confinement.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::server {
@@ -44,6 +45,13 @@ std::string check_program(std::string_view name, std::string_view package, const
   throw Error(fmt::format("not found: install the package {}", package));
 }
 
+std::string check_sandbox(const config::Sandbox& settings) {
+  if (!settings.enabled) return "turned off by sandbox.enabled, so commands ask";
+  tools::Runner runner("/proc/self/exe");
+  if (const std::string why = tools::why_no_sandbox(runner); !why.empty()) throw Error("none, so commands ask: " + why);
+  return settings.network ? "bubblewrap, with the network" : "bubblewrap";
+}
+
 // All but the model. Blocks, and never throws.
 std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const Environment& environment,
                                    config::Config& config) {
@@ -64,6 +72,7 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
   check("local", [&] { return models::describe_llama_server(home, config, environment); });
   check("bash", [&] { return check_program("bash", "bash", environment); });
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
+  check("sandbox", [&] { return check_sandbox(config.sandbox.value_or(config::Sandbox{})); });
   check("log", [&] { return home.log_file().string(); });
   return checks;
 }

@@ -1,3 +1,4 @@
+// In these the id 0 stands for the command that a session is waiting for.
 #pragma once
 
 #include "protocol/types/codec.hpp"
@@ -8,8 +9,9 @@ struct JobInfo {
   std::string sessionId;
   int id = 0;
   std::string command;
+  bool confined = false;
 };
-BOOST_DESCRIBE_STRUCT(JobInfo, (), (sessionId, id, command))
+BOOST_DESCRIBE_STRUCT(JobInfo, (), (sessionId, id, command, confined))
 
 struct ListJobs {
   static constexpr std::string_view name = "_tenon/jobs/list";
@@ -19,6 +21,37 @@ struct ListJobs {
 };
 BOOST_DESCRIBE_STRUCT(ListJobs, (), ())
 BOOST_DESCRIBE_STRUCT(ListJobs::Result, (), (jobs))
+
+struct ReadJob {
+  static constexpr std::string_view name = "_tenon/jobs/output";
+  std::string sessionId;
+  int id = 0;
+  std::int64_t from = 0;  // The `next` of an earlier result.
+  bool wait = false;      // Until there is more output, or none can come.
+  struct Result {
+    int id = 0;
+    std::string text;
+    std::int64_t next = 0;
+    bool running = false;
+    std::string state;
+  };
+};
+BOOST_DESCRIBE_STRUCT(ReadJob, (), (sessionId, id, from, wait))
+BOOST_DESCRIBE_STRUCT(ReadJob::Result, (), (id, text, next, running, state))
+
+struct TypeIntoJob {
+  static constexpr std::string_view name = "_tenon/jobs/input";
+  std::string sessionId;
+  int id = 0;
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(TypeIntoJob, (), (sessionId, id, text))
+
+struct SendToBackground {
+  static constexpr std::string_view name = "_tenon/jobs/background";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(SendToBackground, (), (sessionId))
 
 struct StopJob {
   static constexpr std::string_view name = "_tenon/jobs/stop";

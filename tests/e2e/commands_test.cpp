@@ -48,6 +48,34 @@ TEST(P15_BackgroundChildren, AreListedAndCanBeStopped) {
   }
 }
 
+TEST(Jobs, TheUserTypesIntoACommandAndSendsItToTheBackground) {
+  const ScriptedModel model{
+      calls("bash", {{"command", "read -p Name: x; echo Hi $x; read x; echo Bye $x; exit 4"}, {"terminal", true}}),
+      says("It runs on."), says("So it has.")};
+  const Sandbox box(model, "bypass");
+  Client client = box.connect();
+  client.start_turn("Greet me");
+  client.wait_for_update("tool_call_content_chunk");
+  const std::string session = client.session();
+  EXPECT_THAT(box.tenon({"jobs"}).out, StartsWith(session + "  0  read -p"));
+  EXPECT_THAT(box.tenon({"jobs", "output", session, "0"}).out, StartsWith("Name:"));
+  EXPECT_THAT(box.tenon({"jobs", "type", session, "0", "Ada"}), ExitsWith(0));
+  EXPECT_THAT(box.tenon({"jobs", "background"}), ExitsWith(0));
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+  EXPECT_THAT(model.request(1).last_result().text, HasSubstr("Still running as job 1"));
+  EXPECT_THAT(box.tenon({"jobs", "background"}).err, HasSubstr("no command is running"));
+
+  const auto following = box.start({"tenon", "jobs", "output", "--follow", session, "1"});
+  box.tenon({"jobs", "type", session, "1", "now"});
+  const Outcome followed = following->finish();
+  EXPECT_THAT(followed.out, AllOf(HasSubstr("Hi Ada\n"), HasSubstr("Bye now\n")));
+  EXPECT_THAT(followed.err, HasSubstr("Exit status 4"));
+  client.wait_for("word of the end",
+                  [](Peek frame) { return serialize(frame.value()).find("Job 1 (") != std::string::npos; });
+  client.turn("Is it over?");
+  EXPECT_THAT(model.request(2).user_text(), AllOf(HasSubstr("Exit status 4"), HasSubstr("Bye now")));
+}
+
 TEST(P16_PagersAndPrompts, NeverTouchTheUsersTerminal) {
   const ScriptedModel model{runs("echo on-the-$((6 * 7)) >/dev/tty; read x"), says("Done.")};
   const Sandbox box(model, "bypass");

@@ -115,7 +115,8 @@ TEST_F(Bash, RefusesWhatCannotRun) {
 TEST_F(Bash, ReadsPlainMillisecondsAsSuch) {
   const std::map<double, double> limits{{0, 120},     {0.5, 0.5},     {3000, 3000}, {5000, 5},
                                         {7200, 3600}, {120'000, 120}, {1e300, 3600}};
-  for (const auto& [given, seconds] : limits) EXPECT_EQ(tools::Bash{.timeout = {given}}.time_limit().count(), seconds);
+  for (const auto& [given, seconds] : limits)
+    EXPECT_EQ(std::chrono::duration<double>(tools::time_limit(given)).count(), seconds);
 }
 
 TEST_F(Bash, ShowsOutputWhileItRuns) {
@@ -171,13 +172,10 @@ TEST_F(P15_BackgroundChildren, AreListedAndCanBeStopped) {
   }
 }
 
-TEST_F(P15_BackgroundChildren, TheModelIsToldHowToStopThem) {
-  const std::string result = bash(std::string(stubborn_children));
-  const int pid = runner.jobs().at(0).pid;
-  EXPECT_THAT(result, AllOf(HasSubstr("sleep"), EndsWith(fmt::format("run: kill {}]", pid))));
-  bash(fmt::format("kill {0}; while kill -0 {0}; do sleep 0.01; done", pid));
+TEST_F(P15_BackgroundChildren, CanBeStoppedByTheModel) {
+  EXPECT_THAT(bash(std::string(stubborn_children)), AllOf(HasSubstr("Still running as job 1"), HasSubstr("sleep")));
+  EXPECT_THAT(ok("job", {{"id", 1}, {"stop", true}}), EndsWith("[Job 1 is stopped]"));
   expect_children_gone();
-  bash("true");  // The runner has dealt with the exit by the time it starts this.
   EXPECT_THAT(runner.jobs(), IsEmpty());
 }
 
@@ -334,11 +332,14 @@ TEST_F(P20_WhoseEnvironment, MayBeLarge) {
 }
 
 TEST_F(P20_WhoseEnvironment, ChoosesTheShellButTheProjectCannot) {
-  dir.write("bash", "#!/bin/sh\necho other shell\n");
-  fs::permissions(dir / "bash", fs::perms::owner_all);
-  configure({{"PATH", dir.path()}});
+  const Scratch programs;
+  for (const Scratch* folder : {&programs, &std::as_const(dir)}) {
+    folder->write("bash", "#!/bin/sh\necho other shell\n");
+    fs::permissions(*folder / "bash", fs::perms::owner_all);
+  }
+  configure({{"PATH", programs.path()}});
   EXPECT_THAT(bash("echo hi"), StartsWith("other shell\n"));
-  configure({{"PATH", ".::" + fs::relative(dir.path()).string()}});
+  configure({{"PATH", ".::" + fs::relative(dir.path()).string() + ':' + dir.path().string()}});
   EXPECT_THAT(bash("echo hi"), StartsWith("hi\n"));
 }
 

@@ -7,6 +7,19 @@
 namespace tenon::tools {
 namespace {
 
+RC_GTEST_PROP(ShellOutput, ReadsTheSameHoweverItArrives, ()) {
+  const std::string bytes = "a\u00E9\x1B[31m\u65E5\u672C\x1B[0m\U0001F600.";
+  Backlog backlog;
+  std::string read;
+  for (std::size_t at = 0, size = 0; at < bytes.size(); at += size) {
+    const std::uint64_t place = backlog.end();
+    size = *rc::gen::inRange<std::size_t>(1, 6);
+    backlog.add(bytes.substr(at, size));
+    read += backlog.since(place, 100);
+  }
+  RC_ASSERT(read == printable(bytes));
+}
+
 RC_GTEST_PROP(ShellOutput, IsPrintableAndBounded, (const std::vector<std::string>& pieces)) {
   const auto limit = *rc::gen::inRange<std::size_t>(0, 300);
   Excerpt excerpt(limit);

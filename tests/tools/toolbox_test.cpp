@@ -21,8 +21,8 @@ TEST_F(Toolbox, OffersItsToolsInOrderAndBriefly) {
                         spec.schema)
                 .size();
   }
-  EXPECT_EQ(names, "read write edit grep glob bash todo ask ");
-  EXPECT_LT(size, 4800);
+  EXPECT_EQ(names, "read write edit grep glob bash job todo ask ");
+  EXPECT_LT(size, 5500);
 }
 
 TEST_F(Toolbox, FindsAToolUnderAnotherName) {

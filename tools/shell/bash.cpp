@@ -1,16 +1,14 @@
 #include "tools/shell/bash.hpp"
 
 #include <cmath>
-#include <cstring>
 #include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/wait.h>
 
 #include "protocol/types/text.hpp"
-#include "tools/shell/output.hpp"
-#include "tools/shell/runner.hpp"
+#include "tools/shell/confinement.hpp"
+#include "tools/shell/jobs.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::tools {
@@ -49,8 +47,8 @@ Environment unattended() {
 // Passes a process's output on while waiting for it.
 class Follower {
  public:
-  Follower(Process& process, Context& context)
-      : process_(process), host_(context.host), excerpt_(context.output_limit) {}
+  Follower(Process& process, Jobs::Foreground& listing, Context& context)
+      : process_(process), listing_(listing), host_(context.host), excerpt_(context.output_limit) {}
 
   template <class Done>
   void until(Done done, Clock::time_point deadline, const std::stop_token& stop = {}) {
@@ -65,12 +63,11 @@ class Follower {
     until([] { return false; }, Clock::now() + limit, stop);
   }
 
-  // The output, then each note in brackets on a line of its own.
-  std::string finish(const std::vector<std::string>& notes) {
+  std::string finish() {
     collect();
     show();
     std::string text = excerpt_.text();
-    for (const std::string& note : notes) text += (text.empty() || text.ends_with('\n') ? "[" : "\n[") + note + ']';
+    if (text.empty() && excerpt_.total() > 0) add_note(text, fmt::format("{} unprintable bytes", excerpt_.total()));
     return text;
   }
 
@@ -78,6 +75,7 @@ class Follower {
   void collect() {
     excerpt_.add(process_.output);
     live_.add(process_.output);
+    listing_.add_output(process_.output);
     process_.output.clear();
   }
 
@@ -86,20 +84,38 @@ class Follower {
   }
 
   Process& process_;
+  Jobs::Foreground& listing_;
   Host& host_;
   Excerpt excerpt_;
   LiveOutput live_;
 };
 
-std::string describe(int status) {
-  if (!WIFSIGNALED(status)) return fmt::format("Exit status {}", WEXITSTATUS(status));
-  return fmt::format("Ended by signal {}: {}", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
-}
-
 std::string describe(const Job& job) {
   const std::set<std::string> names(job.processes.begin(), job.processes.end());
-  return fmt::format("Still running as job {}: {}. Its further output is discarded. To stop all of it, run: kill {}",
-                     job.id, summary(fmt::to_string(fmt::join(names, ", ")), 200), job.pid);
+  return fmt::format("Still running as job {}: {}", job.id, summary(fmt::to_string(fmt::join(names, ", ")), 200));
+}
+
+// Empty unless the output reads as if the sandbox was in the way.
+std::string sandbox_hint(std::string_view output, const Confinement& confinement) {
+  const std::string text = lowercase(output);
+  const auto says = [&](std::initializer_list<std::string_view> signs) {
+    return std::ranges::any_of(signs, [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
+  };
+  std::string_view cause;
+  if (says({"read-only file system", "erofs", "resource busy", "ebusy"})) {
+    cause = confinement.read_only ? "this command could write only to /tmp"
+                                  : "only the project and /tmp can be written, and not .git, agent settings or secrets";
+  } else if (!confinement.network &&
+             says({"network is unreachable", "could not resolve", "couldn't resolve", "name resolution", "eai_again",
+                   "enotfound", "enetunreach", "dial tcp", "connection refused", "econnrefused", "t connect to"})) {
+    cause = "there is no network, and localhost has only the servers started in it";
+  } else if (says({"docker.sock", "docker daemon", "authentication agent", "connect to bus", "new privileges",
+                   "operation not permitted", "function not implemented"})) {
+    cause = "the user's sockets, credentials and privileges are out of reach";
+  }
+  if (cause.empty() && says({"no such file"}) && says({"/tmp/"})) cause = "/tmp is not the one that other tools see";
+  if (cause.empty()) return "";
+  return fmt::format("It ran in the sandbox, where {}. If that is the cause, set outside", cause);
 }
 
 }  // namespace
@@ -115,53 +131,75 @@ Intent Bash::intent() const {
                     command.size(), max_command));
   }
   if (timeout->value_or(0) < 0 || std::isnan(timeout->value_or(0))) throw BadInput("timeout must be above 0");
-  Intent intent{ToolKind::execute, summary(command, 120), {}, command};
+  Intent intent{ToolKind::execute, summary(command, 120), {}, command, outside->value_or(false)};
   if (!workdir->value_or("").empty()) intent.paths.push_back(**workdir);
   return intent;
 }
 
-std::chrono::duration<double> Bash::time_limit() const {
-  double seconds = timeout->value_or(0);
-  if (seconds > max_seconds && std::fmod(seconds, 1000) == 0) seconds /= 1000;  // Other agents count milliseconds.
-  return std::chrono::duration<double>(seconds > 0 ? std::min(seconds, max_seconds) : default_seconds);
+Clock::duration time_limit(std::optional<double> seconds) {
+  double given = seconds.value_or(0);
+  if (given > max_seconds && std::fmod(given, 1000) == 0) given /= 1000;  // Other agents count milliseconds.
+  return std::chrono::round<Clock::duration>(
+      std::chrono::duration<double>(given > 0 ? std::min(given, max_seconds) : default_seconds));
 }
 
 ToolResult Bash::run(Context& context) const {
   if (context.stop.stop_requested()) throw Cancelled();
-  const fs::path shell = context.runner.find_program("bash").value_or("/bin/sh");
-  Process process = context.runner.start({.arguments = {shell, "-c", "--", command, shell.filename()},
-                                          .folder = context.workspace.absolute(workdir->value_or(".")),
-                                          .variables = unattended()});
-  Follower follower(process, context);
   const bool in_background = background->value_or(false);
-  const Clock::duration limit = in_background ? first_moment : duration_cast<Clock::duration>(time_limit());
-  follower.until([&] { return process.status().has_value(); }, Clock::now() + limit, context.stop);
-  if (process.status()) follower.until_gone(in_background ? first_moment : last_moment, context.stop);
+  const fs::path shell = context.runner.find_program("bash", context.workspace.options().root).value_or("/bin/sh");
+  Command request{.arguments = {shell, "-c", "--", command, shell.filename()},
+                  .folder = context.workspace.absolute(workdir->value_or(".")),
+                  .variables = unattended(),
+                  .input = in_background ? Input::pipe : Input::none,
+                  .confinement = context.confinement};
+  if (terminal->value_or(false)) {
+    request.input = Input::terminal;
+    request.variables.erase("GIT_TERMINAL_PROMPT");
+  }
+  Process process = context.runner.start(request, context.stop);
+  Jobs::Foreground listing(*context.runner.job_table(),
+                           {.command = command, .confined = context.confinement != nullptr},
+                           std::move(process.keyboard));
+  const std::stop_callback interrupt(context.stop, [&] { listing.release().request_stop(); });
+  const std::stop_token released = listing.release().get_token();
+
+  Follower follower(process, listing, context);
+  const Clock::duration limit = in_background ? first_moment : time_limit(*timeout);
+  follower.until([&] { return process.status().has_value(); }, Clock::now() + limit, released);
+  if (process.status()) follower.until_gone(in_background ? first_moment : last_moment, released);
 
   const bool interrupted = context.stop.stop_requested();
-  if (!process.gone() && (interrupted || (!process.status() && !in_background))) {
+  const bool sent_back = released.stop_requested() && !interrupted;
+  if (!process.gone() && (interrupted || (!process.status() && !in_background && !sent_back))) {
     process.end();
     follower.until_gone(time_to_end);
+    std::string text = follower.finish();
     const std::string_view fate = process.gone() ? "It was ended with all that it started" : "It is being ended";
     if (interrupted) {
-      return ToolResult::interrupted(follower.finish({fmt::format("Interrupted. {}, but may have had effects", fate)}));
+      add_note(text, fmt::format("Interrupted. {}, but may have had effects", fate));
+      return ToolResult::interrupted(std::move(text));
     }
-    return ToolResult::failure(follower.finish(
-        {fmt::format("Timed out after {:g} s. {}, but may have had effects. Give a longer timeout, or set background",
-                     time_limit().count(), fate)}));
+    add_note(text, fmt::format(
+                       "Timed out after {:g} s. {}, but may have had effects. Give a longer timeout, or set background",
+                       std::chrono::duration<double>(limit).count(), fate));
+    return ToolResult::failure(std::move(text));
   }
 
-  const std::optional<Job> job = context.runner.keep(process, command);
-  std::vector<std::string> notes;
-  if (process.status()) notes.push_back(describe(*process.status()));
-  if (job) notes.push_back(describe(*job));
-  if (notes.empty()) {
-    return ToolResult::failure(follower.finish(
-        {"The process that supervised this command was killed, so the command was ended with all that it started. "
-         "It may have had effects. The next command will run as usual"}));
+  std::optional<Process::Census> left = process.census();
+  const std::optional<int> status = process.status();
+  std::string text = follower.finish();
+  const bool failed = status ? *status != 0 : !left;
+  const std::string hint = context.confinement && failed ? sandbox_hint(text, *context.confinement) : "";
+  if (status) add_note(text, describe_status(*status));
+  if (left && sent_back) add_note(text, "The user sent it to the background");
+  if (left) add_note(text, describe(listing.keep(std::move(process), std::move(*left))));
+  if (!status && !left) {
+    add_note(text,
+             "The process that supervised this command was killed, so the command was ended with all that it started. "
+             "It may have had effects. The next command will run as usual");
   }
-  std::string text = follower.finish(notes);
-  return process.status().value_or(0) == 0 ? ToolResult::ok(std::move(text)) : ToolResult::failure(std::move(text));
+  if (!hint.empty()) add_note(text, hint);
+  return failed ? ToolResult::failure(std::move(text)) : ToolResult::ok(std::move(text));
 }
 
 }  // namespace tenon::tools

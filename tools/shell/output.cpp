@@ -83,7 +83,6 @@ void Excerpt::add(std::string_view bytes) {
 std::string Excerpt::text() const {
   const std::uint64_t dropped = total_ - start_.size() - end_.size();
   std::string start = readable(dropped == 0 ? start_ + end_ : start_);
-  if (dropped == 0 && start.empty() && total_ > 0) return fmt::format("[{} unprintable bytes]", total_);
   if (dropped == 0 && start.size() <= limit_) return start;
 
   // The end gets more room, as that is where failures are summed up.
@@ -93,6 +92,29 @@ std::string Excerpt::text() const {
   return fmt::format("{}{}[{} bytes left out; to see them, send the output to a file and search that]\n{}", first,
                      first.empty() || first.ends_with('\n') ? "" : "\n",
                      dropped + start.size() + end.size() - first.size() - last.size(), last);
+}
+
+void Backlog::add(std::string_view bytes) {
+  bytes_ += bytes;
+  if (bytes_.size() <= 2 * kept) return;
+  const std::size_t excess = bytes_.size() - tail(bytes_, kept).size();
+  bytes_.erase(0, excess);
+  dropped_ += excess;
+}
+
+std::uint64_t Backlog::end() const {
+  return dropped_ + (closed_ || bytes_.empty() ? bytes_.size() : unfinished_from(bytes_));
+}
+
+std::string Backlog::since(std::uint64_t place, std::size_t limit) const {
+  const std::uint64_t from = std::clamp(place, dropped_, end());
+  Excerpt excerpt(limit);
+  excerpt.add(std::string_view(bytes_).substr(from - dropped_, end() - from));
+  return (place < from ? fmt::format("[{} earlier bytes were not kept]\n", from - place) : "") + excerpt.text();
+}
+
+void add_note(std::string& output, std::string_view note) {
+  output += fmt::format("{}[{}]", output.empty() || output.ends_with('\n') ? "" : "\n", note);
 }
 
 void LiveOutput::add(std::string_view bytes) {

@@ -7,22 +7,16 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/exec.hpp"
 
 namespace tenon::tools::platform {
 namespace {
-
-std::vector<char*> pointers(std::span<const std::string> strings) {
-  std::vector<char*> list;
-  list.reserve(strings.size() + 1);
-  for (const std::string& each : strings) list.push_back(const_cast<char*>(each.c_str()));
-  list.push_back(nullptr);
-  return list;
-}
 
 std::multimap<pid_t, Descendant> processes_by_parent() {
   std::multimap<pid_t, Descendant> processes;
@@ -49,20 +43,22 @@ std::multimap<pid_t, Descendant> processes_by_parent() {
 
 }  // namespace
 
-pid_t spawn(std::span<const std::string> arguments, std::span<const std::string> variables, std::array<int, 3> stdio) {
-  const std::vector<char*> argv = pointers(arguments);
-  const std::vector<char*> envp = pointers(variables);
+pid_t spawn(std::span<const std::string> arguments, std::span<const std::string> variables,
+            std::initializer_list<int> descriptors, const char* device) {
+  const std::vector<char*> argv = c_strings(arguments);
+  const std::vector<char*> envp = c_strings(variables);
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  for (int target = 0; target < 3; ++target) {
-    if (stdio[target] < 0) {
-      ::posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+  int target = 0;
+  for (const int descriptor : descriptors) {
+    if (descriptor < 0) {
+      ::posix_spawn_file_actions_addopen(&actions, target++, device, O_RDWR, 0);
     } else {
-      ::posix_spawn_file_actions_adddup2(&actions, stdio[target], target);
+      ::posix_spawn_file_actions_adddup2(&actions, descriptor, target++);
     }
   }
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, target);
 
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
@@ -80,6 +76,14 @@ pid_t spawn(std::span<const std::string> arguments, std::span<const std::string>
   errno = error;
   if (error != 0) throw_errno("cannot start " + arguments.front());
   return pid;
+}
+
+Terminal::Terminal() : master(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)) {
+  const winsize size{.ws_row = 40, .ws_col = 120};
+  if (!master || ::unlockpt(master.get()) != 0 || ::ioctl(master.get(), TIOCSWINSZ, &size) != 0 ||
+      ::ptsname_r(master.get(), device.data(), device.size()) != 0) {
+    throw_errno("cannot make a terminal");
+  }
 }
 
 void adopt_orphans(const char* name) {

@@ -13,9 +13,16 @@
 
 namespace tenon::tools::platform {
 
-// Starts arguments[0] in a new process session, with default signal handling and no descriptors but these three.
-// -1 stands for /dev/null. Throws Error.
-pid_t spawn(std::span<const std::string> arguments, std::span<const std::string> variables, std::array<int, 3> stdio);
+// Starts arguments[0] in a new process session, with default signal handling and no descriptors but these, from 0 on.
+// -1 stands for `device`, which becomes its controlling terminal if it is one. Throws Error.
+pid_t spawn(std::span<const std::string> arguments, std::span<const std::string> variables,
+            std::initializer_list<int> descriptors, const char* device = "/dev/null");
+
+struct Terminal {
+  Terminal();
+  Fd master;
+  std::array<char, 64> device{};
+};
 
 // Makes this process the parent of all orphans below it, and gives it `name` in process lists.
 void adopt_orphans(const char* name);

@@ -14,7 +14,10 @@
 
 namespace tenon::tools {
 
-// What a finished command left running.
+struct Confinement;
+class Jobs;
+
+// A command in the background, or what a finished one left running.
 struct Job {
   int id = 0;
   std::string command;
@@ -28,6 +31,8 @@ struct Command {
   fs::path folder;
   Environment variables;         // These replace the session's.
   bool separate_errors = false;  // Otherwise they are part of the output.
+  Input input = Input::none;
+  std::shared_ptr<const Confinement> confinement;  // To run it in the sandbox.
 };
 
 // Starts one session's commands through a small child process, started on need. Any thread may use it.
@@ -41,14 +46,16 @@ class Runner {
   // For the commands to come.
   void configure(Environment environment, mode_t umask);
 
-  // Looks on the session's PATH, then in the system's usual folders.
-  std::optional<fs::path> find_program(std::string_view name);
+  const fs::path& program() const { return program_; }
 
-  // Its input is empty. Throws Error.
-  Process start(const Command& command);
+  // Looks on the session's PATH, then in the system's usual folders. One in `project`, where a confined command may
+  // have put it, is the last resort.
+  std::optional<fs::path> find_program(std::string_view name, const fs::path& project = {});
 
-  // Lets a process run on as a job, whose further output is discarded. Nothing if it is gone by then.
-  std::optional<Job> keep(Process& process, std::string command);
+  // Throws Error, or Cancelled while the sandbox is made ready.
+  Process start(const Command& command, const std::stop_token& stop = {});
+
+  const std::shared_ptr<Jobs>& job_table() const { return jobs_; }
 
   // Neither blocks.
   std::vector<Job> jobs();
@@ -58,27 +65,19 @@ class Runner {
   std::function<void(std::string report)> on_job_end;
 
  private:
-  struct KeptJob {
-    Job job;
-    Fd control;
-  };
+  struct Child;
 
-  std::vector<std::string> request_for(const Command& command);
-  void start_child();
-  void release_child() noexcept;
-  void forget_finished_jobs();
+  std::shared_ptr<Child> start_child(const Confinement* confinement, const Environment& environment) const;
 
   const fs::path program_;
+  const std::shared_ptr<Jobs> jobs_;
 
   std::mutex child_mutex_;  // Held while sending, which may block.
-  pid_t child_ = 0;
-  Fd socket_;
+  std::shared_ptr<Child> bare_, confined_;
 
   std::mutex mutex_;
-  Environment environment_;
+  std::shared_ptr<const Environment> environment_;
   mode_t umask_ = 022;
-  std::vector<KeptJob> jobs_;
-  int last_job_ = 0;
 };
 
 // The child's side. Returns its exit status.

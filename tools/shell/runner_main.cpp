@@ -17,6 +17,7 @@
 
 #include "protocol/types/error.hpp"
 #include "tools/shell/channel.hpp"
+#include "tools/shell/enclosure.hpp"
 #include "tools/shell/platform.hpp"
 #include "tools/shell/runner.hpp"
 
@@ -58,8 +59,9 @@ class Supervisor {
  public:
   Supervisor(Signals& signals, Fd control) : signals_(signals), control_(std::move(control)) {}
 
-  void run(Message request) {
+  void run(Message request, const std::optional<Enclosure>& enclosure) {
     try {
+      if (const Fd guard = enclosure ? enclosure->enter() : Fd()) send_message(control_, {word::guard}, {guard.get()});
       start(request);
     } catch (const Error& error) {
       send_message(control_, {word::failed, error.what()});
@@ -74,18 +76,28 @@ class Supervisor {
     platform::adopt_orphans("tenon-job");
     if (::chdir(request.fields[0].c_str()) != 0) throw_errno("cannot enter the folder " + request.fields[0]);
     ::umask(request.number(1));
-    const auto rest = std::span(request.fields).subspan(3);
-    const std::size_t count = request.number(2);
-    command_ = platform::spawn(rest.first(count), rest.subspan(count),
-                               {-1, request.descriptors[1].get(), request.descriptors[2].get()});
+    const auto rest = std::span(request.fields).subspan(4);
+    const auto arguments = rest.first(request.number(3)), variables = rest.subspan(arguments.size());
+    const auto input = static_cast<Input>(request.number(2));
+    const int output = request.descriptors[1].get(), errors = request.descriptors[2].get();
+    if (input == Input::terminal) {
+      const platform::Terminal terminal;
+      command_ = platform::spawn(arguments, variables, {-1, -1, -1}, terminal.device.data());
+      send_message(control_, {word::input}, {terminal.master.get()});
+    } else if (input == Input::pipe) {
+      const Pipe pipe;
+      command_ = platform::spawn(arguments, variables, {pipe.read.get(), output, errors});
+      send_message(control_, {word::input}, {pipe.write.get(), pipe.read.get()});
+    } else {
+      command_ = platform::spawn(arguments, variables, {-1, output, errors});
+    }
   }
 
   // True when nothing is left. False when what is left must be ended.
   bool watch() {
-    for (bool rest = false;;) {
-      std::array<pollfd, 3> inputs{
-          {{signals_.descriptor(), POLLIN}, {control_.get(), POLLIN}, {rest ? -1 : output_.get(), POLLIN}}};
-      ::poll(inputs.data(), inputs.size(), rest ? 5 : -1);
+    while (true) {
+      std::array<pollfd, 2> inputs{{{signals_.descriptor(), POLLIN}, {control_.get(), POLLIN}}};
+      ::poll(inputs.data(), inputs.size(), -1);
       if (inputs[0].revents != 0) {
         if (signals_.asked_to_end()) return false;
         const bool any_left = reap();
@@ -95,8 +107,6 @@ class Supervisor {
         if (!any_left) return true;
       }
       if (inputs[1].revents != 0 && !answer()) return false;
-      rest = inputs[2].revents != 0;  // So that a job that prints without end cannot keep two cores busy.
-      if (rest) discard_output();
     }
   }
 
@@ -112,26 +122,15 @@ class Supervisor {
   }
 
   bool answer() {
-    auto message = receive_message(control_);
-    if (!message) return false;
-    if (message->fields[0] == word::drain && !message->descriptors.empty()) {
-      output_ = std::move(message->descriptors[0]);
-    } else if (message->fields[0] == word::list) {
-      std::vector<std::string> fields{word::running, std::to_string(::getpid())};
-      for (auto& each : platform::descendants()) fields.push_back(std::move(each.name));
-      send_message(control_, fields);
-    }
+    if (!receive_message(control_)) return false;
+    std::vector<std::string> fields{word::running, std::to_string(::getpid())};
+    for (auto& each : platform::descendants()) fields.push_back(std::move(each.name));
+    send_message(control_, fields);
     return true;
-  }
-
-  void discard_output() {
-    std::array<char, 65'536> buffer;
-    if (::read(output_.get(), buffer.data(), buffer.size()) == 0) output_.close();
   }
 
   Signals& signals_;
   Fd control_;
-  Fd output_;
   pid_t command_ = 0;
   std::optional<int> status_;  // Until it is reported.
 };
@@ -151,6 +150,7 @@ class ForkServer {
       if (inputs[1].revents != 0) {
         auto request = receive_message(daemon_);
         if (!request) break;
+        if (request->descriptors.empty()) obey(*request);
         if (request->descriptors.size() == 3) fork_supervisor(std::move(*request));
       }
     }
@@ -159,13 +159,26 @@ class ForkServer {
   }
 
  private:
+  void obey(const Message& message) {
+    const auto orders = std::span(message.fields).subspan(1);
+    try {
+      trouble_.clear();
+      if (message.fields[0] == word::enclose) enclosure_.emplace(orders);
+      if (message.fields[0] == word::prepare && enclosure_) enclosure_->prepare(orders);
+    } catch (const Error& error) {
+      trouble_ = error.what();
+    }
+    if (message.fields[0] == word::enclose) send_message(daemon_, {enclosure_ ? word::ready : word::failed, trouble_});
+  }
+
   void fork_supervisor(Message request) {
     Fd control = std::move(request.descriptors[0]);
+    if (!trouble_.empty()) return static_cast<void>(send_message(control, {word::failed, trouble_}));
     const pid_t pid = ::fork();
     if (pid == 0) {
       daemon_.close();
       supervisors_.clear();
-      if (platform::follow_parent(self_)) Supervisor(signals_, std::move(control)).run(std::move(request));
+      if (platform::follow_parent(self_)) Supervisor(signals_, std::move(control)).run(std::move(request), enclosure_);
       if (::getppid() == self_) ::kill(self_, SIGCONT);  // In case the command stopped it.
       ::_exit(0);
     }
@@ -195,6 +208,8 @@ class ForkServer {
   const pid_t self_ = ::getpid();
   Fd daemon_{STDIN_FILENO};
   Signals signals_;
+  std::optional<Enclosure> enclosure_;
+  std::string trouble_;  // Why the next command cannot be confined.
   // The runner holds each control socket too, so that the daemon sees it close only when all processes are gone.
   std::map<pid_t, Fd> supervisors_;
   std::vector<Fd> bereft_;  // Those of supervisors that were killed.

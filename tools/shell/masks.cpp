@@ -1,0 +1,86 @@
+#include "tools/shell/masks.hpp"
+
+#include <algorithm>
+
+#include "protocol/types/paths.hpp"
+#include "tools/shell/channel.hpp"
+#include "tools/shell/enclosure.hpp"
+#include "tools/shell/exposure.hpp"
+
+namespace tenon::tools {
+
+void Masks::add(const Survey::Mark& mark) {
+  using Kind = Survey::Kind;
+  const auto& [kind, path] = mark;
+  // A rule that goes by more than the file's name would lose it if a folder above were renamed.
+  const auto pin_unless = [&](const auto& rule) {
+    if (!rule(rules_.folders.front() / "another folder" / mark.path.filename())) pin_folders_of(mark.path);
+  };
+  std::error_code error;
+  if (kind == Kind::repository) {
+    for (const fs::path& each : git_controls(path, home_)) {
+      if (path.filename() != ".git" || !is_inside(each, path)) reserve(each);
+    }
+  } else if (kind == Kind::hidden && fs::is_symlink(path, error)) {
+    if (const fs::path target = fs::canonical(path, error); !error && !is_inside(target, "/dev")) hide(target);
+  } else if (kind == Kind::hidden || kind == Kind::unreadable) {
+    orders_.push_back(order(Order::hide, path));
+    if (kind == Kind::hidden) pin_unless(rules_.hides);
+  } else if (kind == Kind::read_only || kind == Kind::link) {
+    orders_.push_back(order(Order::protect, path));
+    pin_unless(rules_.protects);
+    if (kind == Kind::link) reserve(fs::weakly_canonical(path.parent_path() / fs::read_symlink(path, error), error));
+  }
+}
+
+void Masks::hide(const fs::path& path) {
+  if (!holds_writable(path)) {
+    orders_.push_back(order(Order::hide, path));
+    return pin_folders_of(path);
+  }
+  if (std::ranges::count(writable_, path) > 0 || path == "/") return;
+  std::error_code error;  // All but the way to the project.
+  for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
+    if (!entry->is_symlink(error)) hide(entry->path());
+  }
+}
+
+void Masks::hide_socket(const fs::path& path) { orders_.push_back(order(Order::hide_socket, path)); }
+
+std::vector<std::string> Masks::orders() const {
+  std::vector<std::string> all{word::prepare};
+  for (const fs::path& folder : pinned_) all.push_back(order(Order::pin, folder));
+  all.insert(all.end(), orders_.begin(), orders_.end());
+  return all;
+}
+
+std::function<bool(const fs::path&)> Masks::guard() const {
+  return [writable = writable_, folders = rules_.folders, protects = rules_.protects, reserved = reserved_,
+          pinned = pinned_](const fs::path& path) {
+    if (!is_inside_any(path, writable) || std::ranges::count(writable, path) > 0) return true;
+    std::error_code ignored;
+    if (is_inside_any(path, reserved) || (pinned.contains(path) && !fs::exists(path, ignored))) return false;
+    // With a file named HEAD, git may take any folder for a repository.
+    return !is_inside_any(path, folders) || (path.filename() != "HEAD" && !protects(path));
+  };
+}
+
+// It can be neither changed nor made.
+void Masks::reserve(const fs::path& path) {
+  if (!is_inside_any(path, writable_) || holds_writable(path) || !reserved_.insert(path).second) return;
+  orders_.push_back(order(Order::protect, path));
+  pin_folders_of(path);
+}
+
+void Masks::pin_folders_of(const fs::path& path) {
+  for (fs::path folder = path.parent_path(); is_inside_any(folder, writable_) && !holds_writable(folder);) {
+    pinned_.insert(folder);
+    folder = folder.parent_path();
+  }
+}
+
+bool Masks::holds_writable(const fs::path& path) const {
+  return std::ranges::any_of(writable_, [&](const fs::path& each) { return is_inside(each, path); });
+}
+
+}  // namespace tenon::tools
