@@ -1,0 +1,128 @@
+// What clients add to a conversation: mentioned and pinned files, and the state of editors.
+#pragma once
+
+#include "protocol/types/codec.hpp"
+
+namespace tenon::method {
+
+struct FileMatch {
+  std::string path;     // Relative. A folder's ends in a slash.
+  std::string mention;  // As it is written in a message.
+};
+BOOST_DESCRIBE_STRUCT(FileMatch, (), (path, mention))
+
+struct CompleteFiles {
+  static constexpr std::string_view name = "_tenon/files/complete";
+  std::string cwd;
+  std::string query;  // What follows the @.
+  int limit = 20;
+  struct Result {
+    std::vector<FileMatch> matches;  // The best first.
+  };
+};
+BOOST_DESCRIBE_STRUCT(CompleteFiles, (), (cwd, query, limit))
+BOOST_DESCRIBE_STRUCT(CompleteFiles::Result, (), (matches))
+
+// The result of the three methods below, and the event of a change.
+struct Pins {
+  static constexpr const char* name = "_tenon/pins/changed";
+  std::vector<std::string> paths;
+};
+BOOST_DESCRIBE_STRUCT(Pins, (), (paths))
+
+struct ListPins {
+  static constexpr std::string_view name = "_tenon/pins/list";
+  std::string sessionId;
+  using Result = Pins;
+};
+BOOST_DESCRIBE_STRUCT(ListPins, (), (sessionId))
+
+struct Pin {
+  static constexpr std::string_view name = "_tenon/pins/add";
+  std::string sessionId;
+  std::string path;
+  using Result = Pins;
+};
+BOOST_DESCRIBE_STRUCT(Pin, (), (sessionId, path))
+
+struct Unpin {
+  static constexpr std::string_view name = "_tenon/pins/remove";
+  std::string sessionId;
+  std::optional<std::string> path;  // Without one, all.
+  using Result = Pins;
+};
+BOOST_DESCRIBE_STRUCT(Unpin, (), (sessionId, path))
+
+// From editors, as requests or notifications. Paths are absolute, and lines count from 1.
+
+struct Selection {
+  std::string path;
+  int startLine = 0;
+  int endLine = 0;
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(Selection, (), (path, startLine, endLine, text))
+
+// Replaces the last one.
+struct EditorView {
+  static constexpr std::string_view name = "_tenon/editor/view";
+  std::vector<std::string> openFiles;
+  std::optional<std::string> activeFile;
+  std::optional<Selection> selection;
+};
+BOOST_DESCRIBE_STRUCT(EditorView, (), (openFiles, activeFile, selection))
+
+BOOST_DEFINE_ENUM_CLASS(Severity, error, warning, info, hint)
+
+struct Diagnostic {
+  int line = 0;
+  Severity severity = Severity::error;
+  std::string message;
+};
+BOOST_DESCRIBE_STRUCT(Diagnostic, (), (line, severity, message))
+
+// Replaces those of this file.
+struct EditorDiagnostics {
+  static constexpr std::string_view name = "_tenon/editor/diagnostics";
+  std::string path;
+  std::vector<Diagnostic> diagnostics;
+};
+BOOST_DESCRIBE_STRUCT(EditorDiagnostics, (), (path, diagnostics))
+
+struct EditorBuffer {
+  static constexpr std::string_view name = "_tenon/editor/buffer";
+  std::string path;
+  bool unsaved = true;
+  std::optional<std::string> text;  // Without it, an unsaved file cannot be edited.
+};
+BOOST_DESCRIBE_STRUCT(EditorBuffer, (), (path, unsaved, text))
+
+struct EditorSaved {
+  static constexpr std::string_view name = "_tenon/editor/saved";
+  std::string path;
+};
+BOOST_DESCRIBE_STRUCT(EditorSaved, (), (path))
+
+// To editors.
+
+// A request to give a buffer the new text if it has the old one, and to leave it unsaved.
+struct ReplaceBuffer {
+  static constexpr std::string_view name = "_tenon/editor/replace";
+  std::string path;
+  std::string oldText;
+  std::string newText;
+  struct Result {
+    bool applied = false;
+  };
+};
+BOOST_DESCRIBE_STRUCT(ReplaceBuffer, (), (path, oldText, newText))
+BOOST_DESCRIBE_STRUCT(ReplaceBuffer::Result, (), (applied))
+
+// A notification: these open files have changed on disk.
+struct FilesChanged {
+  static constexpr std::string_view name = "_tenon/editor/changed";
+  std::vector<std::string> paths;
+};
+BOOST_DESCRIBE_STRUCT(FilesChanged, (), (paths))
+
+}  // namespace tenon::method
