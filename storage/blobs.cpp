@@ -54,8 +54,11 @@ std::string get_blob(Database& database, std::string_view hash) {
 }
 
 void release_blobs(Database& database, std::string_view session) {
+  database.run(
+      "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_users WHERE session = ?1) "
+      "AND NOT EXISTS (SELECT 1 FROM blob_users WHERE hash = blobs.hash AND session != ?1)",
+      session);
   database.run("DELETE FROM blob_users WHERE session = ?", session);
-  database.run("DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM blob_users)");
 }
 
 void move_to_blobs(Database& database, std::string_view session, json::value& value) {

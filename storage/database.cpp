@@ -6,6 +6,7 @@
 #include <sqlite3.h>
 
 #include "protocol/types/error.hpp"
+#include "storage/disk.hpp"
 
 namespace tenon::storage {
 
@@ -39,12 +40,17 @@ void Database::Close::operator()(sqlite3* handle) const { sqlite3_close(handle);
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Database::Database(fs::path path) : path_(std::move(path)) {
+  refuse_network(path_.parent_path(), file_system_of(path_.parent_path()));
+  std::error_code missing;
+  const bool is_new = fs::file_size(path_, missing) == 0 || missing;
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(path_.c_str(), &handle,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, wiping_vfs());
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, 5'000);
+  // So that space can be given back a little at a time. It can only be chosen while the file is empty.
+  if (is_new) run_script("PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = FULL");
 }
 
 void Database::run_script(const std::string& sql) {

@@ -1,0 +1,116 @@
+#include "daemon/library/document.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/chrono.h>
+
+#include "protocol/types/text.hpp"
+#include "tools/toolbox.hpp"
+
+namespace tenon::library {
+namespace {
+
+using Kind = Passage::Kind;
+
+std::string utc(std::int64_t time) { return fmt::format("{:%F %R} UTC", fmt::gmtime(time / 1'000'000)); }
+
+void fill(Passage& passage, const std::vector<Content>& content) {
+  passage.text = printable(text_of(content));
+  for (const Content& part : content) {
+    if (const auto* media = std::get_if<Media>(&part)) passage.media.push_back(media);
+  }
+}
+
+// Longer than any run of backticks in the text.
+std::string ticks_for(std::string_view text, std::size_t least) {
+  for (std::size_t at = 0; (at = text.find('`', at)) != std::string_view::npos;) {
+    const std::size_t end = std::min(text.find_first_not_of('`', at), text.size());
+    least = std::max(least, end - std::exchange(at, end) + 1);
+  }
+  std::string ticks(least, '`');
+  return ticks;
+}
+
+std::string fenced(std::string_view text, std::string_view language) {
+  if (trim(text).empty()) return "";
+  return fmt::format("{0}{1}\n{2}{3}{0}\n\n", ticks_for(text, 3), language, text, text.ends_with('\n') ? "" : "\n");
+}
+
+std::string as_quote(std::string_view text) {
+  std::string quote = "> ";
+  for (const char c : trim(text)) quote.append(1, c).append(c == '\n' ? "> " : "");
+  return quote + "\n\n";
+}
+
+}  // namespace
+
+std::vector<Passage> passages_of(const Archive& archive) {
+  std::vector<Passage> passages;
+  std::map<std::string, std::size_t> calls;
+  for (const Record& record : archive.records) {
+    if (const auto* message = std::get_if<UserMessage>(&record.entry)) {
+      passages.push_back({Kind::prompt, utc(record.time)});
+      fill(passages.back(), message->content);
+    } else if (const auto* reply = std::get_if<AssistantMessage>(&record.entry)) {
+      if (!reply->reasoning.empty()) passages.push_back({Kind::reasoning, "Reasoning", printable(reply->reasoning)});
+      if (!reply->text.empty()) passages.push_back({Kind::reply, "", printable(reply->text), false, record.starred});
+      for (const ToolCall& call : reply->calls) {
+        const tools::Intent intent = tools::prepare(call).intent;
+        calls[call.id] = passages.size();
+        passages.push_back({Kind::call, summary(intent.title, 200)});
+        if (intent.command && intent.title.find(*intent.command) == std::string::npos) {
+          passages.back().command = printable(*intent.command);
+        }
+      }
+    } else if (const auto* result = std::get_if<ToolResult>(&record.entry); result && calls.contains(result->call)) {
+      Passage& call = passages[calls[result->call]];
+      fill(call, result->content);
+      call.failed = result->status != ToolStatus::completed;
+      for (const FileDiff& diff : result->diffs) {
+        call.diff += printable(fmt::format("--- {0}\n+++ {0}\n{1}", diff.path, diff.hunks));
+      }
+    } else if (const auto* compaction = std::get_if<Compaction>(&record.entry)) {
+      passages.push_back({Kind::reasoning, "Summary of the session so far", printable(compaction->summary)});
+    } else if (const auto* end = std::get_if<TurnEnd>(&record.entry)) {
+      if (end->stop == Stop::cancelled) passages.push_back({Kind::notice, "", "Interrupted."});
+      if (end->error) passages.push_back({Kind::notice, "", printable(*end->error), true});
+    }
+  }
+  return passages;
+}
+
+std::string byline_of(const Archive& archive) {
+  std::string line = archive.cwd;
+  if (!archive.records.empty()) line += " · " + utc(archive.records.back().time);
+  std::vector<std::string_view> models;
+  for (const Record& record : archive.records) {
+    const auto* reply = std::get_if<AssistantMessage>(&record.entry);
+    if (reply == nullptr || reply->asked_of.empty() || std::ranges::count(models, reply->asked_of) > 0) continue;
+    line.append(" · ").append(models.emplace_back(reply->asked_of));
+  }
+  return printable(line);
+}
+
+std::string to_markdown(const Archive& archive) {
+  std::string text = fmt::format("# {}\n\n{}\n\n", archive.title, byline_of(archive));
+  Kind last = Kind::reply;
+  for (const Passage& passage : passages_of(archive)) {
+    if (std::exchange(last, passage.kind) == Kind::prompt && passage.kind != Kind::prompt) text += "## Assistant\n\n";
+    switch (passage.kind) {
+      case Kind::prompt: text += fmt::format("## User ({})\n\n{}", passage.heading, as_quote(passage.text)); break;
+      case Kind::reasoning: text += as_quote(fmt::format("*{}*\n\n{}", passage.heading, passage.text)); break;
+      case Kind::reply: text += fmt::format("{}{}\n\n", passage.starred ? "★\n\n" : "", trim(passage.text)); break;
+      case Kind::notice: text += as_quote(passage.text); break;
+      case Kind::call:
+        text += fmt::format("{0} {1} {0}{2}\n\n", ticks_for(passage.heading, 1), passage.heading,
+                            passage.failed ? " (failed)" : "");
+        text += fenced(passage.command, "sh") + fenced(passage.diff, "diff") + fenced(passage.text, "text");
+    }
+    for (const Media* media : passage.media) text += fmt::format("*Attachment: {}*\n\n", media->mime);
+  }
+  text.pop_back();
+  return text;
+}
+
+}  // namespace tenon::library
