@@ -67,7 +67,10 @@ class Search {
       wanted = wanted_spans(part);
       if (wanted.empty()) return true;
     }
-    Rows found = part.query("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC", query_.for_fts5());
+    const char* const sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC";
+    const std::string& probe = query_.longest_for_fts5();
+    if (probe != query_.for_fts5() && !part.query(sql, probe).next()) return true;
+    Rows found = part.query(sql, query_.for_fts5());
     if (!found.next()) return true;
     if (!chosen_) wanted = wanted_spans(part);
     do {

@@ -68,11 +68,13 @@ constexpr std::int64_t newest = std::numeric_limits<std::int64_t>::max();
 
 // The rowid up to which the index is filled. Its entry's time shows whether the store is still the same one.
 std::int64_t progress_of(Database& index, const Part& part, Database& store) {
-  index.run_script(
-      "PRAGMA synchronous = OFF;"
-      "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, content = '', columnsize = 0, tokenize = ascii);"
-      "CREATE TABLE IF NOT EXISTS spans (session TEXT PRIMARY KEY, first INTEGER, last INTEGER) WITHOUT ROWID;"
-      "CREATE TABLE IF NOT EXISTS progress (one INTEGER PRIMARY KEY, last INTEGER, time INTEGER)");
+  index.run_script("PRAGMA synchronous = OFF");
+  if (!index.query("SELECT 1 FROM sqlite_schema").next()) {
+    index.run_script(
+        "BEGIN; CREATE VIRTUAL TABLE words USING fts5(text, content = '', columnsize = 0, tokenize = ascii);"
+        "CREATE TABLE spans (session TEXT PRIMARY KEY, first INTEGER, last INTEGER) WITHOUT ROWID;"
+        "CREATE TABLE progress (one INTEGER PRIMARY KEY, last INTEGER, time INTEGER); COMMIT");
+  }
   Rows rows = index.query("SELECT last, time FROM progress");
   if (!rows.next()) return part.first - 1;
   if (!store.query("SELECT 1 FROM entries WHERE rowid = ? AND time = ?", rows.integer(0), rows.integer(1)).next()) {

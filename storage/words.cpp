@@ -157,18 +157,21 @@ Query::Query(std::string_view typed) {
     size = std::min({typed.find_first_of(" \t\r\n"), typed.find("\u3000"), typed.size()});
     const Words words(typed.substr(0, size));
     if (words.pieces.empty()) continue;
-    std::size_t last_word = words.pieces.size() - 1;
-    while (words.pieces[last_word].kind == Kind::hump) --last_word;
-    const bool open_ended = words.pieces[last_word].kind == Kind::word &&
-                            words.letters.size() - words.pieces[last_word].at >= shortest_stem;
+    // FTS5 reads every use of an open-ended word, which it need not do for the common words in a path.
+    const bool is_one_word =
+        words.pieces[0].kind == Kind::word &&
+        std::ranges::count(words.pieces, Kind::hump, &Words::Piece::kind) + 1 == std::ssize(words.pieces);
+    const bool open_ended = is_one_word && words.letters.size() >= shortest_stem;
     terms_.push_back({words.letters, open_ended});
 
     // Only letters and spaces stand between the quotes, so nothing typed is taken for FTS5's syntax.
     const std::string whole = spelled(words, false);
     const std::string apart = spelled(words, true);
     const std::string_view star = open_ended ? "*" : "";
-    for_fts5_ += fmt::format("{}(\"{}\"{}", for_fts5_.empty() ? "" : " AND ", whole, star);
-    for_fts5_ += whole == apart ? ")" : fmt::format(" OR \"{}\"{})", apart, star);
+    const std::string term = whole == apart ? fmt::format(R"("{}"{})", whole, star)
+                                            : fmt::format(R"(("{0}"{2} OR "{1}"{2}))", whole, apart, star);
+    for_fts5_.append(for_fts5_.empty() ? "" : " AND ").append(term);
+    if (term.size() > longest_for_fts5_.size()) longest_for_fts5_ = term;
   }
   if (terms_.empty()) throw BadInput("a search needs a letter or a digit; punctuation is not indexed");
 }

@@ -38,6 +38,7 @@ class Query {
   explicit Query(std::string_view typed);
 
   const std::string& for_fts5() const { return for_fts5_; }
+  const std::string& longest_for_fts5() const { return longest_for_fts5_; }  // That term is likely the rarest.
   bool fits(std::string_view text) const;
 
   // One line around the rarest term. Its second, fourth and so on pieces are the finds.
@@ -54,6 +55,7 @@ class Query {
 
   std::vector<Term> terms_;
   std::string for_fts5_;
+  std::string longest_for_fts5_;
 };
 
 // Printable, with one space for each run of white space.
