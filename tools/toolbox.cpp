@@ -7,6 +7,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
 #include "tools/files/apply_patch.hpp"
+#include "tools/files/buffers.hpp"
 #include "tools/files/edit.hpp"
 #include "tools/files/read.hpp"
 #include "tools/files/write.hpp"
@@ -96,10 +97,12 @@ Call bind_repaired(const Tool& tool, std::string_view arguments) {
     const auto [mended, dropped] =
         repair_arguments(parse_json(trim(arguments).empty() ? "{}" : arguments), tool.schema);
     Call call = tool.bind(mended);
-    if (call.intent.kind == ToolKind::edit || call.intent.kind == ToolKind::execute) refuse_if_essential(dropped);
+    const bool changes = call.intent.kind == ToolKind::edit || call.intent.kind == ToolKind::execute;
+    if (changes) refuse_if_essential(dropped);
     std::string note = summary(fmt::format("{}", fmt::join(dropped, ", ")), 200);
-    call.run = [run = std::move(call.run), note = std::move(note)](Context& context) {
+    call.run = [run = std::move(call.run), note = std::move(note), changes](Context& context) {
       ToolResult result = run_caught(run, context);
+      if (changes) buffers().files_changed();
       if (!note.empty()) result.content.emplace_back(Text{"[Ignored unknown arguments: " + note + "]"});
       return result;
     };

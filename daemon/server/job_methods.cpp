@@ -2,10 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "daemon/agent/commands.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/sessions.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/quiet_host.hpp"
 #include "tools/shell/jobs.hpp"
+#include "tools/toolbox.hpp"
+#include "tools/workspace/workspace.hpp"
 
 namespace tenon::server {
 namespace {
@@ -51,6 +57,30 @@ void stop(const Parts& parts, Peer& /*peer*/, const method::StopJob& params, con
   reply.ok();
 }
 
+// The user's own command, which no rule or sandbox holds back.
+net::Task<std::string> run_for_user(const Parts& parts, agent::Invocation call) {
+  constexpr std::size_t output_limit = 16'000;
+  if (call.unattended) throw BadInput("/run is for a person at a client, as a script's prompt may hold anyone's words");
+  if (call.argument.empty()) throw BadInput("expected a command after /run");
+  session::Session& session = *call.session;
+  if (!session.prompts.busy()) {
+    if (!session.origin) session.origin = call.origin;
+    session.equip(config_or_defaults(parts.home, session.cwd()));
+  }
+  tools::Workspace workspace(session.workspace().options());  // A turn may configure the session's meanwhile.
+  tools::QuietHost nobody;
+  tools::Context context{workspace, session.runner(), nobody, {}, output_limit};
+  const tools::Call bash =
+      tools::prepare({.name = "bash", .arguments = serialize(json::object{{"command", call.argument}})});
+  const ToolResult result = co_await net::offload([&] { return bash.run(context); });
+  const std::string output = text_of(result.content);
+  session.inform({"run", fmt::format("The user ran this command:\n{}\nIt printed:\n{}", call.argument, output)});
+
+  std::string fence = "```";
+  while (output.find(fence) != std::string::npos) fence += fence;
+  co_return fmt::format("{0}\n{1}\n{0}", fence, output);
+}
+
 }  // namespace
 
 void add_job_methods(Router& router, const Parts& parts) {
@@ -59,6 +89,8 @@ void add_job_methods(Router& router, const Parts& parts) {
   router.bind(parts, type);
   router.bind(parts, send_to_background);
   router.bind(parts, stop);
+  agent::add_command({"run", "Run a command yourself, and show the model its output", "COMMAND",
+                      [&parts](agent::Invocation call) { return run_for_user(parts, std::move(call)); }});
 }
 
 }  // namespace tenon::server

@@ -119,10 +119,10 @@ BOOST_DESCRIBE_STRUCT(ReplaceBuffer, (), (path, oldText, newText))
 BOOST_DESCRIBE_STRUCT(ReplaceBuffer::Result, (), (applied))
 
 // A notification: these open files have changed on disk.
-struct FilesChanged {
+struct ReloadFiles {
   static constexpr std::string_view name = "_tenon/editor/changed";
   std::vector<std::string> paths;
 };
-BOOST_DESCRIBE_STRUCT(FilesChanged, (), (paths))
+BOOST_DESCRIBE_STRUCT(ReloadFiles, (), (paths))
 
 }  // namespace tenon::method

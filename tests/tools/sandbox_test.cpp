@@ -163,6 +163,22 @@ TEST_F(P40_PathRules, SoAreThoseThatComeLater) {
   }
 }
 
+TEST_F(P40_PathRules, AndFromAJobThatIsTypedInto) {
+  dir.write(".env", "old");
+  ok("bash", {{"command", "sh"}, {"background", true}});
+  outside(fmt::format("echo {} >new; mv new .env", secret));
+  EXPECT_THAT(ok("job", {{"id", 1}, {"input", "cat .env; exit\n"}, {"wait", 60}}), HasSubstr("sandbox hides"));
+}
+
+TEST_F(P40_PathRules, ANewRuleHoldsAtOnceInTheSameSandbox) {
+  dir.write(".env", "allowed now");
+  dir.write("other", secret);
+  bash("echo kept >/tmp/note");
+  rules->rules = "changed";
+  rules->hides = [](const fs::path& path) { return path.filename() == "other"; };
+  EXPECT_THAT(bash("cat /tmp/note .env other"), AllOf(StartsWith("kept\nallowed now"), keeps_the_secret));
+}
+
 TEST_F(P40_PathRules, AndThoseInAFolderThatCannotBeListed) {
   dir.write("locked/.env", secret);
   fs::permissions(dir / "locked", fs::perms::none);

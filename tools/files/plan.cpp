@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/files/buffers.hpp"
 #include "tools/workspace/diff.hpp"
 #include "tools/workspace/replace.hpp"
 
@@ -14,6 +15,11 @@ std::vector<fs::path> resolve_all(const Workspace& workspace, const std::vector<
   resolved.reserve(paths.size());
   for (const std::string& path : paths) resolved.push_back(workspace.resolve(path));
   return resolved;
+}
+
+[[noreturn]] void throw_unsaved(const std::string& name) {
+  throw Error(name +
+              " has unsaved changes in the user's editor, which this would lose. Ask the user to save it first.");
 }
 
 std::vector<FileDiff> diffs_of(const std::deque<Plan::File>& files) {
@@ -52,7 +58,9 @@ Plan::File& Plan::file(std::size_t n) {
   }
   std::string name = workspace_.display(path);
   if (!is_utf8(path.native())) throw Error(name + " has a path that is not UTF-8. Use bash for it.");
-  auto [kind, bytes] = load(workspace_, path);
+  Current current = load_current(workspace_, path);
+  auto& [kind, bytes] = static_cast<Loaded&>(current);
+  if (current.unsaved == Current::Unsaved::unknown) throw_unsaved(name);
   if (kind == Loaded::Kind::folder) throw Error(name + " is a folder. Name a file.");
   check_writable(path);
 
@@ -61,14 +69,17 @@ Plan::File& Plan::file(std::size_t n) {
   if (!seen && !bytes.empty()) throw Error(name + " exists, and you have not read it. Read it first.");
   const bool outdated = kind == Loaded::Kind::file && seen && seen != fingerprint(bytes);
   auto existing = kind == Loaded::Kind::file ? std::optional(std::move(bytes)) : std::nullopt;
-  return files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated, original.text()});
+  return files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated,
+                                  current.unsaved == Current::Unsaved::shown, original.text()});
 }
 
 std::vector<FileChange> Plan::changes() const {
   std::vector<FileChange> changes;
   for (const File& file : files_) {
     FileChange& change = changes.emplace_back(FileChange{file.path, file.bytes});
-    if (!file.exists) continue;
+    if (file.unsaved && !file.exists) throw_unsaved(file.name);
+    if (file.unsaved) change.after = file.text;
+    if (file.unsaved || !file.exists) continue;
     const File& source = file.moved_from != nullptr ? *file.moved_from : file;
     std::string bytes = source.original.encode(file.text);
     if (bytes.size() > max_file_size) {
@@ -87,7 +98,13 @@ std::vector<FileDiff> Plan::diffs() const {
 }
 
 ToolResult Plan::carry_out(std::string report) const {
-  const std::vector<FileChange> all = changes();
+  std::vector<FileChange> all = changes();
+  for (const File& file : files_) {
+    if (!file.unsaved) continue;
+    report += fmt::format(
+        "\n{} is unsaved in the user's editor. The change went there, and commands will see it once the user saves.",
+        file.name);
+  }
   ToolResult result = ToolResult::ok(std::move(report));
   result.diffs = diffs_of(files_);
   for (std::size_t n = 0; n < all.size(); ++n) {
@@ -96,8 +113,36 @@ ToolResult Plan::carry_out(std::string report) const {
       result.seen.push_back({all[n].path, fingerprint(*bytes)});
     }
   }
-  commit(all, workspace_.options().umask, workspace_.witness);
+  make(std::move(all));
   return result;
+}
+
+// Editors come first, as they are the likelier to refuse.
+void Plan::make(std::vector<FileChange> all) const {
+  std::vector<FileChange> on_disk;
+  std::vector<const File*> replaced;
+  try {
+    for (std::size_t n = 0; n < all.size(); ++n) {
+      const File& file = files_[n];
+      if (!file.unsaved) {
+        on_disk.push_back(std::move(all[n]));
+      } else if (file.text != file.bytes) {
+        buffers().replace(file.path, file.name, file.bytes.value_or(""), file.text);
+        replaced.push_back(&file);
+      }
+    }
+    if (!on_disk.empty()) commit(on_disk, workspace_.options().umask, workspace_.witness);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    for (const File* file : replaced) {
+      try {
+        buffers().replace(file->path, file->name, file->text, file->bytes.value_or(""));
+      } catch (const Error&) {
+        message += fmt::format(" But {} keeps its change in the editor.", file->name);
+      }
+    }
+    throw Error(message);
+  }
 }
 
 Intent intent_to_edit(const std::vector<std::string>& paths) {

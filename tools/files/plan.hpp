@@ -17,6 +17,7 @@ class Plan {
     std::optional<std::string> bytes;  // Absent if it does not exist.
     TextFile original;
     bool outdated;                     // It changed since the model read it.
+    bool unsaved;                      // Its bytes are an editor's text, and the change goes there.
     std::string text;                  // What it shall hold.
     bool exists = bytes.has_value();   // Whether it shall.
     const File* moved_from = nullptr;  // The file whose encoding and mode it takes.
@@ -39,6 +40,7 @@ class Plan {
 
  private:
   std::vector<FileChange> changes() const;
+  void make(std::vector<FileChange> all) const;
 
   const Workspace& workspace_;
   std::vector<fs::path> paths_;

@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/files/buffers.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/workspace/excerpt.hpp"
 #include "tools/workspace/media.hpp"
-#include "tools/workspace/text_file.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -91,7 +91,8 @@ std::string listing(const fs::path& folder) {
 std::string read_one(const Workspace& workspace, std::string_view path, const Range& range, std::size_t budget,
                      ToolResult& result) {
   const fs::path resolved = workspace.resolve(path);
-  const auto [kind, bytes] = load(workspace, resolved);
+  const Current current = load_current(workspace, resolved);
+  const auto& [kind, bytes] = static_cast<const Loaded&>(current);
   if (kind == Loaded::Kind::missing) throw_missing(workspace, resolved);
   if (kind == Loaded::Kind::folder) return page_of(listing(resolved), range, budget, false).text;
 
@@ -110,6 +111,9 @@ std::string read_one(const Workspace& workspace, std::string_view path, const Ra
   Page page = page_of(file.text(), range, budget, true);
   if (!file.encoding_known())
     page.text += fmt::format("[Not UTF-8: unknown bytes show as \uFFFD. {}]\n", name_the_encoding);
+  if (current.unsaved == Current::Unsaved::shown) page.text += "[With unsaved changes from the user's editor.]\n";
+  if (current.unsaved == Current::Unsaved::unknown)
+    page.text += "[As on disk. The user's editor has unsaved changes.]\n";
 
   // A look at one part does not show what changed elsewhere since the last read.
   const bool glance = !page.whole && (range.offset > 1 || range.limit > 0);

@@ -38,20 +38,23 @@ int make_read_only(int folder, const char* path, unsigned flags) {
   return ::mount_setattr(folder, path, flags, &attributes, sizeof attributes);
 }
 
-// A mount point can be neither renamed nor removed. A link is not followed.
-void mount_on_itself(const char* path, bool read_only) {
+// A mount point can be neither renamed nor removed. A link is not followed. True if it mounted.
+bool mount_on_itself(const char* path, bool read_only) {
   const Fd file(::open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC));
-  if (!file && is_unreachable()) return;
+  if (!file && is_unreachable()) return false;
   struct statvfs mount{};
   struct statx status{};
   require(::fstatvfs(file.get(), &mount) | ::statx(file.get(), "", AT_EMPTY_PATH, 0, &status), "protect", path);
-  if ((mount.f_flag & ST_RDONLY) != 0 || (!read_only && (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0)) return;
+  if ((mount.f_flag & ST_RDONLY) != 0 || (!read_only && (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0))
+    return false;
 
   const Fd copy(::open_tree(file.get(), "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH));
   if (!copy || (read_only && make_read_only(copy.get(), "", AT_RECURSIVE | AT_EMPTY_PATH) != 0) ||
       ::move_mount(copy.get(), "", file.get(), "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) != 0) {
     if (!is_unreachable()) require(-1, "protect", path);
+    return false;
   }
+  return true;
 }
 
 // Commands get none, but root's keep what it needs to own files and to be another user.
@@ -128,8 +131,11 @@ void Enclosure::prepare(std::span<const std::string> orders) {
   for (const std::string& each : orders) {
     const auto kind = static_cast<Order>(each.at(0));
     read_only_ |= kind == Order::read_only;
-    if (kind == Order::hide || kind == Order::hide_socket) hide(&each[1], kind == Order::hide_socket);
-    if (kind == Order::protect || kind == Order::pin) mount_on_itself(&each[1], kind == Order::protect);
+    if (kind == Order::anew) lift_all_but(orders);
+    if (kind == Order::pin) mount_on_itself(&each[1], false);
+    if (kind == Order::hide_socket) hide(&each[1], true);
+    if ((kind == Order::hide && hide(&each[1], false)) || (kind == Order::protect && mount_on_itself(&each[1], true)))
+      mounted_.insert(each);
   }
   // An overlay remembers which files were missing, and would not see what has been downloaded since.
   for (const std::string& path : overlays_) {
@@ -161,13 +167,24 @@ void Enclosure::overlay(const char* path, bool may_be_empty) {
   }
 }
 
-void Enclosure::hide(const char* path, bool only_a_socket) const {
+void Enclosure::lift_all_but(std::span<const std::string> orders) {
+  const std::set<std::string_view> wanted(orders.begin(), orders.end());
+  std::erase_if(mounted_, [&](const std::string& each) {
+    if (wanted.contains(each)) return false;
+    ::umount2(&each[1], MNT_DETACH | UMOUNT_NOFOLLOW);
+    return true;
+  });
+}
+
+bool Enclosure::hide(const char* path, bool only_a_socket) const {
   struct stat status{};
   const bool exists = ::stat(path, &status) == 0;
-  if (exists && (status.st_dev == masks_ || (only_a_socket && !S_ISSOCK(status.st_mode)))) return;
+  if (exists && (status.st_dev == masks_ || (only_a_socket && !S_ISSOCK(status.st_mode)))) return false;
   if (!exists || ::mount(S_ISDIR(status.st_mode) ? folder_mask : file_mask, path, nullptr, MS_BIND, nullptr) != 0) {
     if (!is_unreachable()) require(-1, "hide", path);
+    return false;
   }
+  return true;
 }
 
 }  // namespace tenon::tools

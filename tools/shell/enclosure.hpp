@@ -1,6 +1,7 @@
 // The runner's side of the sandbox. Bubblewrap leaves the runner, and no command, the right to mount.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ enum class Order : char {
   network = 'n',  // The user's is shared.
   // Before each command.
   read_only = 'r',
+  anew = 'a',  // The rules have changed, so what is not ordered again is lifted. It comes first.
   hide = 'h',
   hide_socket = 'k',
   protect = 'p',
@@ -36,7 +38,7 @@ class Enclosure {
  public:
   explicit Enclosure(std::span<const std::string> orders);
 
-  // What is hidden or protected stays so, for commands that are running too.
+  // What is hidden or protected stays so while the rules do, for commands that are running too.
   void prepare(std::span<const std::string> orders);
 
   // In a command's supervisor. Returns the guard's descriptor, if the command may write.
@@ -44,10 +46,12 @@ class Enclosure {
 
  private:
   void overlay(const char* path, bool may_be_empty);
-  void hide(const char* path, bool only_a_socket) const;
+  bool hide(const char* path, bool only_a_socket) const;  // True if it mounted.
+  void lift_all_but(std::span<const std::string> orders);
 
   std::vector<std::string> writable_;
   std::vector<std::string> overlays_;
+  std::set<std::string> mounted_;  // The orders to hide or protect that took a mount.
   int layers_ = 0;
   dev_t masks_ = 0;
   Fd socket_rules_;

@@ -31,6 +31,7 @@ ToolResult JobTool::run(Context& context) const {
   if (job == 0) return ToolResult::ok(jobs.overview());
   Jobs::Wish wish{.stop = stop.value_or(false), .until = until->value_or("")};
   if (!input->value_or("").empty()) wish.input = *input;
+  if (wish.input) context.runner.renew_sandbox(context.stop);
   if (wait->value_or(0) > 0 || !wish.until.empty()) wish.wait = time_limit(*wait);
   try {
     std::string text = jobs.attend(job, wish, context.output_limit, context.stop);

@@ -7,6 +7,7 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/files/buffers.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -190,6 +191,7 @@ void Jobs::follow(Entry& entry, Process process) {
   } catch (const std::exception& error) {
     add_output(entry, error.what());
   }
+  buffers().files_changed();
   finish(entry, status_told ? std::nullopt : process.status());
 }
 

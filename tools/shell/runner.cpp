@@ -92,6 +92,7 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const Environment> environment = environment_;
   const mode_t umask = umask_;
+  if (command.confinement) last_confinement_ = command.confinement;
   lock.unlock();
 
   Process process;
@@ -125,6 +126,16 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
   }
   while (process.input_ != Input::none && !process.gone()) process.take_report();
   return process;
+}
+
+void Runner::renew_sandbox(const std::stop_token& stop) {
+  if (std::ranges::none_of(jobs(), &Job::confined)) return;
+  std::unique_lock lock(mutex_);
+  const Command nothing{.arguments = {"/bin/sh", "-c", ":"}, .folder = "/", .confinement = last_confinement_};
+  lock.unlock();
+  Process process = start(nothing, stop);
+  while (!process.gone() && !stop.stop_requested()) process.wait(Clock::time_point::max(), stop);
+  if (stop.stop_requested()) throw Cancelled();
 }
 
 std::vector<Job> Runner::jobs() { return jobs_->running(false); }

@@ -55,6 +55,9 @@ class Runner {
   // Throws Error, or Cancelled while the sandbox is made ready.
   Process start(const Command& command, const std::stop_token& stop = {});
 
+  // Hides from confined jobs what has come to need it since the last confined command. Blocks, and throws as start does.
+  void renew_sandbox(const std::stop_token& stop);
+
   const std::shared_ptr<Jobs>& job_table() const { return jobs_; }
 
   // Neither blocks.
@@ -78,6 +81,7 @@ class Runner {
   std::mutex mutex_;
   std::shared_ptr<const Environment> environment_;
   mode_t umask_ = 022;
+  std::shared_ptr<const Confinement> last_confinement_;
 };
 
 // The child's side. Returns its exit status.

@@ -71,21 +71,10 @@ std::vector<fs::path> outermost(std::vector<fs::path> paths) {
 
 }  // namespace
 
-Sandbox::Sandbox(const Confinement& confinement, const Environment& environment)
-    : given_(confinement), rules_(confinement), first_orders_{word::enclose} {
+Sandbox::Sandbox(const Confinement& confinement, const Environment& environment) : first_orders_{word::enclose} {
   std::error_code missing;
   home_ = fs::canonical(variable(environment, "HOME"), missing);
-  rules_.folders = outermost(confinement.folders);
-  if (!rules_.hides) rules_.hides = [](const fs::path&) { return false; };
-  // A project that holds the home folder does not own what starts the user's shell and programs.
-  const fs::path home = is_inside_any(home_, rules_.folders) ? home_ : "";
-  rules_.rules += home.native();
-  rules_.protects = [protects = confinement.protects,
-                     dot = home.empty() ? "" : (home / ".").native()](const fs::path& path) {
-    return (!dot.empty() && path.native().starts_with(dot)) || path.native().ends_with("/.git") ||
-           (protects && protects(path));
-  };
-  survey_ = Survey::of(rules_);
+  take_rules(confinement);
 
   writable_ = confinement.folders;
   for (const fs::path& path : confinement.writable) {
@@ -97,6 +86,20 @@ Sandbox::Sandbox(const Confinement& confinement, const Environment& environment)
   if (confinement.network) first_orders_.push_back(order(Order::network));
   show_what_is_needed(environment);
   plan_caches(environment);
+}
+
+void Sandbox::take_rules(const Confinement& confinement) {
+  given_ = rules_ = confinement;
+  rules_.folders = outermost(confinement.folders);
+  if (!rules_.hides) rules_.hides = [](const fs::path&) { return false; };
+  // A project that holds the home folder does not own what starts the user's shell and programs.
+  const std::string dot = is_inside_any(home_, rules_.folders) ? home_ / "." : "";
+  rules_.rules += dot;
+  rules_.protects = [protects = confinement.protects, dot](const fs::path& path) {
+    return (!dot.empty() && path.native().starts_with(dot)) || path.native().ends_with("/.git") ||
+           (protects && protects(path));
+  };
+  survey_ = Survey::of(rules_);
 }
 
 void Sandbox::show_what_is_needed(const Environment& environment) {
@@ -140,8 +143,7 @@ bool Sandbox::is_visible(const fs::path& path) const {
 }
 
 bool Sandbox::serves(const Confinement& confinement) const {
-  return confinement.folders == given_.folders && confinement.rules == given_.rules &&
-         confinement.hidden == given_.hidden && confinement.writable == given_.writable &&
+  return confinement.folders == given_.folders && confinement.writable == given_.writable &&
          confinement.network == given_.network;
 }
 
@@ -187,6 +189,10 @@ std::vector<std::string> Sandbox::launch(const std::vector<std::string>& runner)
 
 Sandbox::Terms Sandbox::terms(const Confinement& confinement, const Environment& environment,
                               const std::stop_token& stop) {
+  if (confinement.rules != given_.rules || confinement.hidden != given_.hidden) {
+    take_rules(confinement);
+    has_new_rules_ = true;
+  }
   Masks masks(rules_, writable_, home_);
   const std::vector<fs::path> bound = bound_sockets();
   for (const Survey::Mark& mark : survey_->marks(stop)) {
@@ -215,6 +221,7 @@ Sandbox::Terms Sandbox::terms(const Confinement& confinement, const Environment&
   hide(shell_profiles(environment), false);
   Terms terms{masks.orders(), environment_from(environment, confinement.variables), masks.guard()};
   if (confinement.read_only) terms.orders.push_back(order(Order::read_only));
+  if (std::exchange(has_new_rules_, false)) terms.orders.insert(terms.orders.begin() + 1, order(Order::anew));
   return terms;
 }
 

@@ -33,12 +33,13 @@ class Sandbox {
   Terms terms(const Confinement& confinement, const Environment& environment, const std::stop_token& stop);
 
  private:
+  void take_rules(const Confinement& confinement);
   void show_what_is_needed(const Environment& environment);
   void plan_caches(const Environment& environment);
   bool is_visible(const fs::path& path) const;
   Environment environment_from(const Environment& sessions, const std::vector<std::string>& passed) const;
 
-  const Confinement given_;
+  Confinement given_;
   fs::path home_;
   Confinement rules_;  // Whose functions are set, and whose folders lie beside each other.
   std::vector<fs::path> writable_;
@@ -48,6 +49,7 @@ class Sandbox {
   std::shared_ptr<Survey> survey_;
   std::set<fs::path> first_sockets_;  // Those in its folders before any command ran.
   bool has_run_ = false;
+  bool has_new_rules_ = false;
 };
 
 }  // namespace tenon::tools

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "protocol/types/context_methods.hpp"
+#include "protocol/types/fd.hpp"
+#include "tools/workspace/stamp.hpp"
+
+namespace tenon::context {
+
+// What one editor shows. Its paths have their links resolved.
+struct EditorState {
+  method::EditorView view;
+  std::map<std::string, std::vector<method::Diagnostic>> diagnostics;  // Errors and warnings.
+  std::vector<fs::path> unsaved;
+};
+
+// The clients that have reported as editors. They are forgotten when they leave.
+class Editors {
+ public:
+  struct Client {
+    std::weak_ptr<const void> life;
+    std::function<bool(const std::string& session)> attends;     // Called on the loop.
+    std::function<void(std::vector<std::string>)> tell_changed;  // Called on any thread.
+  };
+
+  // On the loop. They throw BadInput.
+  void show(Client client, method::EditorView view);
+  void diagnose(Client client, method::EditorDiagnostics report);
+  void saved(const void* client, const fs::path& file);
+
+  // Of the editor that last showed something, among those attached to this session. On the loop.
+  std::optional<EditorState> state_for(const std::string& session);
+
+  // Tells each which of its open files have changed. Blocks.
+  void look_at_files();
+
+ private:
+  struct OpenFile {
+    std::string as_named;
+    tools::Stamp stamp;
+  };
+  struct Editor {
+    Client client;
+    EditorState state;
+    std::map<fs::path, OpenFile> open;
+    std::uint64_t shown = 0;
+  };
+
+  Editor& editor_of(Client client);
+  void forget_those_gone();
+
+  std::mutex mutex_;
+  std::map<const void*, Editor> editors_;
+  std::uint64_t last_shown_ = 0;
+};
+
+// With its links resolved. Throws BadInput unless it is absolute.
+fs::path real_file(const std::string& path);
+
+}  // namespace tenon::context
