@@ -16,6 +16,9 @@ class Sessions;
 
 namespace tenon::undo {
 
+class History;
+struct Subject;
+
 // Which call makes a change.
 struct Source {
   std::string session;
@@ -42,6 +45,16 @@ class Checkpoints {
   void restore(const std::string& session, const std::vector<Seq>& left, const std::vector<Seq>& entered);
   // Returns when nothing of a forgotten session is left in the files. Gives the bytes that it freed, or would.
   std::int64_t collect(bool dry_run);
+
+  void with_history(const Subject& subject, const std::function<void(History&)>& work);
+  // When each last made a change that can be undone, or last undid one. 0 for never.
+  std::vector<std::int64_t> latest(const fs::path& root, const std::vector<std::string>& sessions, bool undone);
+  // The model has been told that a file which it saw with one fingerprint has another.
+  void told(const std::string& session, const SeenFile& seen, const std::string& now);
+
+ private:
+  struct Shared;
+  std::shared_ptr<Shared> shared_;  // Workers hold it too.
 };
 
 }  // namespace tenon::undo

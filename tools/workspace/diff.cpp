@@ -131,26 +131,41 @@ std::vector<Change> diff_lines(Lines before, Lines after) {
   return changes;
 }
 
-FileDiff make_diff(std::string path, std::optional<std::string_view> before, std::string_view after) {
-  const auto old_lines = split_lines(before.value_or("")), new_lines = split_lines(after);
-  const std::vector<Change> changes = diff_lines(old_lines, new_lines);
-  const bool large = std::max(before.value_or("").size(), after.size()) > large_file;
-  std::string hunks, old_text(large ? "" : before.value_or("")), new_text(large ? "" : after);
-
+std::vector<DiffHunk> hunks_of(std::span<const Change> changes, std::size_t old_lines) {
+  std::vector<DiffHunk> hunks;
   for (auto first = changes.begin(); first != changes.end();) {
     auto last = first;
     while (last + 1 != changes.end() && last[1].old_begin - last->old_end <= 2 * context_lines) ++last;
     const std::size_t lead = std::min(context_lines, first->old_begin);
-    const std::size_t trail = std::min(context_lines, old_lines.size() - last->old_end);
-    const Change hunk{first->old_begin - lead, last->old_end + trail, first->new_begin - lead, last->new_end + trail};
+    const std::size_t trail = std::min(context_lines, old_lines - last->old_end);
+    const Change lines{first->old_begin - lead, last->old_end + trail, first->new_begin - lead, last->new_end + trail};
+    hunks.push_back({lines, {first, last + 1}});
+    first = last + 1;
+  }
+  return hunks;
+}
 
-    hunks += fmt::format("@@ -{} +{} @@\n", range(hunk.old_begin, hunk.old_end), range(hunk.new_begin, hunk.new_end));
-    for (std::size_t at = hunk.old_begin; first <= last; at = first++->old_end) {
-      append_lines(hunks, ' ', slice(old_lines, at, first->old_begin));
-      append_lines(hunks, '-', slice(old_lines, first->old_begin, first->old_end));
-      append_lines(hunks, '+', slice(new_lines, first->new_begin, first->new_end));
-    }
-    append_lines(hunks, ' ', slice(old_lines, last->old_end, hunk.old_end));
+void append_hunk(std::string& out, const DiffHunk& hunk, Lines before, Lines after) {
+  const Change& lines = hunk.lines;
+  out += fmt::format("@@ -{} +{} @@\n", range(lines.old_begin, lines.old_end), range(lines.new_begin, lines.new_end));
+  std::size_t at = lines.old_begin;
+  for (const Change& change : hunk.changes) {
+    append_lines(out, ' ', slice(before, at, change.old_begin));
+    append_lines(out, '-', slice(before, change.old_begin, change.old_end));
+    append_lines(out, '+', slice(after, change.new_begin, change.new_end));
+    at = change.old_end;
+  }
+  append_lines(out, ' ', slice(before, at, lines.old_end));
+}
+
+FileDiff make_diff(std::string path, std::optional<std::string_view> before, std::string_view after) {
+  const auto old_lines = split_lines(before.value_or("")), new_lines = split_lines(after);
+  const bool large = std::max(before.value_or("").size(), after.size()) > large_file;
+  std::string hunks, old_text(large ? "" : before.value_or("")), new_text(large ? "" : after);
+
+  for (const DiffHunk& each : hunks_of(diff_lines(old_lines, new_lines), old_lines.size())) {
+    append_hunk(hunks, each, old_lines, new_lines);
+    const Change& hunk = each.lines;
     if (!large) continue;
     for (const std::string_view line : slice(old_lines, hunk.old_begin, hunk.old_end)) old_text += line;
     for (const std::string_view line : slice(new_lines, hunk.new_begin, hunk.new_end)) new_text += line;

@@ -1,0 +1,291 @@
+#include "daemon/undo/baseline.hpp"
+
+#include <algorithm>
+
+#include "protocol/types/codec.hpp"
+#include "storage/store.hpp"
+
+namespace tenon::undo {
+namespace {
+
+using tools::Index;
+
+constexpr std::size_t files_at_once = 256;
+constexpr std::int64_t bytes_at_once = std::int64_t{1} << 20;
+constexpr std::int64_t small_file = std::int64_t{256} << 10;
+constexpr int most_gaps = 50;                     // That one command names.
+constexpr std::int64_t report_delay = 2'000'000;  // The microseconds by which an editor may report a save late.
+
+}  // namespace
+
+Baseline::Baseline(Store& store, Setup setup, Tell tell)
+    : store_(store), setup_(std::move(setup)), coverage_(setup_.settings), tell_(std::move(tell)), root_(setup_.root) {
+  for (const std::string& folder : setup_.own_folders) {
+    std::error_code error;
+    own_folders_.push_back(name_of_path(root_, fs::weakly_canonical(folder, error)));
+  }
+}
+
+Baseline::~Baseline() { store_.set_in_use(id_, false); }
+
+bool Baseline::is_ours(std::string_view path) const {
+  return std::ranges::any_of(own_folders_,
+                             [&](const auto& folder) { return !folder.empty() && lies_in(path, folder); });
+}
+
+bool Baseline::load(Index& index) {
+  std::vector<std::pair<std::string, tools::Stamp>> listed;
+  if (!index.follow([&](const Index::Entry& entry) {
+        if (!entry.ignored && !is_ours(entry.path)) listed.emplace_back(entry.path, entry.stamp);
+      })) {
+    return false;
+  }
+  std::ranges::sort(listed, {}, [](const auto& each) -> const std::string& { return each.first; });
+
+  const Store::Access database = store_.open();
+  const std::string setup = serialize(to_json(setup_));
+  bool same_setup = false;
+  database->run("INSERT OR IGNORE INTO projects VALUES (NULL, ?, '', '', 0)", setup_.root);
+  if (auto rows = database->query("SELECT id, setup, running FROM projects WHERE root = ?", setup_.root); rows.next()) {
+    id_ = rows.integer(0);
+    same_setup = rows.view(1) == setup;
+    running_ = rows.text(2);
+  }
+  database->run("UPDATE projects SET setup = ?, opened = ? WHERE id = ?", setup, storage::now(), id_);
+  store_.set_in_use(id_, true);
+
+  Batch batch;
+  if (!running_.empty()) batch.window = {from_json<std::vector<Owner>>(parse_json(running_)), Doubt::crash};
+  auto next = listed.begin();
+  const auto take_new = [&](std::optional<std::string_view> before) {
+    for (; next != listed.end() && (!before || next->first < *before); ++next) {
+      batch.changes.emplace_hint(batch.changes.end(), std::move(next->first), Index::Change{.stamp = next->second});
+    }
+  };
+  for (auto rows = database->query("SELECT path, stamp, gap, size FROM files WHERE project = ? ORDER BY path", id_);
+       rows.next();) {
+    const std::string_view path = rows.view(0);
+    take_new(path);
+    const tools::Stamp old{rows.integer(1)};
+    const tools::Stamp now = next != listed.end() && next->first == path ? next++->second : tools::Stamp();
+    size_ += rows.integer(3);
+    if (!old.vouches_for(now) || rows.integer(2) != 0 || !same_setup) {
+      batch.changes.emplace(path, Index::Change{.stamp = now, .existed = true, .touched = !old.same_as(now)});
+    }
+  }
+  take_new(std::nullopt);
+  add(std::move(batch));
+  return true;
+}
+
+void Baseline::add(Batch batch) {
+  std::erase_if(batch.changes, [this](const auto& each) { return is_ours(each.first); });
+  if (batch.changes.empty() && batch.known.empty() && batch.saved.empty() && batch.user.empty()) return;
+  batches_.push_back(std::move(batch));
+}
+
+void Baseline::set_running(const std::vector<Owner>& owners) {
+  std::string running = owners.empty() ? "" : serialize(to_json(owners));
+  if (running == running_) return;
+  store_.open()->run("UPDATE projects SET running = ? WHERE id = ?", running, id_);
+  running_ = std::move(running);
+}
+
+void Baseline::work() {
+  if (!behind()) return save_some();
+  Batch& batch = batches_.front();
+  if (!batch.saved.empty()) take_save(batch.saved);
+  if (!batch.user.empty()) store_.open()->run("INSERT OR IGNORE INTO users VALUES (?, ?)", batch.user, setup_.root);
+  store_.transaction([&] {
+    for (const Move& move : batch.known) take_known(batch.window, move);
+  });
+  take_changes(batch);
+  if (!batch.changes.empty()) return;
+  if (entered_) {
+    last_owners_ = batch.window.owners;
+    for (const Owner& owner : last_owners_) tell_(owner.session, warning_);
+  }
+  batches_.pop_front();
+  inodes_.reset();
+  gaps_ = {};
+  entered_ = false;
+  warning_.clear();
+}
+
+void Baseline::take_changes(Batch& batch) {
+  if (batch.window.owners.empty()) {
+    return store_.transaction([&] {
+      for (; !batch.changes.empty(); batch.changes.erase(batch.changes.begin())) {
+        const auto& [path, change] = *batch.changes.begin();
+        if (change.ignored || !change.stamp.exists()) {
+          set_row(path, {});
+        } else {
+          unsaved_[path] = change.stamp;
+        }
+      }
+    });
+  }
+  if (!inodes_) {
+    std::set<std::int64_t>& inodes = inodes_.emplace();
+    for (const auto& [path, change] : batch.changes) {
+      const auto row = change.existed && !change.was_ignored ? row_of(path) : std::nullopt;
+      if (row && row->version.known() && !unsaved_.contains(path)) inodes.insert(row->inode);
+    }
+  }
+  std::vector<std::pair<std::string, Found>> files;
+  std::int64_t bytes = 0;
+  for (const auto& [path, change] : batch.changes) {
+    Found found;
+    if (change.ignored && (change.was_ignored || !change.existed)) {
+      found.version = Version::unknown(path == ".git" || path.ends_with("/.git") ? Gap::git : Gap::ignored);
+    } else if (change.stamp.exists()) {
+      found = read(path, coverage_.max_file);
+    }
+    bytes += std::ssize(found.bytes);
+    files.emplace_back(path, std::move(found));
+    if (files.size() == files_at_once || bytes >= bytes_at_once) break;
+  }
+  store_.transaction([&] {
+    store_all(files);
+    for (const auto& [path, found] : files) {
+      const Index::Change change = batch.changes.extract(path).mapped();
+      record(batch.window, path, change, found);
+      set_row(path, change.ignored ? Found() : found);
+    }
+  });
+}
+
+void Baseline::record(const Window& window, const std::string& path, const Index::Change& change, const Found& found) {
+  const std::optional<Row> row = change.was_ignored || unsaved_.contains(path) ? std::nullopt : row_of(path);
+  Version before = row ? row->version : Version();
+  if (!row && change.existed) {
+    before = Version::unknown(!change.was_ignored     ? Gap::late
+                              : found.version.known() ? Gap::ignored
+                                                      : found.version.gap);
+  }
+  const bool known = before.known() && found.version.known();
+  if (known ? before == found.version : !change.touched) return;
+
+  Window judged = window;
+  if (found.version.exists() && inodes_ && !inodes_->contains(found.inode) && known) {
+    const std::int64_t birth = birth_of(root_ / path);
+    if (birth != 0 && birth < std::ranges::min(window.owners, {}, &Owner::since).since) {
+      if (window.doubt == Doubt::crash && !row) return;  // It was there before, but had no row.
+      judged.doubt = Doubt::moved_in;
+    }
+  }
+  if (judged.doubt == Doubt::none && !found.stamp.same_as(change.stamp)) judged.doubt = Doubt::late;
+  enter(judged, path, before, found.version);
+}
+
+void Baseline::enter(const Window& window, const std::string& path, const Version& before, const Version& after) {
+  const Gap gap = before.known() ? after.gap : before.gap;
+  const bool named = gap == Gap::none || ++gaps_[is_unexpected(gap) ? 1 : 0] <= most_gaps;
+  for (const Owner& owner : window.owners) {
+    Ledger ledger(store_, owner.session);
+    entered_ = true;
+    if (gap == Gap::none) {
+      ledger.add(Change{0, 0, owner.turn, path, before, after, window.doubt, Standing::pending, false, storage::now()});
+    } else if (ledger.add(named ? Uncovered{owner.turn, path, gap} : Uncovered{owner.turn, "", Gap::more}) &&
+               warning_.empty()) {
+      warning_ = warning_for(path, gap);
+    }
+  }
+}
+
+void Baseline::take_known(const Window& window, const Move& move) {
+  const std::string path = name_of_path(root_, move.path);
+  if (path.starts_with('/') || is_ours(path)) return;
+  // What it replaced may be the work of a command that is still running.
+  if (const auto row = row_of(path);
+      row && !unsaved_.contains(path) && row->version.known() && move.from.known() && row->version != move.from) {
+    enter(window, path, row->version, move.from);
+  }
+  Found found = look(move.path, -1);
+  found.stamp = {};
+  found.version = move.to;
+  if (move.to.is_file() && is_secret(move.path)) found.version = Version::unknown(Gap::secret);
+  if (!found.version.hash.empty() && !store_.has(found.version.hash)) found.version = Version::unknown(Gap::late);
+  set_row(path, found);
+}
+
+void Baseline::take_save(const std::string& path) {
+  std::vector<std::pair<std::string, Found>> files{{path, read(path, coverage_.max_file)}};
+  store_.transaction([&] {
+    const Version& version = files[0].second.version;
+    for (const Owner& owner : last_owners_) {
+      store_.open()->run(
+          "UPDATE changes SET doubt = ? WHERE session = ? AND turn = ? AND path = ? AND new_hash = ? AND time > ?",
+          number_of(Doubt::saved), owner.session, owner.turn, path, version.hash, storage::now() - report_delay);
+    }
+    store_all(files);
+    set_row(path, files[0].second);
+  });
+}
+
+// A baseline may take half of the store. Large files stop at a quarter, so that they do not crowd out the sources.
+void Baseline::save_some() {
+  std::vector<std::pair<std::string, Found>> files;
+  std::int64_t bytes = 0;
+  for (const auto& [path, stamp] : unsaved_) {
+    const std::int64_t size = size_ + bytes;
+    const std::int64_t room = std::max(coverage_.cap / 4 - size, std::min(coverage_.cap / 2 - size, small_file));
+    Found found = read(path, std::min(coverage_.max_file, room));
+    if (found.version.gap == Gap::too_large && found.size <= coverage_.max_file) found.version.gap = Gap::full;
+    if (!found.stamp.same_as(stamp)) found = {Version::unknown(Gap::late)};  // Perhaps by a command.
+    bytes += std::ssize(found.bytes);
+    files.emplace_back(path, std::move(found));
+    if (files.size() == files_at_once || bytes >= bytes_at_once) break;
+  }
+  store_.transaction([&] {
+    store_all(files);
+    for (const auto& [path, found] : files) set_row(path, found);
+  });
+}
+
+Found Baseline::read(const std::string& path, std::int64_t limit) const {
+  const fs::path absolute = root_ / path;
+  const bool secret = is_secret(absolute);
+  Found found = look(absolute, secret || coverage_.gap_for(path, false) != Gap::none ? -1 : limit);
+  if (const Gap gap = coverage_.gap_for(path, found.version.is_folder()); gap != Gap::none) {
+    found.version = Version::unknown(gap);
+  } else if (secret && found.version.is_file()) {
+    found.version = Version::unknown(Gap::secret);
+  }
+  return found;
+}
+
+void Baseline::store_all(std::vector<std::pair<std::string, Found>>& files) {
+  std::int64_t bytes = 0;
+  for (const auto& [path, found] : files) bytes += std::ssize(found.bytes);
+  const bool fits = bytes == 0 || store_.make_room(bytes, coverage_.cap);
+  for (auto& [path, found] : files) {
+    if (!fits && !found.bytes.empty() && !store_.has(found.version.hash)) found.version = Version::unknown(Gap::full);
+    store_.put(found.version.hash, found.bytes);
+  }
+}
+
+std::optional<Baseline::Row> Baseline::row_of(const std::string& path) const {
+  const Store::Access database = store_.open();
+  auto rows =
+      database->query("SELECT mode, hash, gap, inode, size FROM files WHERE project = ? AND path = ?", id_, path);
+  if (!rows.next()) return std::nullopt;
+  Row row{version_at(rows, 0), rows.integer(3), rows.integer(4)};
+  row.version.gap = Gap(rows.integer(2));
+  return row;
+}
+
+void Baseline::set_row(const std::string& path, const Found& found) {
+  const Version& version = found.version;
+  const std::int64_t size = version.hash.empty() ? 0 : found.size;
+  size_ += size - row_of(path).value_or(Row()).size;
+  if (version.exists()) {
+    store_.open()->run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id_, path, version.mode,
+                       version.hash, number_of(version.gap), found.stamp.bits, found.inode, size);
+  } else {
+    store_.open()->run("DELETE FROM files WHERE project = ? AND path = ?", id_, path);
+  }
+  unsaved_.erase(path);
+}
+
+}  // namespace tenon::undo
