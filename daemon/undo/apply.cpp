@@ -1,10 +1,9 @@
 #include "daemon/undo/apply.hpp"
 
-#include <cerrno>
+#include <algorithm>
 #include <ranges>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include "protocol/types/error.hpp"
@@ -16,6 +15,12 @@ namespace {
 
 void check(int status, const fs::path& path) {
   if (status != 0) throw_errno("cannot change " + path.string());
+}
+
+// Without the advice that a commit's errors give the model.
+std::string cause_of(const Error& error) {
+  const std::string_view text = error.what();
+  return std::string(text.substr(0, std::min(text.find('\n'), text.find(". Read it"))));
 }
 
 void set_mode(const fs::path& path, mode_t mode) {
@@ -37,7 +42,8 @@ void put(const Contents& contents, const Move& move) {
   if (move.to.is_folder()) return replaces ? void() : check(::mkdir(move.path.c_str(), S_IRWXU), move.path);
   std::string bytes = contents.of(move.to, move.path.native());
   if (S_ISLNK(move.to.mode)) return check(::symlink(bytes.c_str(), move.path.c_str()), move.path);
-  if (!move.from.same_content(move.to)) {
+  // It may have been written under another of its names.
+  if (!replaces || !look(move.path, largest_file).version.same_content(move.to)) {
     tools::FileChange change{move.path, std::nullopt, std::move(bytes), move.to.mode & ALLPERMS};
     if (replaces) {
       change.before = contents.of(move.from, move.path.native());
@@ -93,8 +99,7 @@ void apply(Store& store, const std::vector<Move>& moves, const std::function<voi
     });
   } catch (const Error& error) {
     roll_back(store);
-    const std::string_view why = error.what();
-    throw Error(fmt::format("{}. Nothing was changed.", why.substr(0, why.find('\n'))));
+    throw Error(cause_of(error) + ". Nothing was changed.");
   }
   ::unlink(store.marker().c_str());
 }
@@ -123,8 +128,7 @@ void roll_back(Store& store) {
   try {
     carry_out(store, moves);
   } catch (const Error& error) {
-    throw Error(
-        fmt::format("an undo was cut short, and cannot be rolled back: {}. Mend that, and try again.", error.what()));
+    throw Error("an undo was cut short, and cannot be rolled back: " + cause_of(error) + ". Mend that, and try again.");
   }
   store.open()->run("DELETE FROM moves");
   ::unlink(store.marker().c_str());
