@@ -249,8 +249,9 @@ Found Baseline::read(const std::string& path, std::int64_t limit) const {
   Found found = look(absolute, secret || coverage_.gap_for(path, false) != Gap::none ? -1 : limit);
   if (const Gap gap = coverage_.gap_for(path, found.version.is_folder()); gap != Gap::none) {
     found.version = Version::unknown(gap);
-  } else if (secret && found.version.is_file()) {
+  } else if ((secret && found.version.is_file()) || store_.keys.are_in(found.bytes)) {
     found.version = Version::unknown(Gap::secret);
+    found.bytes.clear();
   }
   return found;
 }

@@ -103,6 +103,7 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
     if (ids.empty() || !store->exists()) return;
     const Store::Operation operation(*store);
     for (const std::string& id : ids) Ledger(*store, id).forget();
+    projects.outdate();
     store->drop_unused_baselines();
     store->sweep();
     store->wipe_journal();
@@ -169,6 +170,7 @@ void Checkpoints::open_turn(session::Session& session, const config::Config& con
   turn->setup = {
       session.cwd(), options.home, options.config_home, {home.data, home.logs}, config.undo.value_or(config::Undo())};
   turn->owner = {session.id(), session.state().turn_seq, file_time_now()};
+  shared_->store->keys.set(session.cwd(), session.secrets);
   if (turn->setup.settings.enabled) net::spawn(shared_->prepare_soon(turn));
   if (!std::exchange(shared_->housekeeping, true)) net::spawn(shared_->let_go_of_idle());
   const std::scoped_lock lock(shared_->mutex);

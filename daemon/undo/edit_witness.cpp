@@ -27,6 +27,7 @@ void EditWitness::add_folders(const fs::path& folder, std::vector<Move>& moves) 
 
 std::vector<std::int64_t> EditWitness::enter(std::span<const tools::FileChange> changes, std::vector<Move>& moves) {
   const auto size_of = [](const std::optional<std::string>& bytes) { return bytes ? std::ssize(*bytes) : 0; };
+  const auto holds_key = [&](const std::optional<std::string>& bytes) { return bytes && store_.keys.are_in(*bytes); };
   std::int64_t bytes = 0;
   for (const tools::FileChange& change : changes) bytes += size_of(change.before) + size_of(change.after);
   const bool fits = store_.make_room(bytes, coverage_.cap);
@@ -40,6 +41,7 @@ std::vector<std::int64_t> EditWitness::enter(std::span<const tools::FileChange> 
     if (change != changes.end() && gap == Gap::none) {
       const bool large = std::max(size_of(change->before), size_of(change->after)) > coverage_.max_file;
       gap = large ? Gap::too_large : fits ? Gap::none : Gap::full;
+      if (holds_key(change->before) || holds_key(change->after)) gap = Gap::secret;
       if (warning_.empty()) warning_ = warning_for(name, gap);
       if (const auto& before = change->before; before && gap == Gap::none) store_.put(move.from.hash, *before);
       if (const auto& after = change->after; after && gap == Gap::none) store_.put(move.to.hash, *after);

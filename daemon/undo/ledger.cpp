@@ -112,6 +112,11 @@ bool Ledger::is_news(const std::string& path, const std::string& seen, const std
 void Ledger::forget() {
   const Store::Access database = store_.open();
   database->transaction([&] {
+    // What it wrote goes from the baselines too, until they next look at those files.
+    database->run(
+        "UPDATE files SET hash = '', size = 0, gap = ?2 WHERE hash IN"
+        " (SELECT new_hash FROM changes WHERE session = ?1 AND new_hash != '')",
+        session_, number_of(Gap::late));
     for (const char* sql : {"DELETE FROM changes WHERE session = ?", "DELETE FROM gaps WHERE session = ?",
                             "DELETE FROM told WHERE session = ?", "DELETE FROM users WHERE session = ?"}) {
       database->run(sql, session_);

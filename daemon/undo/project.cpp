@@ -38,9 +38,14 @@ Project::Project(std::shared_ptr<Store> store, Setup setup, Tell tell)
 void Project::configure(const Setup& setup) {
   const std::scoped_lock lock(mutex_);
   // Loading anew would lose track of what is running.
-  if (setup.settings == setup_.settings || active_ || !window_.owners.empty()) return;
+  if ((setup.settings == setup_.settings && !outdated_) || active_ || !window_.owners.empty()) return;
   setup_.settings = setup.settings;
-  loaded_ = false;
+  loaded_ = outdated_ = false;
+}
+
+void Project::outdate() {
+  const std::scoped_lock lock(mutex_);
+  outdated_ = true;
 }
 
 void Project::add_user(std::string session) {

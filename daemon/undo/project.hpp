@@ -14,7 +14,10 @@ class Project : public std::enable_shared_from_this<Project> {
 
   Project(std::shared_ptr<Store> store, Setup setup, Tell tell);
 
+  // Where need be, these have the baseline loaded anew at the first `configure` at which nothing is going on.
   void configure(const Setup& setup);
+  void outdate();
+
   void add_user(std::string session);  // A baseline is kept while one of its sessions is.
   Window window() const;
   bool is_loaded() const;
@@ -51,7 +54,7 @@ class Project : public std::enable_shared_from_this<Project> {
   std::deque<Batch> inbox_;
   std::uint64_t asked_ = 0, looked_ = 0;
   int writers_ = 0;
-  bool active_ = false, stopped_ = false, loaded_ = false;
+  bool active_ = false, stopped_ = false, loaded_ = false, outdated_ = false;
   bool recorded_ = true, complete_ = false;
   Gap off_ = Gap::none;  // Why it is not followed.
 

@@ -149,6 +149,11 @@ void Projects::settle(const std::string& root) {
   }
 }
 
+void Projects::outdate() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [root, project] : projects_) project->outdate();
+}
+
 void Projects::leave(const std::string& session) {
   const std::scoped_lock lock(mutex_);
   if (const auto left = workers_.extract(session)) turn_over(left.mapped().root);

@@ -26,6 +26,8 @@ class Projects {
   // Waits until all that commands did there is recorded, by this daemon or before one died.
   void settle(const std::string& root);
 
+  void outdate();  // The baselines have lost some files.
+
   // Stops following the projects of no other session. Their baselines stay.
   void leave(const std::string& session);
 

@@ -56,7 +56,7 @@ Store::Access Store::open() {
   if (database_) return {std::move(lock), *database_};
   storage::Database database(path_);
   database.run_script(
-      "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+      "PRAGMA journal_mode = WAL;"
       "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304; PRAGMA secure_delete = ON;"
       "PRAGMA cache_size = -1024");
   storage::migrate(database, schema);

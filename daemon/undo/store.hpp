@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "daemon/undo/known_keys.hpp"
 #include "daemon/undo/version.hpp"
 #include "storage/database.hpp"
 
@@ -45,6 +46,8 @@ class Store {
   void drop_unused_baselines();              // Those of no session, and of folders that are gone.
   void wipe_journal();                       // Which also puts all on the disk.
   void set_in_use(std::int64_t project, bool in_use);
+
+  KnownKeys keys;
 
   // One review, undo or redo at a time. While it lasts, nothing is dropped to make room.
   class Operation {

@@ -43,7 +43,7 @@ std::string reason_for(Gap gap) {
     case Gap::none: break;
     case Gap::ignored: return "it is, or was, ignored by git's rules";
     case Gap::excluded: return "undo.exclude leaves it out";
-    case Gap::secret: return "no copy is made of a secret file";
+    case Gap::secret: return "no copy is made of a secret file, or of one that holds a key of tenon's";
     case Gap::too_large: return "it is larger than undo.max_file_mb";
     case Gap::unreadable: return "it cannot be read";
     case Gap::special: return "it is a pipe, socket or device";
