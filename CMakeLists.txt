@@ -17,8 +17,6 @@ add_subdirectory(storage)
 add_subdirectory(providers)
 add_subdirectory(tools)
 add_subdirectory(daemon)
-tenon_embed(tenon_daemon daemon/agent/summary.md)
-tenon_embed(tenon_daemon daemon/agent/init.md)
 add_subdirectory(clients)
 
 if(TENON_TESTS)

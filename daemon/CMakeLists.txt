@@ -3,6 +3,8 @@ tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools
 target_include_directories(tenon_daemon SYSTEM PRIVATE ${valijson_INCLUDE})
 target_compile_definitions(tenon_daemon PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 tenon_embed(tenon_daemon agent/system.md)
+tenon_embed(tenon_daemon agent/summary.md)
+tenon_embed(tenon_daemon agent/init.md)
 
 add_executable(tenond main.cpp)
 target_link_libraries(tenond PRIVATE tenon_daemon)

@@ -1,61 +1,208 @@
 #include "daemon/agent/gate.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <mutex>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "daemon/config/saving.hpp"
+#include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/transcript.hpp"
+#include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/shell/confinement.hpp"
+#include "tools/shell/runner.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::agent {
 namespace {
 
+using policy::Cause;
 using policy::Verdict;
 
-std::string details_of(const tools::Intent& intent, const policy::Action& action, const fs::path& project) {
-  std::string details = intent.command.value_or("");
+constexpr std::string_view for_session = "session";
+constexpr std::string_view for_good = "always";
+
+policy::Action action_of(const tools::Call& prepared, tools::Context& context) {
+  const tools::Intent& intent = prepared.intent;
+  policy::Action action{intent.kind,   std::string(prepared.tool), {}, intent.command,
+                        intent.domain, intent.leaves_sandbox};
+  for (const std::string& path : intent.paths) action.paths.push_back(context.workspace.absolute(path));
+  if (const auto& id = intent.job) {
+    action.types_into_confined = std::ranges::any_of(
+        context.runner.jobs(), [&](const tools::Job& job) { return job.id == *id && job.confined; });
+  }
+  return action;
+}
+
+std::string details_of(const policy::Policy& policy, const policy::Action& action, const policy::Ruling& ruling,
+                       const tools::Workspace& workspace) {
+  std::vector<std::string> lines;
+  if (action.command) lines.push_back(*action.command);
+  bool says_why = ruling.cause == Cause::mode && (!action.command || ruling.why.ends_with("may change something"));
   for (const fs::path& path : action.paths) {
-    if (!policy::is_inside(path, project)) {
-      details += fmt::format("{}Outside the project: {}", details.empty() ? "" : "\n", path.native());
-    } else if (intent.command && path != project) {
-      details += fmt::format("\nIn the folder: {}", path.native());
+    const fs::path real = workspace.resolve(path.native());
+    if (!policy.in_folders(real)) {
+      lines.push_back("Outside the project: " + real.native());
+      says_why |= ruling.cause == Cause::elsewhere;
+    } else if (action.command && real != policy.project()) {
+      lines.push_back("In the folder: " + real.native());
+    } else if (!action.command && real != path.lexically_normal()) {
+      lines.push_back("It leads to: " + real.native());
     }
   }
-  return to_utf8(std::move(details));
+  if (!says_why) lines.push_back(fmt::format("Asked because {}.", ruling.why));
+  return to_utf8(fmt::to_string(fmt::join(lines, "\n")));
+}
+
+std::vector<event::Offer> offers_with(const std::vector<std::string>& rules) {
+  std::vector<event::Offer> offers{{std::string(event::Answer::allow), "Allow once", event::OfferKind::allow_once}};
+  if (!rules.empty()) {
+    const std::string shown = fmt::to_string(fmt::join(rules, ", "));
+    offers.push_back(
+        {std::string(for_session), fmt::format("Allow {} in this session", shown), event::OfferKind::allow_always});
+    offers.push_back(
+        {std::string(for_good), fmt::format("Always allow {} in this project", shown), event::OfferKind::allow_always});
+  }
+  offers.push_back({std::string(event::Answer::reject), "Reject", event::OfferKind::reject_once});
+  return offers;
 }
 
 }  // namespace
 
-Gate::Gate(session::Session& session, const Home& /*home*/, const config::Config& /*config*/, bool unattended)
-    : session_(session), mode_(policy::mode_named(session.state().setting("mode"))), unattended_(unattended) {}
+class Gate::Keeper {
+ public:
+  Keeper(session::Session& session, const Home& home, const config::Config& config, bool unattended)
+      : session_(session),
+        home_(home),
+        config_(&config),
+        unattended_(unattended),
+        project_(session.cwd()),
+        settings_(session.state().settings),
+        origin_(session.origin) {}
+
+  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) {
+    load();
+    const policy::Action action = action_of(prepared, context);
+    const auto has_sandbox = [&] {
+      return config_->sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(context.runner).empty();
+    };
+    const policy::Ruling ruling = policy_->judge(action, has_sandbox);
+    if (ruling.confine != policy::Confine::none) context.confinement = confinement(ruling.confine, context.workspace);
+    if (ruling.verdict == Verdict::allow) return;
+
+    const auto refusal = [&](std::string_view why) {
+      const std::string flags = flags_allowing(*policy_, action, ruling, has_sandbox);
+      if (!flags.empty()) return Error(fmt::format("Refused: {}. The user can allow it with {}.", why, flags));
+      return Error(fmt::format("Refused: {}. {}", why,
+                               ruling.cause == Cause::guard && ruling.verdict == Verdict::refuse
+                                   ? "No mode allows that."
+                                   : "Do not try it in another way. `tenon permissions` shows the user the rules."));
+    };
+    if (ruling.verdict == Verdict::refuse) throw refusal(ruling.why);
+    if (unattended_) throw refusal(ruling.why + ", and nobody is there to approve it");
+
+    const std::vector<std::string> rules = rules_allowing(*policy_, action, ruling, has_sandbox);
+    event::Permission permission{session::describe(call, prepared.intent, context.workspace),
+                                 details_of(*policy_, action, ruling, context.workspace),
+                                 {},
+                                 offers_with(rules)};
+    if (prepared.preview) permission.diffs = prepared.preview(context);
+    const auto answer = session::wait_for_answer(session_, std::move(permission), context.stop);
+    if (!answer) throw refusal(ruling.why + ", and no approval was given");
+    take(*answer, call, rules);
+    for (const fs::path& path : action.paths) approved_.push_back(context.workspace.resolve(path.native()));
+  }
+
+  bool may_read(const fs::path& file) {
+    load();
+    const policy::Ruling ruling = policy_->judge_file(policy::Access::read, file, file);
+    if (ruling.verdict != Verdict::ask) return ruling.verdict == Verdict::allow;
+    // To approve a folder is not to approve the secrets in it.
+    return std::ranges::any_of(approved_, [&](const fs::path& path) {
+      return is_inside(file, path) && policy_->judge_file(policy::Access::read, path, path).cause == ruling.cause;
+    });
+  }
+
+ private:
+  // A rule holds from the next call on. While a file of settings is broken, no call runs.
+  void load() {
+    const std::scoped_lock lock(mutex_);
+    if (policy_) return;
+    if (config::Sources now = config::read_sources(home_, project_);
+        !config_->sources || now != *config_->sources ||
+        (!settings_.profile.empty() && config_->profile != settings_.profile)) {
+      config_ = &reloaded_.emplace(config::combine(std::move(now), settings_.profile));
+    }
+    policy_ = std::make_shared<const policy::Policy>(
+        policy::make_policy(*config_, settings_, home_, project_, origin_ ? origin_->environment : no_variables_));
+  }
+
+  std::shared_ptr<const tools::Confinement> confinement(policy::Confine confine,
+                                                        const tools::Workspace& workspace) const {
+    tools::Confinement made{policy_->places.folders, confine == policy::Confine::read_only};
+    made.hides = [policy = policy_](const fs::path& file) { return policy->hides(file); };
+    made.protects = [policy = policy_](const fs::path& file) { return policy->protects(file); };
+    made.rules = policy_->mode == policy::ModeId::bypass ? "bypass" : "";
+    for (const policy::Rules* rules : {&policy_->allow, &policy_->ask, &policy_->deny}) {
+      made.rules += '\n';
+      for (const auto& rule : rules->all()) made.rules += rule.globs.empty() ? "" : rule.text;
+    }
+    made.hidden = policy_->hidden_elsewhere();
+    config_->sandbox.value_or(config::Sandbox{}).add_to(made, workspace);
+    return std::make_shared<const tools::Confinement>(std::move(made));
+  }
+
+  void take(const event::Answer& answer, const ToolCall& call, const std::vector<std::string>& rules) {
+    const bool keeps = !rules.empty() && (answer.choice == for_session || answer.choice == for_good);
+    const bool allowed = keeps || answer.choice == event::Answer::allow;
+    const std::string_view words = trim(answer.text);
+    std::string failure;
+    try {
+      if (keeps && answer.choice == for_good) config::save_project_rules(home_, project_, "allow", rules);
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+    session::on_loop([&] {
+      session_.append(Approval{call.id, allowed});
+      if (!failure.empty())
+        session_.notify("The rule holds in this session only, as it could not be saved: " + failure);
+      if (keeps && (answer.choice == for_session || !failure.empty())) {
+        session_.append(
+            Setting{"granted", fmt::format("{}{}\n", session_.state().setting("granted"), fmt::join(rules, "\n"))});
+      }
+      if (allowed && !words.empty())
+        session_.inform({"approval", fmt::format("The user allowed that call, and said: {}", words)});
+    });
+    if (allowed) return;
+    throw Error(words.empty() ? "Refused: the user rejected this call. Do not try it again in another way."
+                              : fmt::format("Refused: the user rejected this call, and said: {}", words));
+  }
+
+  session::Session& session_;
+  const Home& home_;
+  const config::Config* config_;
+  bool unattended_;
+  fs::path project_;
+  policy::SessionSettings settings_;
+  std::shared_ptr<const session::Origin> origin_;
+  const Environment no_variables_;
+
+  std::mutex mutex_;
+  std::optional<config::Config> reloaded_;
+  std::shared_ptr<const policy::Policy> policy_;
+  std::vector<fs::path> approved_;
+};
+
+Gate::Gate(session::Session& session, const Home& home, const config::Config& config, bool unattended)
+    : keeper_(std::make_shared<Keeper>(session, home, config, unattended)) {}
 
 void Gate::authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) const {
-  if (mode_.elsewhere == Verdict::allow) return;
-  const tools::Intent& intent = prepared.intent;
-  const fs::path& project = context.workspace.options().root;
-  policy::Action action{intent.kind};
-  for (const std::string& path : intent.paths) action.paths.push_back(context.workspace.resolve(path));
-
-  const Verdict verdict = policy::judge(mode_, action, project);
-  if (verdict == Verdict::allow) return;
-  const auto refusal = [&](std::string_view why) {
-    return Error(fmt::format("Refused: {}. The user can allow it with --mode {}.", why,
-                             policy::mode_allowing(action, project).name));
-  };
-  if (verdict == Verdict::refuse) throw refusal(fmt::format("the mode \"{}\" does not allow this call", mode_.name));
-  if (unattended_) throw refusal("this call needs approval, and nobody is there to give it");
-
-  event::Permission permission{session::describe(call, intent, context.workspace), details_of(intent, action, project)};
-  if (prepared.preview) permission.diffs = prepared.preview(context);
-  permission.offers = {{std::string(event::Answer::allow), "Allow", event::OfferKind::allow_once},
-                       {std::string(event::Answer::reject), "Reject", event::OfferKind::reject_once}};
-  const auto answer = session::wait_for_answer(session_, std::move(permission), context.stop);
-  if (!answer) throw refusal("this call needs approval, and none was given");
-  const bool allowed = answer->choice == event::Answer::allow;
-  session::on_loop([&] { session_.append(Approval{call.id, allowed}); });
-  if (!allowed) throw Error("Refused: the user rejected this call. Do not try it again in another way.");
+  keeper_->authorize(call, prepared, context);
 }
 
-bool Gate::may_read(const fs::path& /*file*/) const { return true; }
+bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }
 
 }  // namespace tenon::agent

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "daemon/config/config.hpp"
-#include "daemon/policy/modes.hpp"
 #include "daemon/session/session.hpp"
 #include "tools/tool.hpp"
 
@@ -16,13 +15,13 @@ class Gate {
   // Sets the context's confinement. Throws Error with the refusal, in words for the model and the user, or Cancelled.
   void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) const;
 
-  // Whether a file's content may reach the model with nobody asked. Its links are resolved.
+  // Whether a file's content may reach the model with nobody asked, or under the approval of this call.
+  // Its links are resolved.
   bool may_read(const fs::path& file) const;
 
  private:
-  session::Session& session_;
-  const policy::Mode& mode_;
-  bool unattended_;
+  class Keeper;
+  std::shared_ptr<Keeper> keeper_;
 };
 
 }  // namespace tenon::agent

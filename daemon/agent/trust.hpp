@@ -6,7 +6,9 @@
 
 namespace tenon::agent {
 
-// Before a turn: asks about the project's settings that wait for trust, and replaces `config` if they get it.
-net::Task<> offer_trust(session::Session& session, const Home& home, config::Config& config, bool unattended);
+// Before a turn: asks about the project's settings that wait for trust. If they get it, it replaces `config`, and
+// returns those of them that a new session would have started with.
+net::Task<std::map<std::string, std::string>> offer_trust(session::Session& session, const Home& home,
+                                                          config::Config& config);
 
 }  // namespace tenon::agent

@@ -39,7 +39,7 @@ void admit_media(UserMessage& message) {
   }
 }
 
-Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd) {
+Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile) {
   admit_media(prompt.message);
   if (!prompt.output_schema.is_null()) check_schema(prompt.output_schema);
   if (std::error_code error; !fs::is_directory(cwd, error)) {
@@ -47,7 +47,22 @@ Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd) {
         "this session's folder, {}, no longer exists. If it was renamed, run `tenon move` in its new place.",
         cwd.native()));
   }
-  return {config::load(home, cwd), instructions_for(home, cwd)};
+  return {config::load(home, cwd, profile), instructions_for(home, cwd)};
+}
+
+Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const Services& services) {
+  const std::string profile = session::profile_for(session.state(), prompt.settings);
+  Surroundings surroundings =
+      co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd(), profile); });
+  if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn) co_return surroundings;
+
+  auto defaults = co_await offer_trust(session, services.home, surroundings.config);
+  for (const Setting& setting : prompt.settings) defaults.erase(setting.name);
+  for (Setting& setting :
+       session::checked_settings(defaults, services.models, surroundings.config, prompt.origin->environment)) {
+    prompt.settings.push_back(std::move(setting));
+  }
+  co_return surroundings;
 }
 
 class Turn {
@@ -206,7 +221,12 @@ class Turn {
   }
 
   Task<std::vector<Outcome>> act_on(const std::vector<ToolCall>& calls) {
+    const std::string mode = session_.state().setting("mode");
     Acted acted = co_await run_calls(session_, calls, call_rules());
+    if (session_.state().setting("mode") != mode) {  // A plan was approved.
+      session_.audience.tell(
+          session::options_of(session_.state(), services_.models, config_, prompt_.origin->environment));
+    }
     for (const fs::path& folder : briefing_.unvisited(acted.folders)) {
       const Instructions more = co_await net::offload([&] { return instructions_in(folder, session_.cwd()); });
       briefing_.add_instructions(folder, more, choice_.model());
@@ -267,7 +287,7 @@ Task<> finish(session::Session& session, Task<TurnEnd> work, const Services& ser
 }
 
 Task<TurnEnd> go_on(session::Session& session, Prompt& prompt, const Services& services) {
-  Surroundings surroundings = co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd()); });
+  Surroundings surroundings = co_await look_around(session, prompt, services);
   Turn turn(session, prompt, std::move(surroundings), services);
   co_return co_await turn.run();
 }
@@ -291,8 +311,7 @@ Task<> take_turn(session::Session& session, Prompt prompt, Services services) {
     session.mend();
     if (const auto [command, argument] = command_in(prompt.message); command != nullptr && command->rewrite)
       command->rewrite(prompt, argument);
-    Surroundings surroundings = co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd()); });
-    co_await offer_trust(session, services.home, surroundings.config, prompt.unattended);
+    Surroundings surroundings = co_await look_around(session, prompt, services);
     co_await turn.emplace(session, prompt, std::move(surroundings), services).begin();
     if (prompt.compacts) session.begin_chore(prompt);
   } catch (const std::exception& error) {

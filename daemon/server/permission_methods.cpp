@@ -1,7 +1,170 @@
+#include "protocol/types/permission_methods.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "daemon/agent/commands.hpp"
+#include "daemon/agent/present_plan.hpp"
+#include "daemon/config/jsonc.hpp"
+#include "daemon/config/saving.hpp"
+#include "daemon/policy/settings.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/worker.hpp"
+#include "daemon/session/options.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/shell/confinement.hpp"
+#include "tools/shell/runner.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::server {
+namespace {
 
-void add_permission_methods(Router& /*router*/, const Parts& /*parts*/) {}
+std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project, const std::string& profile) {
+  const config::Sources sources = config::read_sources(home, project);
+  const bool trusted = config::guarded_in(sources).trust == config::Trust::trusted;
+  std::vector<method::RuleInfo> rules;
+  for (const config::Source* source : {&sources.user, &sources.project, &sources.record}) {
+    const json::value parsed = source->parsed();
+    const Peek settings(parsed);
+    const Peek profiled =
+        source == &sources.user ? settings["profiles"][profile.empty() ? settings["profile"].text() : profile] : Peek();
+    for (const Peek layer : {settings, profiled}) {
+      for (const std::string list : {"deny", "ask", "allow", "folders"}) {
+        for (const json::value& rule : layer["permissions"][list].items()) {
+          const bool active = source != &sources.project || trusted || list == "deny" || list == "ask";
+          rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source->file), active});
+        }
+      }
+    }
+  }
+  return rules;
+}
+
+void list(const Parts& parts, Peer& peer, const method::ListRules& params, const Reply& reply) {
+  answer_from_worker(reply, [&parts, params, origin = peer.origin] {
+    return to_json(method::ListRules::Result{
+        rules_in(parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"))});
+  });
+}
+
+void add(const Parts& parts, Peer& /*peer*/, const method::AddRules& params, const Reply& reply) {
+  if (params.list != "allow" && params.list != "ask" && params.list != "deny")
+    throw BadInput("list must be allow, ask or deny");
+  std::vector<std::string> rules;
+  rules.reserve(params.rules.size());
+  for (const std::string& rule : params.rules) rules.push_back(policy::parse_rule(rule).text);
+  answer_from_worker(reply, [&parts, params, rules] {
+    if (params.everywhere) {
+      config::change_file(parts.home.config_file(), [&](std::string text) {
+        for (const std::string& rule : rules)
+          text = config::with_item(std::move(text), {"permissions", params.list}, json::value(rule));
+        return text;
+      });
+    } else {
+      config::save_project_rules(parts.home, existing_folder(params.cwd), params.list, rules);
+    }
+    return json::object();
+  });
+}
+
+void remove(const Parts& parts, Peer& /*peer*/, const method::RemoveRule& params, const Reply& reply) {
+  answer_from_worker(reply, [&parts, params] {
+    const fs::path project = existing_folder(params.cwd);
+    const config::Sources sources = config::read_sources(parts.home, project);
+    const auto without_rule = [&](std::string text) {
+      for (const char* list : {"allow", "ask", "deny", "folders"}) {
+        text = config::without_item(std::move(text), {"permissions", list}, json::value(params.rule));
+      }
+      return text;
+    };
+    const bool was_recorded = config::change_file(sources.record.file, without_rule);
+    if (config::change_file(sources.user.file, without_rule) || was_recorded) return json::object();
+    for (const method::RuleInfo& each : rules_in(parts.home, project, "")) {
+      if (each.rule == params.rule) throw Error(fmt::format("to remove that rule, edit {}", each.file));
+    }
+    throw NotFound(fmt::format("there is no rule {}; `tenon permissions` lists them", summary(params.rule, 80)));
+  });
+}
+
+void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, const Reply& reply) {
+  const fs::path project = existing_folder(params.cwd);
+  std::map<std::string, std::string> settings;
+  for (Setting& each : session::first_settings(params.settings, parts.models, config::load(parts.home, project),
+                                               peer.origin->environment)) {
+    settings[each.name] = std::move(each.value);
+  }
+  answer_from_worker(reply, [&parts, project, command = params.command, session = policy::SessionSettings(settings),
+                             origin = peer.origin] {
+    const config::Config config = config::load(parts.home, project, session.profile);
+    const policy::Policy policy = policy::make_policy(config, session, parts.home, project, origin->environment);
+    tools::Runner runner("/proc/self/exe");
+    runner.configure(origin->environment, origin->umask);
+    const auto has_sandbox = [&] {
+      return config.sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(runner).empty();
+    };
+    const policy::Action action{ToolKind::execute, "bash", {}, command};
+    const policy::Ruling ruling = policy.judge(action, has_sandbox);
+    return to_json(method::CheckCommand::Result{
+        std::string(name_of(ruling.verdict)), std::string(name_of(ruling.cause)),
+        ruling.why.empty() ? fmt::format("the mode \"{}\" allows it", session.mode) : ruling.why,
+        std::string(name_of(ruling.confine)),
+        ruling.verdict == policy::Verdict::allow ? "" : flags_allowing(policy, action, ruling, has_sandbox)});
+  });
+}
+
+void trust(const Parts& parts, Peer& /*peer*/, const method::ProjectTrust& params, const Reply& reply) {
+  answer_from_worker(reply, [&parts, params] {
+    const fs::path project = existing_folder(params.cwd);
+    const config::Sources sources = config::read_sources(parts.home, project);
+    config::Guarded guarded = config::guarded_in(sources);
+    if (params.digest.value_or(guarded.digest) != guarded.digest)
+      throw Error("the project's settings have just changed; look again");
+    const bool needless = guarded.trust == config::Trust::needless;
+    if (params.trust && (!needless || !sources.record.text.empty())) {
+      if (!needless) guarded.trust = *params.trust ? config::Trust::trusted : config::Trust::declined;
+      config::save_trust(parts.home, project, guarded.digest, guarded.trust);
+    }
+    return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), config::lines_of(guarded.settings),
+                                                guarded.digest});
+  });
+}
+
+net::Task<std::string> show_rules(const Home& home, agent::Invocation invocation) {
+  session::Session& session = *invocation.session;
+  if (invocation.argument == "forget") {
+    for (const char* name : {"granted", "allow", "folders"}) session.append(Setting{name, ""});
+  } else if (!invocation.argument.empty()) {
+    throw BadInput("/permissions takes nothing, or: forget");
+  }
+  const policy::SessionSettings settings(session.state().settings);
+  const fs::path project = session.cwd();
+  auto rules = co_await net::offload([&] { return rules_in(home, project, settings.profile); });
+  for (const auto& [list, lines] :
+       {std::pair("deny", settings.deny), std::pair("allow", settings.allow + '\n' + settings.granted),
+        std::pair("folders", settings.folders)}) {
+    for (std::string& rule : policy::items_in(lines)) rules.push_back({list, std::move(rule), "this session"});
+  }
+  std::string text = fmt::format("The mode is {}.{}", settings.mode, rules.empty() ? " There are no rules." : "\n");
+  for (const method::RuleInfo& each : rules) {
+    text += fmt::format("\n- {} `{}` ({}{})", each.list, each.rule, each.file, each.active ? "" : ", not trusted");
+  }
+  co_return text;
+}
+
+}  // namespace
+
+void add_permission_methods(Router& router, const Parts& parts) {
+  router.bind(parts, list);
+  router.bind(parts, add);
+  router.bind(parts, remove);
+  router.bind(parts, check);
+  router.bind(parts, trust);
+  tools::add_tool(tools::make_tool<agent::PresentPlan>(), "exitplanmode");
+  agent::add_command(
+      {"permissions", "Show the rules, or forget what was allowed in this session", "[forget]",
+       [&parts](agent::Invocation invocation) { return show_rules(parts.home, std::move(invocation)); }});
+}
 
 }  // namespace tenon::server

@@ -23,8 +23,8 @@ bool is_blank(const std::vector<Content>& content) {
 }
 
 // The exchange looks like a short turn to its sender, and is in no log.
-net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent::Command& command, agent::Invocation invocation,
-                           UserMessage message) {
+net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent::Command& command,
+                           agent::Invocation invocation, UserMessage message) {
   const SessionPtr session = invocation.session;
   std::string text;
   try {
@@ -44,10 +44,12 @@ net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent:
   reply.ok(std::move(result));
   peer->tell(session->id(), message, 0);
   peer->tell(session->id(), answer, 0);
-  if (session->activity() == event::Activity::idle) peer->tell(session->id(), event::State{event::Activity::idle, TurnEnd{}}, 0);
+  if (session->activity() == event::Activity::idle)
+    peer->tell(session->id(), event::State{event::Activity::idle, TurnEnd{}}, 0);
 }
 
-session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::Prompt& params, const fs::path& cwd) {
+session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::Prompt& params,
+                            const session::Session& session) {
   const method::PromptOptions options = ours(params._meta);
   session::Prompt prompt{.message = {random_id(), acp::prompt_content(params.prompt), {}, options.steer},
                          .unattended = options.unattended,
@@ -60,16 +62,21 @@ session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::
     if (!options.replaces) throw BadInput("the prompt is empty");
     prompt.message.content.clear();
   }
-  if (options.steer && !session::may_steer(prompt)) throw BadInput("a prompt with a schema or a branch of its own cannot steer a turn");
+  if (options.steer && !session::may_steer(prompt))
+    throw BadInput("a prompt with a schema or a branch of its own cannot steer a turn");
   if (!options.settings.empty()) {
-    prompt.settings = session::checked_settings(options.settings, parts.models, config::load(parts.home, cwd), peer.origin->environment);
+    prompt.settings = session::checked_settings(
+        options.settings, parts.models,
+        config::load(parts.home, session.cwd(),
+                     options.settings.contains("profile") ? "" : session.state().setting("profile")),
+        peer.origin->environment);
   }
   return prompt;
 }
 
 void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const Reply& reply) {
   const SessionPtr session = parts.sessions.get(params.sessionId);
-  session::Prompt prompt = prompt_from(parts, peer, params, session->cwd());
+  session::Prompt prompt = prompt_from(parts, peer, params, *session);
   auto [command, argument] = agent::command_in(prompt.message);
   session->audience.join(peer);
   peer.hold(session);
@@ -84,12 +91,15 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   const bool in_background = ours(params._meta).background && peer.dialect.version == 2;
   const bool waits = session->prompts.busy();
   if (waits && !in_background) {
-    peer.tell(session->id(), event::Notice{prompt.message.steers ? "This enters the turn after its current step."
-                                                                 : "This prompt waits for the turn that is under way."}, 0);
+    peer.tell(session->id(),
+              event::Notice{prompt.message.steers ? "This enters the turn after its current step."
+                                                  : "This prompt waits for the turn that is under way."},
+              0);
   }
   session::Sender sender = await_prompt(peer, reply, session, id);
   if (in_background) {
-    sender.accepted = [accepted = sender.accepted, weak = peer.weak_from_this(), session_id = session->id()](const std::string& message) {
+    sender.accepted = [accepted = sender.accepted, weak = peer.weak_from_this(),
+                       session_id = session->id()](const std::string& message) {
       accepted(message);
       if (const auto left = weak.lock()) left->detach(session_id);
     };
@@ -98,7 +108,8 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   if (!leaves_now) prompt.sender = sender;
   const std::optional<std::string> key = prompt.message.idempotency_key;
   parts.agent.submit(session, std::move(prompt));
-  if (leaves_now) sender.accepted(key && session->state().prompts.contains(*key) ? session->state().prompts.at(*key) : id);
+  if (leaves_now)
+    sender.accepted(key && session->state().prompts.contains(*key) ? session->state().prompts.at(*key) : id);
 }
 
 void typing(const Parts& parts, Peer& peer, const method::Typing& params, const Reply& reply) {
@@ -160,7 +171,7 @@ session::Sender await_prompt(Peer& peer, const Reply& reply, const SessionPtr& s
     sender.accepted = [reply](const std::string& id) { reply.ok(json::object{{"messageId", id}}); };
   }
   sender.refused = [reply, v1, ended = sender.ended](const std::exception& error) {
-    v1 && dynamic_cast<const Cancelled*>(&error) != nullptr ? ended({Stop::cancelled}) : reply.fail(error);
+    v1&& dynamic_cast<const Cancelled*>(&error) != nullptr ? ended({Stop::cancelled}) : reply.fail(error);
     return reply.is_heard();
   };
   return sender;

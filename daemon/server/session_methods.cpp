@@ -24,8 +24,8 @@ std::optional<Seq> replay_start(const std::optional<method::ReplayFrom>& from) {
 }
 
 // The commands follow the result, as a client cannot know the session before.
-void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, const config::Config& config, bool is_new,
-                    const Reply& reply) {
+void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, const config::Config& config,
+                    bool is_new, const Reply& reply) {
   session->audience.join(peer);
   peer.hold(session);
   json::object result = acp::options_result(
@@ -43,7 +43,8 @@ void create(const Parts& parts, Peer& peer, const method::NewSession& params, co
 }
 
 void fork(const Parts& parts, Peer& peer, const method::ForkSession& params, const Reply& reply) {
-  const auto session = parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).before, peer.origin);
+  const auto session =
+      parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).before, peer.origin);
   answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd()), true, reply);
 }
 
@@ -74,7 +75,8 @@ void close(const Parts& parts, Peer& peer, const method::CloseSession& params, c
 void stop(const Parts& parts, Peer& /*peer*/, const method::StopSession& params, const Reply& reply) {
   const auto session = parts.sessions.get(params.sessionId);
   method::StopSession::Result result{session->prompts.busy() || !session->runner().jobs().empty()};
-  for (const session::Prompt& prompt : session->prompts.waiting()) result.withdrawn.push_back(text_of(prompt.message.content));
+  for (const session::Prompt& prompt : session->prompts.waiting())
+    result.withdrawn.push_back(text_of(prompt.message.content));
   session->stop_work([reply, result] { reply.ok(to_json(result)); });
 }
 
@@ -86,8 +88,12 @@ void remove(const Parts& parts, Peer& peer, const method::DeleteSession& params,
 
 event::Options change(const Parts& parts, Peer& peer, const method::SetOption& params) {
   const auto session = parts.sessions.get(params.sessionId);
-  const config::Config config = config::load(parts.home, session->cwd());
-  session->append(session::checked_setting(params.configId, params.value, parts.models, config, peer.origin->environment));
+  const config::Config config = config::load(
+      parts.home, session->cwd(), params.configId == "profile" ? params.value : session->state().setting("profile"));
+  for (const Setting& setting :
+       session::checked_settings({{params.configId, params.value}}, parts.models, config, peer.origin->environment)) {
+    session->append(setting);
+  }
   event::Options options = session::options_of(session->state(), parts.models, config, peer.origin->environment);
   session->audience.tell(options, session->state().last);
   return options;

@@ -1,10 +1,14 @@
 #include "daemon/session/options.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "daemon/config/layers.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/policy/modes.hpp"
+#include "daemon/policy/disk.hpp"
+#include "daemon/policy/settings.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 
@@ -18,34 +22,98 @@ std::vector<std::string> efforts() {
   return names;
 }
 
-}  // namespace
+using Asked = std::map<std::string, std::string>;
 
-Setting checked_setting(const std::string& option, const std::string& value, models::Models& models,
-                        const config::Config& config, const Environment& environment) {
-  if (option == "mode") return {option, std::string(policy::mode_named(value).name)};
-  if (option == "model") return {option, models.checked_name(value, config, environment)};
-  if (option != "effort") throw BadInput(fmt::format("there is no option \"{}\", only mode, model and effort", option));
-  if (std::ranges::count(efforts(), lowercase(value)) > 0) return {option, lowercase(value)};
+Asked defaults_in(const config::Config& config) {
+  Asked defaults;
+  if (config.mode) defaults["mode"] = *config.mode;
+  if (config.model) defaults["model"] = *config.model;
+  if (config.effort) defaults["effort"] = name_of(*config.effort);
+  return defaults;
+}
+
+std::string checked_folders(const std::string& lines) {
+  std::string checked;
+  for (const fs::path folder : policy::items_in(lines)) {
+    if (!folder.is_absolute() || !policy::disk::is_folder(folder)) throw BadInput(folder.native() + " is not a folder");
+    checked += to_utf8(policy::disk::resolve(folder)) + '\n';
+  }
+  return checked;
+}
+
+std::string checked_value(const std::string& option, const std::string& value, models::Models& models,
+                          const config::Config& config, const Environment& environment) {
+  if (option == "mode") return std::string(policy::mode_named(value).name);
+  if (option == "model") return models.checked_name(value, config, environment);
+  if (option == "folders") return checked_folders(value);
+  if (option == "allow" || option == "deny") std::ranges::for_each(policy::items_in(value), policy::parse_rule);
+  if (option == "allow" || option == "deny" || option == "profile") return value;
+  if (option != "effort") {
+    throw BadInput(fmt::format(
+        "there is no option \"{}\", only mode, model and effort, or profile, allow, deny and folders", option));
+  }
+  if (std::ranges::count(efforts(), lowercase(value)) > 0) return lowercase(value);
   throw BadInput(fmt::format("there is no effort \"{}\"; choose from {}", value, fmt::join(efforts(), ", ")));
 }
 
-std::vector<Setting> first_settings(std::map<std::string, std::string> asked, models::Models& models,
-                                    const config::Config& config, const Environment& environment) {
+}  // namespace
+
+std::vector<Setting> checked_settings(const Asked& asked, models::Models& models, const config::Config& config,
+                                      const Environment& environment) {
+  Asked all = asked;
+  std::optional<config::Config> profiled;
+  if (const auto profile = asked.find("profile"); profile != asked.end() && !profile->second.empty()) {
+    const config::Config& under = profiled.emplace(config::with_profile(config, profile->second));
+    for (const auto& [option, value] : defaults_in(under)) {
+      if (under.profiles.at(profile->second).contains(option)) all.try_emplace(option, value);
+    }
+  }
+  std::vector<Setting> settings;
+  settings.reserve(all.size());
+  for (const auto& [option, value] : all) {
+    settings.push_back({option, checked_value(option, value, models, profiled ? *profiled : config, environment)});
+  }
+  return settings;
+}
+
+std::vector<Setting> first_settings(Asked asked, models::Models& models, const config::Config& usual,
+                                    const Environment& environment) {
+  if (const std::string profile = variable(environment, "TENON_PROFILE"); !profile.empty())
+    asked.try_emplace("profile", profile);
+  std::optional<config::Config> profiled;
+  const config::Config& config =
+      asked.contains("profile") ? profiled.emplace(config::with_profile(usual, asked["profile"])) : usual;
+  if (config.profile) asked["profile"] = *config.profile;
+
+  const Asked chosen = asked;
   asked.try_emplace("mode", config.mode.value_or(std::string(policy::modes().front().name)));
   if (config.effort) asked.try_emplace("effort", name_of(*config.effort));
   if (!asked.contains("model")) {
     if (const auto model = models.usual(config, environment)) asked["model"] = *model;
   }
-  return checked_settings(asked, models, config, environment);
+  std::vector<Setting> settings = checked_settings(asked, models, config, environment);
+  if (config.awaits_trust) {
+    Asked defaults{{"mode", ""}, {"model", ""}, {"effort", ""}};
+    for (const Setting& setting : settings) defaults[setting.name] = setting.value;
+    for (const auto& each : chosen) defaults.erase(each.first);
+    settings.push_back({"defaults", serialize(to_json(defaults))});
+  }
+  return settings;
 }
 
-std::vector<Setting> checked_settings(const std::map<std::string, std::string>& asked, models::Models& models,
-                                      const config::Config& config, const Environment& environment) {
-  std::vector<Setting> settings;
-  settings.reserve(asked.size());
-  for (const auto& [option, value] : asked)
-    settings.push_back(checked_setting(option, value, models, config, environment));
-  return settings;
+Asked newer_defaults(const State& state, const config::Config& config) {
+  if (state.turn_seq != 0 || state.setting("defaults").empty()) return {};
+  const auto first = from_json<Asked>(parse_json(state.setting("defaults")));
+  Asked newer = defaults_in(config);
+  std::erase_if(newer, [&](const auto& each) {
+    return !first.contains(each.first) || first.at(each.first) != state.setting(each.first);
+  });
+  return newer;
+}
+
+std::string profile_for(const State& state, const std::vector<Setting>& asked) {
+  const auto found = std::ranges::find(asked, "profile", &Setting::name);
+  return found == asked.end() ? state.setting("profile") : found->value;
 }
 
 event::Options options_of(const State& state, models::Models& models, const config::Config& config,

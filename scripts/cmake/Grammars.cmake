@@ -15,9 +15,12 @@ if(NOT "${grammars}/node_modules/.package-lock.json" IS_NEWER_THAN "${grammars}/
   endif()
 endif()
 
-# Makes grammar::NAME. `folder` is below node_modules, and holds parser.c.
+# Makes grammar::NAME. `folder` is below node_modules, and holds parser.c. A further argument stands in for its scanner.c.
 function(tenon_grammar name folder)
   file(GLOB sources ${grammars}/node_modules/${folder}/*.c)
+  if(ARGN)
+    list(TRANSFORM sources REPLACE ".*/scanner\\.c$" ${grammars}/${ARGN})
+  endif()
   add_library(grammar_${name} STATIC ${sources})
   add_library(grammar::${name} ALIAS grammar_${name})
   set_target_properties(grammar_${name} PROPERTIES COMPILE_OPTIONS "-O1;-g0;-w" EXPORT_COMPILE_COMMANDS OFF)
@@ -25,4 +28,4 @@ function(tenon_grammar name folder)
   target_link_libraries(grammar_${name} INTERFACE lib::tree-sitter)
 endfunction()
 
-tenon_grammar(bash tree-sitter-bash/src)
+tenon_grammar(bash tree-sitter-bash/src bash_scanner.c)

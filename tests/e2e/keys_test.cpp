@@ -249,7 +249,7 @@ TEST(HiddenKeys, OfEveryKindShowNowhere) {
 
   Client client = box.connect();
   client.start_turn("Use " + keys[0]);
-  for (int approvals = 0; approvals < 3; ++approvals) client.approve(client.wait_for_approval());
+  for (int approvals = 0; approvals < 4; ++approvals) client.approve(client.wait_for_approval());
   EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
   EXPECT_THAT(client.turn("Again").error, HasSubstr("Bad " + placeholder));
   box.stop_daemon();

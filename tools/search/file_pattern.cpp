@@ -27,7 +27,7 @@ Parts split(std::string_view path) {
 }
 
 // Braces without a comma or without their partner are plain text, as in the shell.
-void expand_braces(const std::string& pattern, std::vector<std::string>& choices) {
+void add_choices(const std::string& pattern, std::vector<std::string>& choices) {
   std::vector<std::vector<std::size_t>> open;  // For each open brace: its place, then its commas'.
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] == '\\') {
@@ -43,7 +43,7 @@ void expand_braces(const std::string& pattern, std::vector<std::string>& choices
       marks.push_back(at);
       for (std::size_t n = 1; n < marks.size(); ++n) {
         const std::string choice = pattern.substr(marks[n - 1] + 1, marks[n] - marks[n - 1] - 1);
-        expand_braces(pattern.substr(0, marks[0]) + choice + pattern.substr(at + 1), choices);
+        add_choices(pattern.substr(0, marks[0]) + choice + pattern.substr(at + 1), choices);
       }
       return;
     }
@@ -78,13 +78,19 @@ std::vector<bool> prefixes_matching(const Parts& pattern, const Parts& names) {
 
 }  // namespace
 
+std::vector<std::string> expand_braces(const std::string& pattern) {
+  if (pattern.find('{') == npos) return {pattern};
+  if (pattern.size() > max_pattern) throw BadInput(fmt::format("the glob is longer than {} bytes", max_pattern));
+  std::vector<std::string> choices;
+  add_choices(pattern, choices);
+  return choices;
+}
+
 FilePattern::FilePattern(std::string_view pattern) {
   if (pattern.size() > max_pattern) throw BadInput(fmt::format("the glob is longer than {} bytes", max_pattern));
   if (pattern.find('\0') != npos) throw BadInput("a glob cannot hold a NUL character");
   folder_ = pattern.substr(0, pattern.rfind('/', pattern.find_first_of("*?[{\\")) + 1);
-  std::vector<std::string> choices;
-  expand_braces(std::string(pattern.substr(folder_.size())), choices);
-  for (const std::string& choice : choices) {
+  for (const std::string& choice : expand_braces(std::string(pattern.substr(folder_.size())))) {
     Parts parts = split(choice);
     if (parts.empty() || choice.ends_with('/')) {
       parts.emplace_back("**");

@@ -7,6 +7,9 @@
 
 namespace tenon::tools {
 
+// The patterns that one with {a,b} stands for. Throws BadInput if it is too long or they are too many.
+std::vector<std::string> expand_braces(const std::string& pattern);
+
 // Knows *, ?, [a-z], {a,b} and **. A pattern without a slash matches a name at any depth. Wildcards match dots too.
 class FilePattern {
  public:

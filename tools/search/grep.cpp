@@ -15,7 +15,8 @@ Search search_for(const Grep& grep) {
   Search search{.path = grep.path->value_or(""),
                 .glob = grep.glob->value_or(""),
                 .options = {"--regexp", *grep.pattern},
-                .lines = !grep.files_only.value_or(false)};
+                .lines = !grep.files_only.value_or(false),
+                .seeks_content = true};
   std::vector<std::string>& options = search.options;
   if (grep.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
   if (grep.literal->value_or(false)) options.emplace_back("--fixed-strings");

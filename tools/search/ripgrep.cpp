@@ -1,12 +1,15 @@
 #include "tools/search/ripgrep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/search/hits.hpp"
 #include "tools/shell/runner.hpp"
+#include "tools/workspace/workspace.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -31,7 +34,7 @@ std::string_view complaint(std::string_view errors) {
 
 Ripgrep::Ripgrep(Context& context, fs::path folder, const std::string& file)
     : context_(context), folder_(std::move(folder)), target_("./" + file) {
-  const auto program = context.runner.find_program("rg");
+  const auto program = context.runner.find_program("rg", context.workspace.options().root);
   if (!program) {
     throw Error("ripgrep (rg) is not installed. Ask the user to install it; until then use grep and find with bash.");
   }
@@ -83,8 +86,13 @@ Ripgrep::Ignored Ripgrep::ignored(const std::vector<std::string>& options) const
   Process process = start(listing);
   Ignored ignored;
   bool any_listed = false;
+  HitReader reader(false);
   while (!process.status() && !process.gone() && process.wait(deadline, context_.stop)) {
-    any_listed |= !std::exchange(process.output, {}).empty();
+    for (const Hit& file : reader.read(std::exchange(process.output, {}))) {
+      any_listed = true;
+      if (std::string path = file.path.substr(2); !context_.host.may_read(folder_ / path))
+        ignored.withheld.push_back(std::move(path));
+    }
     std::string_view log = process.errors;
     for (std::size_t end = 0; (end = log.find('\n')) != npos; log.remove_prefix(end + 1)) {
       constexpr std::string_view before = ": ignoring ./";

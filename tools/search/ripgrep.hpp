@@ -25,6 +25,7 @@ class Ripgrep {
   struct Ignored {
     std::vector<std::string> paths;  // Shallowest first, without "./". An ignored folder is not entered.
     bool everything = false;
+    std::vector<std::string> withheld;  // Not ignored, but the host does not let them be read.
   };
 
   // What ignore rules leave out, as far as a short look shows.

@@ -1,6 +1,7 @@
 #include "tools/search/search.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,7 +18,8 @@ namespace {
 constexpr std::chrono::seconds time_limit{60};
 constexpr std::size_t far_too_much = 20;  // Times the output limit.
 constexpr std::size_t least_hit_size = 4;
-constexpr std::size_t max_ignored_names = 8;
+constexpr std::size_t max_names = 8;
+constexpr std::size_t max_looked_at = 1000;
 
 FilePattern wanted_files(const std::string& glob) { return FilePattern(glob.starts_with('!') ? "" : glob); }
 
@@ -26,6 +28,13 @@ bool comes_before(const Hit& a, const Hit& b) {
   if (a.path == b.path) return a.line < b.line;
   const auto rank = [](char byte) { return byte == '/' ? 0 : static_cast<unsigned char>(byte); };
   return std::ranges::lexicographical_compare(a.path, b.path, {}, rank, rank);
+}
+
+std::string some_of(std::vector<std::string> names) {
+  const std::size_t count = names.size();
+  names.resize(std::min(count, max_names));
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     count > names.size() ? fmt::format(" and {} more", count - names.size()) : "");
 }
 
 struct Found {
@@ -41,6 +50,7 @@ class Searcher {
       : search_(search),
         context_(context),
         folder_(std::move(folder)),
+        is_folder_(file.empty()),
         prefix_(folder_ == context.workspace.options().root ? "" : context.workspace.display(folder_ / "")),
         wanted_(wanted_files(file.empty() ? search.glob : "")),
         ripgrep_(context, folder_, file) {
@@ -56,6 +66,7 @@ class Searcher {
       ignored = {};
     }
     std::string text = found.hits.empty() ? "No matches.\n" + note_on(ignored) : listing(found);
+    text += note_on_withheld(ignored.withheld);
     if (!found.outcome.finished && !found.overflowed) {
       text += fmt::format("[Stopped after {} s, so there may be more. Narrow the path.]\n", time_limit.count());
     }
@@ -92,6 +103,10 @@ class Searcher {
         hit.path.erase(0, 2);
         const bool same_file = !found.hits.empty() && found.hits.back().path == hit.path;
         if (!same_file && !wanted_.matches(hit.path)) continue;
+        if (!same_file && !context_.host.may_read(folder_ / hit.path)) {
+          if (!search_.seeks_content) withheld_.insert(hit.path);
+          continue;
+        }
         size += hit.path.size() + hit.text.size() + least_hit_size;
         found.hits.push_back(std::move(hit));
         found.overflowed = size > most;
@@ -125,6 +140,26 @@ class Searcher {
                               search_.lines ? "matching lines" : "files");
   }
 
+  // It must not depend on what those files hold, or a pattern could ask about that. So a search that finds something
+  // else names only the files that are right in the folder.
+  std::string note_on_withheld(const std::vector<std::string>& listed) const {
+    std::set<std::string> paths = withheld_;
+    paths.insert(listed.begin(), listed.end());
+    std::error_code error;
+    std::size_t seen = 0;
+    for (fs::directory_iterator entry(folder_, error), end; is_folder_ && entry != end && ++seen < max_looked_at;
+         entry.increment(error)) {
+      if (!entry->is_symlink(error) && entry->is_regular_file(error) && !context_.host.may_read(entry->path())) {
+        paths.insert(entry->path().filename());
+      }
+    }
+    std::vector<std::string> names;
+    for (const std::string& path : paths) {
+      if (wanted_.matches(path)) names.push_back(shown(path));
+    }
+    return names.empty() ? "" : fmt::format("[Permissions left out {}.]\n", some_of(std::move(names)));
+  }
+
   std::string note_on(const Ripgrep::Ignored& ignored) const {
     std::vector<std::string> names;
     for (const std::string& path : ignored.paths) {
@@ -135,20 +170,19 @@ class Searcher {
       }
     }
     if (names.empty()) return "";
-    const std::size_t count = names.size();
-    names.resize(std::min(count, max_ignored_names));
-    return fmt::format("[Ignore rules left out {}{}. To search an ignored file or folder, give it as path.]\n",
-                       fmt::join(names, ", "),
-                       count > names.size() ? fmt::format(" and {} more", count - names.size()) : "");
+    return fmt::format("[Ignore rules left out {}. To search an ignored file or folder, give it as path.]\n",
+                       some_of(std::move(names)));
   }
 
   const Search& search_;
   Context& context_;
   fs::path folder_;
+  bool is_folder_;
   std::string prefix_;  // Turns a path in the folder into one for the model.
   FilePattern wanted_;
   Ripgrep ripgrep_;
   std::vector<std::string> exclusion_;
+  mutable std::set<std::string> withheld_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ struct Search {
   std::vector<std::string> options;  // Tell ripgrep what to find.
   bool lines = false;                // Otherwise they make it list files.
   bool with_context = false;
+  bool seeks_content = false;
 
   // Where it starts: `path`, and the folder that the glob spells out. No I/O. Throws BadInput.
   std::string start() const;

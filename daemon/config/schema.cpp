@@ -1,0 +1,112 @@
+#include "daemon/config/schema.hpp"
+
+#include "daemon/config/config.hpp"
+#include "daemon/policy/modes.hpp"
+#include "protocol/types/schema.hpp"
+
+namespace tenon::config {
+namespace {
+
+// A * stands for a name of the user's choosing.
+constexpr std::pair<std::string_view, std::string_view> descriptions[] = {
+    {"model", "The model for new sessions, as provider/id"},
+    {"mode", "What runs unasked in new sessions"},
+    {"encoding", "Of files that are not Unicode, where no .editorconfig names one"},
+    {"effort", "How hard the model thinks in new sessions"},
+    {"retries", "Further tries after a provider's passing fault"},
+    {"failover", "Models to turn to, in order, when the session's cannot answer"},
+    {"limits", "A turn that reaches one pauses until you let it go on"},
+    {"limits.cost", "US dollars in one turn; 0 is no limit"},
+    {"limits.calls", "Model calls in one turn; 0 is no limit"},
+    {"local", "Models that tenon runs on this machine"},
+    {"local.program", "The path of llama-server"},
+    {"local.arguments", "Further arguments for it"},
+    {"local.context", "The window, in tokens"},
+    {"local.idle_seconds", "After which an unused model is unloaded"},
+    {"providers", "Providers of your own, and changes to the built-in ones, by name"},
+    {"providers.*.format", "The wire format that it speaks"},
+    {"providers.*.url", "Its base address"},
+    {"providers.*.key", "Its key. `tenon auth login` keeps one out of this file"},
+    {"providers.*.key_command", "A command that prints its key"},
+    {"providers.*.headers", "Added to every request"},
+    {"providers.*.body", "Added to the body of every request"},
+    {"providers.*.idle_timeout", "Seconds of silence after which a request has failed"},
+    {"providers.*.cache", "How long the provider keeps the prompt"},
+    {"providers.*.tools", "How tools are put to its models"},
+    {"providers.*.recover_calls", "Whether calls that a model writes as text are run"},
+    {"providers.*.models", "Facts about its models, by id, in place of the catalogue's"},
+    {"providers.*.models.*.context", "The window, in tokens"},
+    {"providers.*.models.*.max_output", "The longest reply, in tokens"},
+    {"providers.*.models.*.prices", "In US dollars for a million tokens"},
+    {"providers.*.models.*.abilities", "What it can take and do"},
+    {"providers.*.models.*.effort", "How hard it thinks, where the session does not say"},
+    {"providers.*.models.*.tools", "How tools are put to it"},
+    {"providers.*.models.*.recover_calls", "Whether calls that it writes as text are run"},
+    {"providers.*.models.*.body", "Added to the body of its requests"},
+    {"permissions", "Rules such as Bash(npm test *), Read(.env*) and WebFetch(domain:example.com)"},
+    {"permissions.allow", "Calls that run unasked"},
+    {"permissions.ask", "Calls that ask in every mode"},
+    {"permissions.deny", "Calls that are refused in every mode"},
+    {"permissions.folders", "Further folders that count as part of the project"},
+    {"sandbox", "What confined commands may do"},
+    {"sandbox.enabled", "Without it, commands ask"},
+    {"sandbox.network", "Whether they reach the network"},
+    {"sandbox.writable", "Files and folders that they may change, beside the project"},
+    {"sandbox.hidden", "Files and folders that they cannot see, beside the usual ones"},
+    {"sandbox.variables", "Variables that they get, though they look secret"},
+    {"undo", "Checkpoints of the project's files"},
+    {"undo.enabled", "Whether changes can be taken back"},
+    {"undo.exclude", "Paths that undo does not cover, as in a .gitignore file"},
+    {"undo.max_mb", "The most that undo stores, in MB"},
+    {"undo.max_file_mb", "The largest file that it covers, in MB"},
+    {"undo.wait_ms", "The longest that a command waits for the project's files to be saved"},
+    {"compact_at", "The percentage of the window at which a session is compacted; 0 is never"},
+    {"notifications", "On the desktop, when a session that nobody watches needs you or ends"},
+    {"idle_seconds", "After which a daemon with nothing to do exits; 0 is never"},
+    {"keep_sessions_days", "After which `tenon gc` deletes an untouched session; 0 is never"},
+    {"profile", "The profile to use where neither --profile nor TENON_PROFILE names one"},
+    {"profiles", "Sets of settings, by name, that are laid over the others"},
+};
+
+// Unlike a tool's arguments, settings may all be left out, and have defaults.
+template <class T>
+json::object schema_at(const std::string& path) {
+  if constexpr (is_a<T, std::optional>) {
+    return schema_at<typename T::value_type>(path);
+  } else if constexpr (std::is_same_v<T, json::object>) {
+    return json::object({{"type", "object"}});
+  } else if constexpr (is_a<T, std::map>) {
+    return {{"type", "object"}, {"additionalProperties", schema_at<typename T::mapped_type>(path + "*.")}};
+  } else if constexpr (boost::describe::has_describe_members<T>::value) {
+    const T defaults{};
+    json::object properties;
+    for_each_member<T>([&](auto member) {
+      using Member = std::remove_cvref_t<decltype(defaults.*member.pointer)>;
+      json::object schema = schema_at<Member>(path + member.name + '.');
+      for (const auto& [key, text] : descriptions) {
+        if (key == path + member.name) schema["description"] = text;
+      }
+      if constexpr (std::is_arithmetic_v<Member>) schema["default"] = defaults.*member.pointer;
+      properties[member.name] = std::move(schema);
+    });
+    return {{"type", "object"}, {"properties", std::move(properties)}, {"additionalProperties", false}};
+  } else {
+    return schema_of<T>();
+  }
+}
+
+}  // namespace
+
+json::object settings_schema() {
+  json::object schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "tenon's settings"}};
+  const json::object settings = schema_at<Config>("");
+  schema.insert(settings.begin(), settings.end());
+  json::object& properties = schema["properties"].as_object();
+  properties["$schema"] = {{"type", "string"}, {"description", "Where your editor finds this schema"}};
+  properties["profiles"].as_object()["additionalProperties"].emplace_object()["$ref"] = "#";
+  json::array& modes = properties["mode"].as_object()["enum"].emplace_array();
+  for (const policy::Mode& mode : policy::modes()) modes.emplace_back(mode.name);
+  return schema;
+}
+
+}  // namespace tenon::config

@@ -1,0 +1,38 @@
+#include "daemon/policy/disk.hpp"
+
+#include <memory>
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "daemon/policy/words.hpp"
+#include "tools/workspace/workspace.hpp"
+
+namespace tenon::policy::disk {
+
+fs::path resolve(const fs::path& absolute) { return tools::Workspace().resolve(absolute.native()); }
+
+bool exists(const fs::path& path) {
+  struct stat status{};
+  return ::lstat(path.c_str(), &status) == 0;
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+std::vector<fs::path> matching(const fs::path& folder, const std::string& pattern) {
+  std::string escaped;
+  for (const char c : folder.native()) escaped.append(holds_any("*?[\\", {&c, 1}) ? "\\" : "").push_back(c);
+  glob_t found{};
+  const std::unique_ptr<glob_t, decltype(&::globfree)> owner(&found, ::globfree);
+  if (::glob((fs::path(escaped) / pattern).c_str(), GLOB_NOSORT, nullptr, &found) != 0) return {};
+  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  // Since 5.2, bash leaves these out.
+  std::erase_if(paths,
+                [&](const fs::path& path) { return is_one_of(path.filename().native(), ". ..") && pattern == ".*"; });
+  return paths;
+}
+
+}  // namespace tenon::policy::disk

@@ -1,0 +1,208 @@
+#include "daemon/policy/policy.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "daemon/policy/disk.hpp"
+#include "daemon/policy/secret_files.hpp"
+#include "daemon/policy/words.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::policy {
+namespace {
+
+using enum Verdict;
+
+bool covers(const Rules::Placed& rule, const fs::path& path) {
+  return std::ranges::any_of(rule.globs, [&](const PathGlob& glob) { return glob.covers(path); });
+}
+
+// What may not be read may not be edited either, as an edit shows it.
+const Rule* narrowing(const Rules& rules, Access access, const fs::path& written, const fs::path& real) {
+  if (access == Access::list) return nullptr;
+  const auto applies = [&](const Rules::Placed& rule) {
+    return covers(rule, real) || (written.native() != real.native() && covers(rule, written));
+  };
+  const Rule* rule = rules.find(Subject::read, applies);
+  return rule == nullptr && access == Access::edit ? rules.find(Subject::edit, applies) : rule;
+}
+
+// A project may lie in one of tenon's folders without sharing its secrets.
+bool is_own(const Policy& policy, const fs::path& path) {
+  return std::ranges::any_of(policy.places.own, [&](const fs::path& own) {
+    return is_inside(path, own) &&
+           !(own != policy.project() && is_inside(policy.project(), own) && is_inside(path, policy.project()));
+  });
+}
+
+bool keeps_secrets(const Policy& policy, const fs::path& path) {
+  const bool may_be_listed = policy.places.project_has_credentials || !is_inside(path, policy.project());
+  return (may_be_listed && is_inside_any(path, policy.places.credentials)) || is_own(policy, path) ||
+         (is_secret(path) && !disk::is_folder(path));
+}
+
+// A rule opens a secret only if it is about that secret: Read(.env*) does, and Read(**) does not.
+bool names_a_secret(const Policy& policy, const Rules::Placed& rule) {
+  return std::ranges::any_of(rule.globs, [&](const PathGlob& glob) {
+    const std::string rest = glob.rest.substr(0, glob.rest.find_last_not_of('*') + 1);
+    return keeps_secrets(policy, rest.empty() ? glob.start : glob.start / rest);
+  });
+}
+
+// Programs run what these say, later and unconfined.
+bool configures_programs(const Policy& policy, const fs::path& path) {
+  const std::size_t skipped = is_inside(path, policy.project()) ? policy.project().native().size() : 0;
+  const std::string names = lowercase(std::string_view(path.native()).substr(skipped)) + '/';
+  return holds(names, "/.git/") || holds(names, "/.tenon/") || names.ends_with("/.mcp.json/") || is_own(policy, path);
+}
+
+std::string rule_for(const Policy& policy, Access access, const fs::path& path, bool alone) {
+  const std::string_view tool = access == Access::edit ? "Edit" : "Read";
+  if (!alone && is_inside(path, policy.project())) return fmt::format("{}(./**)", tool);
+  const fs::path folder = disk::is_folder(path) ? path : path.parent_path();
+  alone |= folder != path && (folder == "/" || is_inside(policy.places.home, folder));
+  const fs::path& named = alone ? path : folder;
+  if (holds_any(named.native(), "*?[{\\")) return "";
+  return fmt::format("{}({}{}{})", tool, is_inside(named, policy.project()) ? "./" : "/", policy.display(named),
+                     alone ? "" : "/**");
+}
+
+// For what has neither files nor a command.
+Ruling judge_named(const Policy& policy, Subject subject, const std::string& name, Ruling otherwise) {
+  if (const Rule* rule = policy.deny.matching(subject, name)) return by_rule(refuse, *rule);
+  if (const Rule* rule = policy.ask.matching(subject, name)) return by_rule(ask, *rule);
+  if (const Rule* rule = policy.allow.matching(subject, name)) return by_rule(allow, *rule);
+  return policy.mode == ModeId::bypass ? Ruling{} : std::move(otherwise);
+}
+
+}  // namespace
+
+void Ruling::add(Ruling other) {
+  for (std::string& rule : other.wanted) {
+    if (!rule.empty() && std::ranges::count(wanted, rule) == 0) wanted.push_back(std::move(rule));
+  }
+  if (std::pair(other.verdict, other.cause) <= std::pair(verdict, cause) && !(other.verdict == verdict && why.empty()))
+    return;
+  verdict = other.verdict;
+  cause = other.cause;
+  why = std::move(other.why);
+}
+
+Ruling by_rule(Verdict verdict, const Rule& rule) {
+  return {verdict, Cause::rule,
+          fmt::format("the {} rule {} applies", verdict == refuse ? "deny" : (verdict == ask ? "ask" : "allow"),
+                      rule.text)};
+}
+
+void Rules::add(std::string_view text, const Places& places) {
+  Placed rule{parse_rule(text)};
+  if (rule.subject == Subject::read || rule.subject == Subject::edit) {
+    rule.globs = globs_of(rule, narrows_, places.folders.front(), places.home);
+    // What a link leads to is denied under either name. An allow rule must not follow one that a command can make.
+    for (std::size_t n = 0, count = rule.globs.size(); n < count && narrows_; ++n) {
+      PathGlob glob = rule.globs[n];
+      glob.start = disk::resolve(glob.start);
+      if (glob.start != rule.globs[n].start) rule.globs.push_back(std::move(glob));
+    }
+  }
+  all_.push_back(std::move(rule));
+}
+
+const Rules::Placed* Rules::matching(Subject subject, std::string_view text) const {
+  return find(subject, [&](const Rule& rule) { return matches(rule, text); });
+}
+
+const Rules::Placed* Rules::any(Subject subject) const {
+  return find(subject, [](const Rule&) { return true; });
+}
+
+Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const {
+  Ruling unknown_tool;
+  if (action.tool.starts_with("mcp__")) {
+    unknown_tool = {Verdict::ask, Cause::mode, "tenon cannot tell what this tool does", {}, {action.tool}};
+  }
+  Ruling ruling = judge_named(*this, Subject::tool, action.tool, unknown_tool);
+  if (const auto& domain = action.domain) {
+    ruling.add(judge_named(
+        *this, Subject::domain, *domain,
+        {Verdict::ask, Cause::elsewhere, "it reaches " + *domain, {}, {fmt::format("WebFetch(domain:{})", *domain)}}));
+  }
+  if (action.command) {
+    Ruling command = judge_command(*this, action, has_sandbox);
+    ruling.confine = command.confine;
+    ruling.add(std::move(command));
+  } else {
+    for (const fs::path& path : action.paths) {
+      const Access access = action.kind == ToolKind::edit ? Access::edit : Access::read;
+      ruling.add(judge_file(access, path.lexically_normal(), disk::resolve(path)));
+    }
+  }
+  if (ruling.verdict != Verdict::allow) ruling.confine = Confine::none;
+  if (ruling.verdict == Verdict::ask && mode == ModeId::dont_ask) {
+    ruling.verdict = refuse;
+    ruling.why = "the mode \"dont-ask\" does not ask, and " + ruling.why;
+  }
+  return ruling;
+}
+
+Ruling Policy::judge_file(Access access, const fs::path& written, const fs::path& real) const {
+  const bool edits = access == Access::edit;
+  if (const Rule* rule = narrowing(deny, access, written, real)) return by_rule(refuse, *rule);
+  if (edits && mode == ModeId::plan)
+    return {refuse, Cause::mode, "the mode \"plan\" allows no change until the plan is approved"};
+  if (const Rule* rule = narrowing(ask, access, written, real)) return by_rule(Verdict::ask, *rule);
+  if (mode == ModeId::bypass) return {};
+  if (edits && (configures_programs(*this, real) || configures_programs(*this, written))) {
+    return {Verdict::ask, Cause::guard, display(real) + " can make git or tenon run programs"};
+  }
+
+  const bool secret = access != Access::list && (keeps_secrets(*this, real) ||
+                                                 (written.native() != real.native() && keeps_secrets(*this, written)));
+  const auto applies = [&](const Rules::Placed& rule) {
+    return covers(rule, real) && (!secret || names_a_secret(*this, rule));
+  };
+  const Rule* rule = allow.find(Subject::edit, applies);
+  if (rule == nullptr && !edits) rule = allow.find(Subject::read, applies);
+  if (rule != nullptr) return by_rule(Verdict::allow, *rule);
+
+  const auto asks = [&](Cause cause, std::string_view why) {
+    return Ruling{Verdict::ask, cause, display(real).append(why), {}, {rule_for(*this, access, real, secret)}};
+  };
+  if (secret) return asks(Cause::secret, " may hold secrets");
+  if (!in_folders(real)) return asks(Cause::elsewhere, " is outside the project");
+  if (edits && mode != ModeId::accept_edits && mode != ModeId::automatic) return asks(Cause::mode, " would change");
+  return {};
+}
+
+bool Policy::hides(const fs::path& file) const {
+  return judge_file(Access::read, file, file).verdict != Verdict::allow && in_folders(file);
+}
+
+bool Policy::protects(const fs::path& file) const {
+  return configures_programs(*this, file) || narrowing(deny, Access::edit, file, file) != nullptr ||
+         narrowing(ask, Access::edit, file, file) != nullptr;
+}
+
+std::vector<fs::path> Policy::hidden_elsewhere() const {
+  std::vector<fs::path> hidden = places.own;
+  for (const Rules* rules : {&deny, &ask}) {
+    for (const Rules::Placed& rule : rules->all()) {
+      for (const PathGlob& glob : rule.globs) {
+        if (rule.subject != Subject::read || glob.start == "/" || in_folders(glob.start)) continue;
+        if (glob.rest.empty() && disk::exists(glob.start)) hidden.push_back(disk::resolve(glob.start));
+        if (glob.rest.empty()) continue;
+        for (const fs::path& path : disk::matching(glob.start, glob.rest)) hidden.push_back(disk::resolve(path));
+      }
+    }
+  }
+  return hidden;
+}
+
+bool Policy::in_folders(const fs::path& path) const { return is_inside_any(path, places.folders); }
+
+std::string Policy::display(const fs::path& path) const {
+  return to_utf8(is_inside(path, project()) ? path.lexically_relative(project()) : path);
+}
+
+}  // namespace tenon::policy

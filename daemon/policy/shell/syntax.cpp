@@ -1,0 +1,131 @@
+#include "daemon/policy/shell/syntax.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <ranges>
+#include <string>
+
+#include <tree_sitter/api.h>
+
+#include "daemon/policy/words.hpp"
+
+extern "C" const TSLanguage* tree_sitter_bash();
+
+namespace tenon::policy {
+namespace {
+
+constexpr int max_depth = 400;
+constexpr std::uint64_t max_microseconds = 1'000'000;
+
+// Where the grammar and bash are known to part ways without an error. Each function says whether they agree.
+
+// The grammar passes over a carriage return, an escaped space, and a line break in the middle of a word.
+bool is_plain_gap(std::string_view gap, const Node& parent) {
+  if (is_one_of(parent.type, "concatenation variable_assignment")) return gap.empty();
+  const bool in_one_line = is_one_of(parent.type,
+                                     "command command_name declaration_command unset_command file_redirect "
+                                     "herestring_redirect redirected_statement test_command");
+  if (gap.starts_with("\\\n\\\n")) return false;
+  if (gap == "\\\n") return !in_one_line && parent.type != "heredoc_redirect";
+  for (std::size_t at = 0; at < gap.size(); ++at) {
+    if (gap.substr(at, 2) == "\\\n") {
+      ++at;
+    } else if (gap[at] != ' ' && gap[at] != '\t' && (gap[at] != '\n' || in_one_line)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool is_word(const Node& node) { return is_one_of(node.field, "name argument destination"); }
+
+bool has_plain_gaps(const Node& node) {
+  if ((node.children.empty() && node.type != "program") || node.type == "string" || node.type == "heredoc_body")
+    return true;
+  const char* end = node.text.data();
+  const Node* last = nullptr;
+  for (const Node& child : node.children) {
+    if (child.text.data() < end) return false;
+    const std::string_view gap(end, child.text.data());
+    const bool joins = last != nullptr && ((is_word(*last) && is_word(child)) || child.type == "comment" ||
+                                           last->type == "variable_assignment");
+    if (!is_plain_gap(gap, node) || (gap.empty() && joins && (child.named || is_word(child)))) return false;
+    if (child.type == "comment" && last != nullptr && gap.ends_with("\\\n") && !holds_any(gap, " \t")) return false;
+    if (node.type == "compound_statement" && last != nullptr && last->type == "{" && gap.empty()) return false;
+    end = child.text.data() + child.text.size();
+    last = &child;
+  }
+  return is_plain_gap({end, node.text.data() + node.text.size()}, node);
+}
+
+// The grammar also takes a line that is indented, or only starts with the delimiter, for the end.
+bool ends_at_delimiter(const Node& heredoc, std::string_view command) {
+  const auto start = std::ranges::find(heredoc.children, "heredoc_start", &Node::type);
+  const Node& end = heredoc.children.back();
+  if (start == heredoc.children.end() || end.type != "heredoc_end") return false;
+  std::string delimiter(start->text);
+  std::erase_if(delimiter, [](char c) { return c == '\'' || c == '"' || c == '\\'; });
+  if (delimiter.empty() || !holds_only(delimiter, name_characters)) return false;
+  const bool strips_tabs = std::ranges::count(heredoc.children, "<<-", &Node::type) > 0;
+  for (const auto piece :
+       std::views::split(command.substr(start->text.data() - command.data()), '\n') | std::views::drop(1)) {
+    std::string_view line(piece.begin(), piece.end());
+    if (line.ends_with('\\') && delimiter == start->text) return false;
+    if (strips_tabs) line.remove_prefix(std::min(line.find_first_not_of('\t'), line.size()));
+    if (line == delimiter) return line.data() == end.text.data();
+  }
+  return false;
+}
+
+class Converter {
+ public:
+  Converter(std::string_view command, TSNode root) : command_(command), cursor_(ts_tree_cursor_new(root)) {}
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+  ~Converter() { ts_tree_cursor_delete(&cursor_); }
+
+  Node convert(int depth = 0) {
+    const TSNode raw = ts_tree_cursor_current_node(&cursor_);
+    const char* field = ts_tree_cursor_current_field_name(&cursor_);
+    const std::size_t start = std::min<std::size_t>(ts_node_start_byte(raw), command_.size());
+    Node node{ts_node_type(raw), field != nullptr ? field : "",
+              depth == 0 ? command_ : command_.substr(start, ts_node_end_byte(raw) - start), ts_node_is_named(raw)};
+    if (depth < max_depth && ts_tree_cursor_goto_first_child(&cursor_)) {
+      do node.children.push_back(convert(depth + 1));
+      while (ts_tree_cursor_goto_next_sibling(&cursor_));
+      ts_tree_cursor_goto_parent(&cursor_);
+    }
+    doubtful |= depth == max_depth || !has_plain_gaps(node) ||
+                (node.type == "heredoc_redirect" && (node.children.empty() || !ends_at_delimiter(node, command_)));
+    return node;
+  }
+
+  bool doubtful = false;
+
+ private:
+  std::string_view command_;
+  TSTreeCursor cursor_;
+};
+
+}  // namespace
+
+Syntax parse_bash(std::string_view command) {
+  // To bash every byte past ASCII is plain text, while the grammar knows Unicode's spaces.
+  std::string ascii(command);
+  std::ranges::replace_if(ascii, [](char c) { return (c & 0x80) != 0; }, '%');
+
+  const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
+  ts_parser_set_language(parser.get(), tree_sitter_bash());
+  ts_parser_set_timeout_micros(parser.get(), max_microseconds);
+  const std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree(
+      ts_parser_parse_string(parser.get(), nullptr, ascii.data(), static_cast<std::uint32_t>(ascii.size())),
+      ts_tree_delete);
+  if (!tree) return {.doubtful = true};
+
+  const TSNode root = ts_tree_root_node(tree.get());
+  Converter converter(command, root);
+  Node converted = converter.convert();
+  return {std::move(converted), converter.doubtful || ts_node_has_error(root)};
+}
+
+}  // namespace tenon::policy

@@ -1,0 +1,54 @@
+// Keys, headers and other secrets pass through none of these.
+#pragma once
+
+#include "protocol/types/codec.hpp"
+
+namespace tenon::method {
+
+struct SettingsText {
+  std::string text;                   // JSON, as people write it.
+  std::vector<std::string> withheld;  // The secrets that were left out.
+};
+BOOST_DESCRIBE_STRUCT(SettingsText, (), (text, withheld))
+
+// What holds in a folder, with defaults.
+struct GetSetting {
+  static constexpr std::string_view name = "_tenon/config/get";
+  using Result = SettingsText;
+  std::string cwd;
+  std::optional<std::string> key;  // As in limits.cost. Absent for all.
+  std::optional<std::string> profile;
+};
+BOOST_DESCRIBE_STRUCT(GetSetting, (), (cwd, key, profile))
+
+struct SetSetting {
+  static constexpr std::string_view name = "_tenon/config/set";
+  std::string key;
+  std::optional<std::string> value;    // JSON, or plain text. Absent to remove the setting.
+  std::optional<std::string> profile;  // In the user's file, under this profile,
+  std::optional<std::string> project;  // or in this folder's file.
+};
+BOOST_DESCRIBE_STRUCT(SetSetting, (), (key, value, profile, project))
+
+// The user's own file.
+struct ExportSettings {
+  static constexpr std::string_view name = "_tenon/config/export";
+  using Result = SettingsText;
+};
+BOOST_DESCRIBE_STRUCT(ExportSettings, (), ())
+
+// Lays them over the user's own: all, or none. The result's text has a line for each that changed.
+struct ImportSettings {
+  static constexpr std::string_view name = "_tenon/config/import";
+  using Result = SettingsText;
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(ImportSettings, (), (text))
+
+struct SettingsSchema {
+  static constexpr std::string_view name = "_tenon/config/schema";
+  using Result = SettingsText;
+};
+BOOST_DESCRIBE_STRUCT(SettingsSchema, (), ())
+
+}  // namespace tenon::method
