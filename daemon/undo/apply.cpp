@@ -54,11 +54,27 @@ void put(const Contents& contents, const Move& move) {
   set_mode(move.path, move.to.mode);
 }
 
+// Gives a name a file of its own, so that what is done to it leaves the file's other names alone.
+void part(const Move& move) {
+  const Found found = look_directly(move.path);
+  struct stat status{};
+  check(::lstat(move.path.c_str(), &status), move.path);
+  const auto draft = tools::Draft::make(move.path, found.bytes, status.st_mode & ALLPERMS, &status);
+  if (!found.version.same_content(move.from)) throw Error(move.path.string() + " has just changed");
+  if (!draft || !draft->publish()) throw Error(move.path.string() + " cannot be parted from its other hard links");
+}
+
 void carry_out(Store& store, const std::vector<Move>& moves) {
   const Contents contents(store);
+  std::vector<const Move*> shared;
+  for (const Move& move : moves) {
+    const std::int64_t sharing = move.from.is_file() && move.to.is_file() ? look(move.path, -1).sharing : 0;
+    if (sharing != 0 && sharing != move.sharing) shared.push_back(&move);
+  }
   for (const Move& move : moves) {
     if (move.from.is_folder()) set_mode(move.path, move.from.mode | S_IRWXU);
   }
+  for (const Move* move : shared) part(*move);
   for (const Move& move : moves | std::views::reverse) {
     if (must_go_first(move)) remove(move);
   }
@@ -85,9 +101,9 @@ bool would_be_empty(const fs::path& folder, const std::map<fs::path, Move>& back
 void apply(Store& store, const std::vector<Move>& moves, const std::function<void()>& conclude) {
   if (!Fd(::open(store.marker().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600))) check(-1, store.marker());
   store.transaction([&] {
-    for (const auto& [path, from, to] : moves) {
-      store.open()->run("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", path.native(), from.mode, from.hash, to.mode,
-                        to.hash);
+    for (const auto& [path, from, to, sharing] : moves) {
+      store.open()->run("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?)", path.native(), from.mode, from.hash, to.mode,
+                        to.hash, sharing);
     }
   });
   try {
@@ -110,16 +126,16 @@ void roll_back(Store& store) {
   {
     const Store::Access database = store.open();
     for (auto rows = database->query("SELECT * FROM moves ORDER BY rowid DESC"); rows.next();) {
-      begun.push_back({rows.text(0), version_at(rows, 1), version_at(rows, 3)});
+      begun.push_back({rows.text(0), version_at(rows, 1), version_at(rows, 3), rows.integer(5)});
     }
   }
   std::map<fs::path, Move> back;
-  for (const auto& [path, from, to] : begun) {
+  for (const auto& [path, from, to, sharing] : begun) {
     tools::Draft::remove_abandoned(path);
     const Version now = look_directly(path).version;
     const bool is_ours = !now.exists() || now.same_content(to) || now.same_content(from);
     if (now != from && is_ours && (!now.is_folder() || from.is_folder() || would_be_empty(path, back))) {
-      back[path] = {path, now, from};
+      back[path] = {path, now, from, sharing};
     }
   }
   std::vector<Move> moves;

@@ -34,13 +34,12 @@ bool Baseline::is_ours(std::string_view path) const {
 }
 
 bool Baseline::load(Index& index) {
-  std::vector<std::pair<std::string, tools::Stamp>> listed;
+  Batch batch;
   if (!index.follow([&](const Index::Entry& entry) {
-        if (!entry.ignored && !is_ours(entry.path)) listed.emplace_back(entry.path, entry.stamp);
+        if (!entry.ignored) batch.changes.emplace_hint(batch.changes.end(), entry.path, Index::Change{entry.stamp});
       })) {
     return false;
   }
-  std::ranges::sort(listed, {}, [](const auto& each) -> const std::string& { return each.first; });
 
   const Store::Access database = store_.open();
   const std::string setup = serialize(to_json(setup_));
@@ -54,26 +53,14 @@ bool Baseline::load(Index& index) {
   database->run("UPDATE projects SET setup = ?, opened = ? WHERE id = ?", setup, storage::now(), id_);
   store_.set_in_use(id_, true);
 
-  Batch batch;
   if (!running_.empty()) batch.window = {from_json<std::vector<Owner>>(parse_json(running_)), Doubt::crash};
-  auto next = listed.begin();
-  const auto take_new = [&](std::optional<std::string_view> before) {
-    for (; next != listed.end() && (!before || next->first < *before); ++next) {
-      batch.changes.emplace_hint(batch.changes.end(), std::move(next->first), Index::Change{.stamp = next->second});
-    }
-  };
-  for (auto rows = database->query("SELECT path, stamp, gap, size FROM files WHERE project = ? ORDER BY path", id_);
-       rows.next();) {
-    const std::string_view path = rows.view(0);
-    take_new(path);
-    const tools::Stamp old{rows.integer(1)};
-    const tools::Stamp now = next != listed.end() && next->first == path ? next++->second : tools::Stamp();
+  for (auto rows = database->query("SELECT path, stamp, gap, size FROM files WHERE project = ?", id_); rows.next();) {
+    const auto listed = batch.changes.try_emplace(rows.text(0)).first;
+    const tools::Stamp old{rows.integer(1)}, now = listed->second.stamp;
     size_ += rows.integer(3);
-    if (!old.vouches_for(now) || rows.integer(2) != 0 || !same_setup) {
-      batch.changes.emplace(path, Index::Change{.stamp = now, .existed = true, .touched = !old.same_as(now)});
-    }
+    listed->second = {.stamp = now, .existed = true, .touched = !old.same_as(now)};
+    if (now.exists() && old.vouches_for(now) && rows.integer(2) == 0 && same_setup) batch.changes.erase(listed);
   }
-  take_new(std::nullopt);
   add(std::move(batch));
   return true;
 }
@@ -94,6 +81,7 @@ void Baseline::set_running(const std::vector<Owner>& owners) {
 void Baseline::work() {
   if (!behind()) return save_some();
   Batch& batch = batches_.front();
+  if (progress_.start == 0) progress_.start = storage::now();
   if (!batch.saved.empty()) take_save(batch.saved);
   if (!batch.user.empty()) store_.open()->run("INSERT OR IGNORE INTO users VALUES (?, ?)", batch.user, setup_.root);
   store_.transaction([&] {
@@ -101,15 +89,23 @@ void Baseline::work() {
   });
   take_changes(batch);
   if (!batch.changes.empty()) return;
-  if (entered_) {
-    last_owners_ = batch.window.owners;
-    for (const Owner& owner : last_owners_) tell_(owner.session, warning_);
-  }
+  if (progress_.entered) finish(batch.window);
   batches_.pop_front();
-  inodes_.reset();
-  gaps_ = {};
-  entered_ = false;
-  warning_.clear();
+  progress_ = {};
+}
+
+void Baseline::finish(const Window& window) {
+  const auto has_arrived = [this](const fs::path& name) { return progress_.arrived.contains(name); };
+  for (const Owner& owner : window.owners) {
+    Ledger ledger(store_, owner.session);
+    if (std::ranges::any_of(progress_.lost, has_arrived)) ledger.cast_doubt(owner.turn, progress_.start, Doubt::split);
+    // Builds delete ignored files all the time, so only the same command's files are suspect then.
+    if (!progress_.lost.empty()) {
+      ledger.cast_doubt(owner.turn, progress_.lost_unexpectedly ? 0 : progress_.start, Doubt::made_from_lost);
+    }
+    tell_(owner.session, progress_.warning);
+  }
+  last_owners_ = window.owners;
 }
 
 void Baseline::take_changes(Batch& batch) {
@@ -125,8 +121,8 @@ void Baseline::take_changes(Batch& batch) {
       }
     });
   }
-  if (!inodes_) {
-    std::set<std::int64_t>& inodes = inodes_.emplace();
+  if (!progress_.inodes) {
+    std::set<std::int64_t>& inodes = progress_.inodes.emplace();
     for (const auto& [path, change] : batch.changes) {
       const auto row = change.existed && !change.was_ignored ? row_of(path) : std::nullopt;
       if (row && row->version.known() && !unsaved_.contains(path)) inodes.insert(row->inode);
@@ -163,33 +159,53 @@ void Baseline::record(const Window& window, const std::string& path, const Index
                               : found.version.known() ? Gap::ignored
                                                       : found.version.gap);
   }
-  const bool known = before.known() && found.version.known();
-  if (known ? before == found.version : !change.touched) return;
+  const Version& after = found.version;
+  if (change.existed && change.ignored != change.was_ignored && after.is_folder()) {
+    enter(window, Uncovered{0, path, Gap::ignored});  // Files may have come into it unseen.
+  }
+  if (before.known() && after.known() ? before == after : !change.touched) return;
+  if (!before.known() || (!after.known() && before.hash.empty())) {
+    const Gap gap = before.known() ? after.gap : before.gap;
+    const bool lost = change.existed && !change.stamp.exists();
+    if (lost) progress_.lost.insert(fs::path(path).filename());
+    if (!change.existed) progress_.arrived.insert(fs::path(path).filename());
+    progress_.lost_unexpectedly |= lost && is_unexpected(gap);
+    return enter(window, Uncovered{0, path, gap, change.existed || is_unexpected(gap), lost});
+  }
 
-  Window judged = window;
-  if (found.version.exists() && inodes_ && !inodes_->contains(found.inode) && known) {
+  Change made{.path = path,
+              .before = before,
+              .after = after.known() ? after : Version::unknown(after.gap),
+              .doubt = window.doubt,
+              .sharing = row && row->inode == found.inode ? found.sharing : 0};
+  if (const auto& inodes = progress_.inodes; after.exists() && inodes && !inodes->contains(found.inode)) {
     const std::int64_t birth = birth_of(root_ / path);
     if (birth != 0 && birth < std::ranges::min(window.owners, {}, &Owner::since).since) {
       if (window.doubt == Doubt::crash && !row) return;  // It was there before, but had no row.
-      judged.doubt = Doubt::moved_in;
+      made.doubt = Doubt::moved_in;
     }
   }
-  if (judged.doubt == Doubt::none && !found.stamp.same_as(change.stamp)) judged.doubt = Doubt::late;
-  enter(judged, path, before, found.version);
+  if (made.doubt == Doubt::none && !found.stamp.same_as(change.stamp)) made.doubt = Doubt::late;
+  enter(window, std::move(made));
 }
 
-void Baseline::enter(const Window& window, const std::string& path, const Version& before, const Version& after) {
-  const Gap gap = before.known() ? after.gap : before.gap;
-  const bool named = gap == Gap::none || ++gaps_[is_unexpected(gap) ? 1 : 0] <= most_gaps;
+void Baseline::enter(const Window& window, Change change) {
+  change.time = storage::now();
+  change.by_command = true;
   for (const Owner& owner : window.owners) {
-    Ledger ledger(store_, owner.session);
-    entered_ = true;
-    if (gap == Gap::none) {
-      ledger.add(Change{0, 0, owner.turn, path, before, after, window.doubt, Standing::pending, false, storage::now()});
-    } else if (ledger.add(named ? Uncovered{owner.turn, path, gap} : Uncovered{owner.turn, "", Gap::more}) &&
-               warning_.empty()) {
-      warning_ = warning_for(path, gap);
-    }
+    change.turn = owner.turn;
+    Ledger(store_, owner.session).add(change);
+    progress_.entered = true;
+  }
+}
+
+void Baseline::enter(const Window& window, Uncovered uncovered) {
+  const std::string warning = warning_for(uncovered.path, uncovered.gap);
+  if (++progress_.gaps[is_unexpected(uncovered.gap) ? 1 : 0] > most_gaps) uncovered = {0, "", Gap::more};
+  for (const Owner& owner : window.owners) {
+    uncovered.turn = owner.turn;
+    if (Ledger(store_, owner.session).add(uncovered) && progress_.warning.empty()) progress_.warning = warning;
+    progress_.entered = true;
   }
 }
 
@@ -199,7 +215,7 @@ void Baseline::take_known(const Window& window, const Move& move) {
   // What it replaced may be the work of a command that is still running.
   if (const auto row = row_of(path);
       row && !unsaved_.contains(path) && row->version.known() && move.from.known() && row->version != move.from) {
-    enter(window, path, row->version, move.from);
+    enter(window, Change{.path = path, .before = row->version, .after = move.from, .doubt = window.doubt});
   }
   Found found = look(move.path, -1);
   found.stamp = {};

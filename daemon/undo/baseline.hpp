@@ -50,7 +50,9 @@ class Baseline {
   void take_known(const Window& window, const Move& move);
   void take_save(const std::string& path);
   void record(const Window& window, const std::string& path, const tools::Index::Change& change, const Found& found);
-  void enter(const Window& window, const std::string& path, const Version& before, const Version& after);
+  void enter(const Window& window, Change change);
+  void enter(const Window& window, Uncovered uncovered);
+  void finish(const Window& window);
   void save_some();
 
   bool is_ours(std::string_view path) const;
@@ -73,10 +75,15 @@ class Baseline {
   std::map<std::string, tools::Stamp> unsaved_;  // Their rows are missing or out of date.
 
   // Of the first batch.
-  std::optional<std::set<std::int64_t>> inodes_;  // Of its files as they were.
-  std::array<int, 2> gaps_{};                     // The expected, and the others.
-  bool entered_ = false;
-  std::string warning_;
+  struct Progress {
+    std::int64_t start = 0;
+    std::optional<std::set<std::int64_t>> inodes;  // Of its files as they were.
+    std::array<int, 2> gaps{};                     // The expected, and the others.
+    std::set<fs::path> lost, arrived;              // The last parts of uncovered paths.
+    bool lost_unexpectedly = false;
+    bool entered = false;
+    std::string warning;
+  } progress_;
 
   std::vector<Owner> last_owners_;
 };

@@ -125,7 +125,7 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
     const Owner& owner = turn.owner;
     if (const Gap gap = projects.start_command(turn.setup, owner); gap != Gap::none) {
       logged([&] {
-        if (!Ledger(*store, owner.session).add(Uncovered{owner.turn, "", gap})) return;
+        if (!Ledger(*store, owner.session).add(Uncovered{owner.turn, "", gap, true})) return;
         tell(owner.session, fmt::format("Not covered by undo: {}.", reason_for(gap)));
       });
     }
@@ -203,10 +203,12 @@ void Checkpoints::close_turn(session::Session& session) {
   turn->ended = Clock::now();
   if (!turn->changed) return;
   shared_->in_background([&shared = *shared_, turn] {
-    shared.projects.end_turn(turn->owner);
+    const bool has_jobs = shared.projects.end_turn(turn->owner);
     if (!shared.store->exists()) return;
     const Store::Operation operation(*shared.store);
-    Ledger(*shared.store, turn->owner.session).tidy(turn->owner.turn);
+    Ledger ledger(*shared.store, turn->owner.session);
+    ledger.tidy(turn->owner.turn);
+    if (has_jobs) ledger.add(Uncovered{turn->owner.turn, "", Gap::job});
   });
 }
 
@@ -240,6 +242,7 @@ ToolResult Checkpoints::record(const Source& source, const tools::Call& call, to
     witness.emplace(*shared.store, shared.projects, shared.tell, context.workspace, turn->owner, turn->setup.settings);
   }
   ToolResult result = recorded && commands ? shared.run_command(*turn, call, context) : call.run(context);
+  if (witness) logged([&] { witness->note_unsaved(result); });
   if (!result.seen.empty()) shared.sights.add(source.session, result.seen);
   if (edits || commands || !result.seen.empty()) {
     logged([&] { shared.sights.check(source.session, edits || commands); });

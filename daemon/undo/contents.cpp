@@ -10,7 +10,8 @@ namespace tenon::undo {
 namespace {
 
 std::string what_happened(const Version& left, const Version& now) {
-  if (!now.known()) return reason_for(now.gap);
+  if (!now.known()) return "it cannot be saved first, so move it away: " + reason_for(now.gap);
+  if (!left.known()) return "no copy was made of what the turn left there, so later edits cannot be told from that";
   if (!now.exists()) return "it has been deleted since";
   if (!left.exists()) return "something else has taken its place";
   return left.type() == now.type() ? "it has been changed since" : "it has been replaced since";
@@ -52,10 +53,10 @@ void Contents::save(const Version& version) {
 Contents::Reverted Contents::reverted(const Change& change, const Version& now, bool overwrite) {
   const Version &from = change.after, &to = change.before;
   if (change.idle || now == to) return {now};
-  if (now == from) return {to};
+  if (from.known() ? now == from : !now.exists()) return {to};
   const Reverted conflict{overwrite && now.known() ? to : now, what_happened(from, now)};
 
-  if (from.type() != to.type() || now.type() != from.type() || !now.known()) {
+  if (from.type() != to.type() || now.type() != from.type() || !now.known() || !from.known()) {
     if (now.same_content(to)) return {now};
     return now.same_content(from) ? Reverted{to} : conflict;
   }

@@ -7,6 +7,7 @@
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/store.hpp"
+#include "tools/files/buffers.hpp"
 
 namespace tenon::undo {
 
@@ -27,34 +28,54 @@ void EditWitness::add_folders(const fs::path& folder, std::vector<Move>& moves) 
 
 std::vector<std::int64_t> EditWitness::enter(std::span<const tools::FileChange> changes, std::vector<Move>& moves) {
   const auto size_of = [](const std::optional<std::string>& bytes) { return bytes ? std::ssize(*bytes) : 0; };
-  const auto holds_key = [&](const std::optional<std::string>& bytes) { return bytes && store_.keys.are_in(*bytes); };
+
   std::int64_t bytes = 0;
   for (const tools::FileChange& change : changes) bytes += size_of(change.before) + size_of(change.after);
   const bool fits = store_.make_room(bytes, coverage_.cap);
+  const auto keep = [&](const Version& version, const std::optional<std::string>& content) {
+    if (!content) return Gap::none;
+    if (std::ssize(*content) > coverage_.max_file) return Gap::too_large;
+    if (store_.keys.are_in(*content)) return Gap::secret;
+    if (!fits) return Gap::full;
+    store_.put(version.hash, *content);
+    return Gap::none;
+  };
 
   Ledger ledger(store_, owner_.session);
   std::vector<std::int64_t> ids;
   for (Move& move : moves) {
     const std::string name = name_of_path(workspace_.options().root, move.path);
     Gap gap = coverage_.gap_for(name, move.to.is_folder());
-    const auto change = std::ranges::find(changes, move.path, &tools::FileChange::path);
-    if (change != changes.end() && gap == Gap::none) {
-      const bool large = std::max(size_of(change->before), size_of(change->after)) > coverage_.max_file;
-      gap = large ? Gap::too_large : fits ? Gap::none : Gap::full;
-      if (holds_key(change->before) || holds_key(change->after)) gap = Gap::secret;
+    if (const auto change = std::ranges::find(changes, move.path, &tools::FileChange::path);
+        change != changes.end() && gap == Gap::none) {
+      gap = keep(move.from, change->before);
+      if (const Gap later = gap == Gap::none ? keep(move.to, change->after) : gap; later != Gap::none) {
+        move.to = Version::unknown(later);
+        if (!change->before) gap = later;
+      }
       if (warning_.empty()) warning_ = warning_for(name, gap);
-      if (const auto& before = change->before; before && gap == Gap::none) store_.put(move.from.hash, *before);
-      if (const auto& after = change->after; after && gap == Gap::none) store_.put(move.to.hash, *after);
     }
     if (gap == Gap::none) {
-      ids.push_back(ledger.add(
-          Change{.turn = owner_.turn, .path = name, .before = move.from, .after = move.to, .time = storage::now()}));
+      ids.push_back(ledger.add(Change{.turn = owner_.turn,
+                                      .path = name,
+                                      .before = move.from,
+                                      .after = move.to,
+                                      .time = storage::now(),
+                                      .sharing = move.sharing}));
     } else {
-      ledger.add(Uncovered{owner_.turn, name, gap});
+      ledger.add(Uncovered{owner_.turn, name, gap, true, !move.to.exists()});
       move.from = move.to = Version::unknown(gap);
     }
   }
   return ids;
+}
+
+void EditWitness::note_unsaved(const ToolResult& result) {
+  for (const FileDiff& diff : result.diffs) {
+    if (!tools::buffers().find(diff.path)) continue;
+    const std::string name = name_of_path(workspace_.options().root, diff.path);
+    Ledger(store_, owner_.session).add(Uncovered{owner_.turn, name, Gap::unsaved, true});
+  }
 }
 
 void EditWitness::attend(std::span<const tools::FileChange> changes, const std::function<void()>& make) {
@@ -62,12 +83,13 @@ void EditWitness::attend(std::span<const tools::FileChange> changes, const std::
   for (const tools::FileChange& change : changes) {
     if (change.before == change.after) continue;
     if (!change.before) add_folders(change.path.parent_path(), moves);
-    const mode_t mode = change.before ? look(change.path, -1).version.mode
-                                      : S_IFREG | change.mode.value_or(0666 & ~workspace_.options().umask);
+    const Found found = look(change.path, -1);
+    const mode_t mode =
+        change.before ? found.version.mode : S_IFREG | change.mode.value_or(0666 & ~workspace_.options().umask);
     const auto version = [&](const std::optional<std::string>& bytes) {
       return bytes ? Version{mode, fingerprint(*bytes)} : Version();
     };
-    moves.push_back({change.path, version(change.before), version(change.after)});
+    moves.push_back({change.path, version(change.before), version(change.after), found.sharing});
   }
   if (moves.empty()) return make();
 

@@ -16,6 +16,8 @@ class EditWitness final : public tools::Witness {
   ~EditWitness() override { workspace_.witness = nullptr; }
 
   void attend(std::span<const tools::FileChange> changes, const std::function<void()>& make) override;
+  // Names the edits that went to an editor, and not to the disk.
+  void note_unsaved(const ToolResult& result);
 
  private:
   void add_folders(const fs::path& folder, std::vector<Move>& moves) const;

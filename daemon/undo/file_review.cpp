@@ -165,7 +165,7 @@ Version FileReview::without_chosen() {
 std::pair<Change, Change> FileReview::split(const Change& change, bool chosen_first) {
   const std::string before = contents_.of(change.before, name_), after = contents_.of(change.after, name_);
   const auto old_lines = lines_of(before), new_lines = lines_of(after);
-  if (!change.before.is_file() || !change.after.is_file() || !old_lines || !new_lines) {
+  if (!change.before.is_file() || !change.after.is_file() || !change.after.known() || !old_lines || !new_lines) {
     throw Error(name_ + " was replaced as a whole, so its hunks cannot be taken singly. Name the file instead.");
   }
   const std::vector<tools::Change> later = tools::diff_lines(*new_lines, now_lines_);

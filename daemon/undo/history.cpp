@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "daemon/undo/apply.hpp"
+#include "daemon/undo/rewind.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::undo {
@@ -41,6 +42,29 @@ History::History(Store& store, Projects& projects, Subject subject)
   roll_back(store);
   changes_ = ledger_.changes();
   uncovered_ = ledger_.uncovered();
+  revive();
+}
+
+// An undo that found nothing to do, as after `git stash`, is void once the changes are back.
+void History::revive() {
+  std::map<std::int64_t, std::vector<Change>> undos;
+  for (const Change& change : changes_) {
+    if (change.standing == Standing::undone) undos[change.time].push_back(change);
+  }
+  for (const auto& [time, changes] : undos) {
+    const auto is_back = [&](const auto& file) {
+      return look_directly(subject_.root / file.first).version == file.second.back().before;
+    };
+    const auto had_content = [](const Change& change) { return !change.before.hash.empty(); };
+    if (!std::ranges::all_of(changes, &Change::idle) || std::ranges::none_of(changes, had_content) ||
+        !std::ranges::all_of(by_file(changes), is_back)) {
+      continue;
+    }
+    Rewind rewind(contents_, subject_.root, method::IfConflict::keep);
+    for (const Change& change : changes) rewind.revert(change, Standing::pending);
+    store_.transaction([&] { rewind.enter(ledger_); });
+    changes_ = ledger_.changes();
+  }
 }
 
 bool History::is_named(const std::string& name, const std::vector<std::string>& paths) const {
@@ -101,23 +125,35 @@ History::Picked History::pick(const method::ChangeSelection& selection, std::vec
     throw NotFound(fmt::format("no change has the id {} now, so nothing was done. `tenon diff` shows the current ones.",
                                summary(*stale.begin(), 40)));
   }
+  // Without the other half of a move, neither name would be left.
+  std::set<std::pair<Seq, std::string>> made;
+  for (const Change& change : from) {
+    if (names.contains(change.path) && !change.before.exists()) made.emplace(change.turn, change.after.hash);
+  }
+  for (const Change& change : from) {
+    const std::string& hash = change.before.hash;
+    if (!change.after.exists() && !hash.empty() && hash != fingerprint("") && made.contains({change.turn, hash})) {
+      names.insert(change.path);
+    }
+  }
   std::erase_if(from, [&](const Change& change) { return !names.contains(change.path) && !goes_with(change, names); });
   picked.changes = std::move(from);
   return picked;
 }
 
 std::vector<method::FileRemark> History::uncovered(Seq first, Seq last, const std::vector<std::string>& paths) const {
-  std::set<std::tuple<bool, std::string, Gap>> gaps;  // The unexpected come first.
+  std::set<std::tuple<bool, std::string, Gap, bool>> gaps;  // The unexpected come first.
   for (const Uncovered& each : uncovered_) {
     if (each.turn < first || each.turn > last) continue;
     if (paths.empty() || each.path.empty() || is_named(each.path, paths)) {
-      gaps.emplace(!is_unexpected(each.gap), each.path, each.gap);
+      gaps.emplace(!is_unexpected(each.gap), each.path, each.gap, each.lost);
     }
   }
   std::vector<method::FileRemark> remarks;
   remarks.reserve(gaps.size());
-  for (const auto& [expected, name, gap] : gaps) {
-    remarks.push_back({name.empty() ? "" : to_utf8(subject_.root / name), reason_for(gap)});
+  for (const auto& [expected, name, gap, lost] : gaps) {
+    remarks.push_back({name.empty() ? "" : to_utf8(subject_.root / name),
+                       reason_for(gap) + (lost ? "; it was deleted, and cannot be brought back" : "")});
   }
   return remarks;
 }

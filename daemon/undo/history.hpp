@@ -39,6 +39,7 @@ class History {
     std::map<std::string, FileReview> by_hunk;  // The files of which only some hunks are meant.
   };
 
+  void revive();
   std::vector<Change> candidates(const method::ChangeSelection& selection, bool undone) const;
   std::vector<Change> latest(bool undone, std::optional<Seq>& turn) const;
   Picked pick(const method::ChangeSelection& selection, std::vector<Change> from);

@@ -25,11 +25,13 @@ struct Change {
   std::int64_t place = 0;  // In its stack. 0 is the top.
   Seq turn = 0;
   std::string path;
-  Version before, after;  // Of an undone change: before and after the undo.
+  Version before, after;  // Of an undone change: before and after the undo. `after` may be unknown.
   Doubt doubt = Doubt::none;
   Standing standing = Standing::pending;
-  bool idle = false;      // Its undo found nothing to do, so neither will its redo.
-  std::int64_t time = 0;  // One undo's changes share it.
+  bool idle = false;         // Its undo found nothing to do, so neither will its redo.
+  std::int64_t time = 0;     // One undo's changes share it.
+  std::int64_t sharing = 0;  // Of a file with several names that was changed in place.
+  bool by_command = false;
 };
 
 struct Uncovered {
@@ -37,6 +39,7 @@ struct Uncovered {
   std::string path;  // Empty for the whole turn.
   Gap gap = Gap::none;
   bool counts = false;  // As a change of its turn's that an undo has yet to own up to.
+  bool lost = false;    // It was deleted.
 };
 
 class Ledger {
@@ -51,6 +54,8 @@ class Ledger {
   void remove(std::int64_t id);
   bool add(const Uncovered& uncovered);  // False if it is known.
   void own_up(Seq turn);
+  // Of the files that the turn's commands have made since then, and with Doubt::split also of those they deleted.
+  void cast_doubt(Seq turn, std::int64_t since, Doubt doubt);
 
   // When it last made a change that can be undone, or last undid one. 0 if there is none.
   std::int64_t latest(bool undone) const;

@@ -94,12 +94,13 @@ void Projects::end_jobs(const std::string& session) {
   }
 }
 
-void Projects::end_turn(const Owner& owner) {
+bool Projects::end_turn(const Owner& owner) {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = workers_.find(owner.session); found != workers_.end() && found->second.owner == owner) {
-    found->second.in_turn = false;
-    turn_over(found->second.root);
-  }
+  const auto found = workers_.find(owner.session);
+  if (found == workers_.end() || found->second.owner != owner) return false;
+  found->second.in_turn = false;
+  turn_over(found->second.root);
+  return found->second.has_jobs;
 }
 
 void Projects::write(const std::vector<Move>& moves, const std::function<void()>& make) {

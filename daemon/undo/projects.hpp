@@ -17,7 +17,7 @@ class Projects {
   void end_command(const Owner& owner, bool has_jobs);
 
   void end_jobs(const std::string& session);
-  void end_turn(const Owner& owner);
+  bool end_turn(const Owner& owner);  // True if its jobs run on.
 
   // For changes that tenon makes itself, and has stored. Lets pass what `make` throws.
   void write(const std::vector<Move>& moves, const std::function<void()>& make);

@@ -7,6 +7,7 @@
 #include "daemon/undo/history.hpp"
 #include "daemon/undo/rewind.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/files/buffers.hpp"
 #include "tools/workspace/commit.hpp"
 
 namespace tenon::undo {
@@ -27,6 +28,8 @@ std::vector<method::FileRemark> remarks_of(const std::map<std::string, std::stri
   for (const auto& [path, reason] : reasons) remarks.push_back({to_utf8(path), reason});
   return remarks;
 }
+
+bool names_a_file(const method::FileRemark& remark) { return !remark.path.empty(); }
 
 method::RevertedFile shown(const Move& move) {
   const FileAction action = !move.to.exists()     ? FileAction::remove
@@ -73,6 +76,11 @@ method::Revert::Result History::revert(const method::Revert& request, bool redo)
     const Seq last = uncovered_.empty() ? 0 : uncovered_.back().turn;
     const Seq first = request.all || !whole ? 0 : request.turn.value_or(turns.empty() ? last : *turns.begin());
     result.uncovered = uncovered(first, request.turn.value_or(last), request.paths);
+  }
+  if (!result.found && !request.paths.empty() && std::ranges::none_of(result.uncovered, names_a_file)) {
+    throw NotFound(fmt::format("there is nothing to {} in {}; `tenon diff{}` shows what there is",
+                               redo ? "redo" : "undo", to_utf8(name_of_path(subject_.root, request.paths[0])),
+                               redo ? " --undone" : ""));
   }
   if (!result.found) return result;
 
@@ -166,6 +174,7 @@ void History::carry_out(Rewind& rewind, const std::vector<Move>& moves, const st
     });
   });
   for (const Move& move : moves) outcomes.push_back({move});
+  tools::buffers().files_changed();
 }
 
 }  // namespace tenon::undo

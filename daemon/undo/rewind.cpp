@@ -4,6 +4,7 @@
 
 #include "protocol/types/paths.hpp"
 #include "storage/store.hpp"
+#include "tools/files/buffers.hpp"
 
 namespace tenon::undo {
 
@@ -28,12 +29,18 @@ void Rewind::block(const fs::path& path, std::string why) {
 void Rewind::revert(const Change& change, Standing next) {
   Move& move = move_of(root_ / change.path);
   auto [version, conflict] = contents_.reverted(change, move.to, if_conflict_ == IfConflict::overwrite);
+  if (conflict.empty() && version != move.to && tools::buffers().find(move.path)) {
+    conflict = "it has unsaved changes in an editor";
+    if (if_conflict_ == IfConflict::keep) version = move.to;
+  }
+  move.sharing = move.from == move.to || move.sharing == change.sharing ? change.sharing : 0;
   if (!conflict.empty()) {
     conflicts_.try_emplace(move.path, std::move(conflict));
-    blocked_ |= if_conflict_ == IfConflict::stop;
+    blocked_ |= if_conflict_ == IfConflict::stop || (if_conflict_ == IfConflict::overwrite && !move.to.known());
   }
   // It holds what really happens, so that reverting it in turn is exact.
   Change done{change.id, 0, change.turn, change.path, move.to, version, Doubt::none, next};
+  done.sharing = change.sharing;
   if (version == move.to) {
     done.before = change.after;
     done.after = change.before;

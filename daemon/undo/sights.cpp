@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/undo/ledger.hpp"
+#include "tools/files/buffers.hpp"
 
 namespace tenon::undo {
 
@@ -90,6 +91,7 @@ void Sights::check(const std::string& session, bool own) {
   if (!sights_.contains(session)) return;
   drain();
   for (const std::string& path : std::exchange(sights_[session].stirred, {})) {
+    if (tools::buffers().find(path)) continue;  // The model sees the editor's text.
     File file = sights_[session].files[path];
     watch(sights_[session], path);
     lock.unlock();

@@ -25,11 +25,11 @@ CREATE TABLE files (project INTEGER, path TEXT, mode INTEGER, hash TEXT, gap INT
 
 CREATE TABLE changes (id INTEGER PRIMARY KEY, place INTEGER, turn INTEGER, path TEXT, old_mode INTEGER, old_hash TEXT,
                       new_mode INTEGER, new_hash TEXT, doubt INTEGER, standing INTEGER, idle INTEGER, time INTEGER,
-                      session TEXT);
+                      sharing INTEGER, by_command INTEGER, session TEXT);
 CREATE INDEX changes_by_turn ON changes (session, turn);
-CREATE TABLE gaps (session TEXT, turn INTEGER, path TEXT, gap INTEGER, time INTEGER,
+CREATE TABLE gaps (session TEXT, turn INTEGER, path TEXT, gap INTEGER, time INTEGER, lost INTEGER,
                    PRIMARY KEY (session, turn, path, gap)) WITHOUT ROWID;
-CREATE TABLE moves (path TEXT, old_mode INTEGER, old_hash TEXT, new_mode INTEGER, new_hash TEXT);
+CREATE TABLE moves (path TEXT, old_mode INTEGER, old_hash TEXT, new_mode INTEGER, new_hash TEXT, sharing INTEGER);
 
 CREATE TABLE told (session TEXT, path TEXT, change TEXT, PRIMARY KEY (session, path)) WITHOUT ROWID;
 
@@ -46,7 +46,8 @@ std::int64_t number(storage::Database& database, const char* sql) {
 }  // namespace
 
 Version version_at(const storage::Rows& rows, int column) {
-  return {static_cast<mode_t>(rows.integer(column)), rows.text(column + 1)};
+  const Version version{static_cast<mode_t>(rows.integer(column)), rows.text(column + 1)};
+  return version.exists() && !version.is_folder() && version.hash.empty() ? Version::unknown(Gap::late) : version;
 }
 
 bool Store::exists() const { return ::access(path_.c_str(), F_OK) == 0; }
@@ -145,7 +146,7 @@ bool Store::drop_oldest_turns() {
     for (const auto& [session, turn] : turns) {
       database->run("DELETE FROM changes WHERE session = ? AND turn = ?", session, turn);
       database->run("DELETE FROM gaps WHERE session = ? AND turn = ?", session, turn);
-      database->run("INSERT INTO gaps VALUES (?, ?, '', ?, 0)", session, turn, number_of(Gap::dropped));
+      database->run("INSERT INTO gaps VALUES (?, ?, '', ?, 0, 0)", session, turn, number_of(Gap::dropped));
     }
   });
   return true;

@@ -50,6 +50,8 @@ std::string reason_for(Gap gap) {
     case Gap::git: return "tenon leaves git's own files alone";
     case Gap::late: return "it changed before a copy of it was saved";
     case Gap::full: return "there is no room for it within undo.max_mb";
+    case Gap::unsaved: return "the edit went to an editor's unsaved text, where the editor's own undo has it";
+    case Gap::job: return "what a background job has changed since the turn ended";
     case Gap::more: return "more files than are named here";
     case Gap::not_ready: return "a command ran before the project's files were listed, so its changes may be missing";
     case Gap::home: return "what commands do: the project is the home folder, or lies above it";
@@ -62,7 +64,8 @@ std::string reason_for(Gap gap) {
 }
 
 bool is_unexpected(Gap gap) {
-  return gap == Gap::secret || gap == Gap::too_large || gap == Gap::unreadable || gap == Gap::late || gap == Gap::full;
+  return gap == Gap::secret || gap == Gap::too_large || gap == Gap::unreadable || gap == Gap::late ||
+         gap == Gap::full || gap == Gap::unsaved;
 }
 
 std::string warning_for(std::string_view name, Gap gap) {
@@ -77,6 +80,8 @@ std::string reason_for(Doubt doubt) {
     case Doubt::late: return "it may have changed just before or after the command";
     case Doubt::crash: return "tenon stopped during the command, so it may have changed later";
     case Doubt::moved_in: return "it was moved here from a place that undo does not cover, and may be the only copy";
+    case Doubt::made_from_lost: return "it may have been made from a deleted file that undo cannot bring back";
+    case Doubt::split: return "it was moved along with files that undo cannot move back, such as .git; `mv` can";
     case Doubt::saved: return "an editor saved it at about the same time";
   }
   return "";
@@ -89,6 +94,7 @@ Found look(const fs::path& path, std::int64_t limit) {
   }
   Found found{{status.st_mode}, "", tools::Stamp::of(status), static_cast<std::int64_t>(status.st_ino), status.st_size};
   if (found.version.is_folder()) return found;
+  if (status.st_nlink > 1) found.sharing = static_cast<std::int64_t>(status.st_ino << 16U ^ status.st_nlink);
   found.version.gap = read_into(found, path, limit);
   if (found.version.known()) found.version.hash = fingerprint(found.bytes);
   return found;

@@ -23,12 +23,14 @@ enum class Gap : std::uint8_t {
   git,
   late,
   full,
+  unsaved,
   // Of a whole turn.
   more,
   not_ready,
   home,
   too_many,
   dropped,
+  job,
 };
 std::string reason_for(Gap gap);
 // Whether it is one of a changed file that the user may well take to be covered.
@@ -36,7 +38,7 @@ bool is_unexpected(Gap gap);
 std::string warning_for(std::string_view name, Gap gap);  // Empty unless it is.
 
 // Why a change may not be the work of the turn that it is listed under. These are stored by number.
-enum class Doubt : std::uint8_t { none, other_command, job, late, crash, moved_in, saved };
+enum class Doubt : std::uint8_t { none, other_command, job, late, crash, moved_in, saved, made_from_lost, split };
 std::string reason_for(Doubt doubt);
 
 // What is at a path: nothing, a file, a link or a folder.
@@ -62,6 +64,7 @@ struct Version {
 struct Move {
   fs::path path;  // Absolute.
   Version from, to;
+  std::int64_t sharing = 0;  // If the file still has this one, it is written in place, for all its names.
 };
 
 struct Found {
@@ -70,6 +73,7 @@ struct Found {
   tools::Stamp stamp;
   std::int64_t inode = 0;
   std::int64_t size = 0;
+  std::int64_t sharing = 0;  // Stands for its inode and the number of its names. 0 if it has one.
 };
 
 inline constexpr std::int64_t largest_file = std::int64_t{256} << 20;

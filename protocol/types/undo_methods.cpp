@@ -33,8 +33,8 @@ std::string remarks_text(std::string_view heading, const std::vector<FileRemark>
 }
 
 std::string obstacles_text(const Revert::Result& result) {
-  return remarks_text("Not covered, so left as it is", result.uncovered, result.cwd) +
-         remarks_text("Perhaps not this session's work", result.uncertain, result.cwd) +
+  return remarks_text("Not covered by undo", result.uncovered, result.cwd) +
+         remarks_text("Uncertain", result.uncertain, result.cwd) +
          remarks_text("In conflict with later changes", result.conflicts, result.cwd);
 }
 
@@ -58,8 +58,12 @@ std::string outcome_text(const Revert::Result& result, bool redo) {
   const std::string what = result.turn
                                ? fmt::format("changes of turn {} ({})", *result.turn, result.prompt.value_or(""))
                                : "changes of several turns";
-  if (result.files.empty())
-    return fmt::format("No file {} altered for the {}.\n", result.applied ? "was" : "would be", what);
+  if (result.files.empty()) {
+    const bool beyond = !result.uncovered.empty() || !result.conflicts.empty() || !result.uncertain.empty();
+    return fmt::format("No file {} altered for the {}: {}.{}\n", result.applied ? "was" : "would be", what,
+                       beyond ? "see above" : "they are that way already",
+                       result.applied && !redo ? " The next undo goes further back." : "");
+  }
   return fmt::format("{} {}:\n", verb, what) + some_of(result.files, [&](const RevertedFile& file) {
            return fmt::format("{}  {}", name_of(file.action), name_in(result.cwd, file.path));
          });

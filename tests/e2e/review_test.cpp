@@ -202,6 +202,11 @@ class Mixture : public UndoTest {
         RC_ASSERT(!result["conflicts"].items().empty());
         return;
       }
+      for (const auto& [path, was] : turns.back().before) {
+        const Tree& after = turns.back().after;
+        const bool untouched = after.contains(path) && after.at(path) == was && start.contains(path);
+        if (untouched) RC_ASSERT(undone.at(path) == start.at(path));
+      }
       for (int word = turns.back().words + 1; word <= words_; ++word) {
         RC_ASSERT(!holds_word(start, word) || holds_word(undone, word));
       }

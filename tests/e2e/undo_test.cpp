@@ -251,6 +251,102 @@ TEST_F(P36_NeverDeleteByAbsence, AFolderStaysForWhatTheUserPutInIt) {
   EXPECT_THAT(tree(), ElementsAre(testing::Key("new"), testing::Key("new/mine")));
 }
 
+TEST_F(P36_NeverDeleteByAbsence, OfWhatWasMadeFromAFileThatCannotComeBack) {
+  settings({{"max_file_mb", 1}});
+  shell("head -c 1100000 /dev/zero >big; echo A=1 >.env; echo '*.log' >.gitignore; echo l >x.log");
+  for (const std::vector<Reply>& steps : {std::vector{runs("gzip big")},
+                                          {runs("cp .env env"), runs("rm .env")},
+                                          {runs("sed s/l/m/ x.log >log; rm x.log")}}) {
+    turn(steps);
+    const Tree after = tree();
+    const Outcome stopped = box.tenon({"undo"});
+    EXPECT_THAT(stopped, ExitsWith(1));
+    EXPECT_THAT(stopped.err, AllOf(HasSubstr("cannot be brought back"), HasSubstr("made from a deleted file")));
+    EXPECT_EQ(tree(), after);
+  }
+}
+
+TEST_F(P36_NeverDeleteByAbsence, AMovedFolderIsNotSplitUnasked) {
+  shell("git init -q app; echo 1 >app/a");
+  turn({runs("mv app web")});
+  const Tree after = tree();
+  EXPECT_THAT(box.tenon({"undo"}).err, HasSubstr("web/a: it was moved along"));
+  EXPECT_THAT(box.tenon({"undo", "--uncertain=leave"}), ExitsWith(0));
+  EXPECT_EQ(tree(), after);
+}
+
+TEST_F(P36_NeverDeleteByAbsence, OfTheOtherHalfOfAMove) {
+  project.write("a", "1\n");
+  const Tree before = tree();
+  turn({runs("mv a b")});
+  EXPECT_THAT(box.tenon({"undo", "--file", "nope"}), ExitsWith(1));
+  EXPECT_THAT(box.tenon({"undo", "--file", "b"}), ExitsWith(0));
+  EXPECT_EQ(tree(), before);
+}
+
+TEST_F(P34_ShellChanges, ComeBackThoughWhatTookTheirPlaceIsNotCovered) {
+  settings({{"max_file_mb", 1}});
+  shell("echo source >a; echo source >b");
+  const Tree before = tree();
+  turn({runs("head -c 1100000 /dev/zero >a; rm b; mkfifo b")});
+  EXPECT_THAT(box.tenon({"undo", "--conflicts=overwrite"}).err, HasSubstr("b: it cannot be saved first"));
+  shell("rm b");
+  EXPECT_THAT(box.tenon({"undo"}), ExitsWith(1));
+  EXPECT_THAT(box.tenon({"undo", "--conflicts=overwrite"}), ExitsWith(0));
+  EXPECT_EQ(tree(), before);
+}
+
+TEST_F(P34_ShellChanges, OfIgnoredFilesDoNotCostAnEarlierTurn) {
+  shell("printf '*.db\\n*.pyc\\nd\\n' >.gitignore; echo 1 >x.db; mkdir d");
+  turn({writes("work", "good\n")});
+  turn({runs("echo bad >x.db")});
+  turn({runs("touch new.pyc")});
+  EXPECT_THAT(box.tenon({"undo"}).out, HasSubstr("No file was altered"));
+  turn({runs("rm .gitignore; echo n >d/new")});
+  EXPECT_THAT(box.tenon({"undo"}).err, HasSubstr("d: it is, or was, ignored"));
+  EXPECT_TRUE(fs::exists(project / "work"));
+}
+
+TEST_F(P33_OnlyItsOwnWork, AndNoOtherNameOfAFile) {
+  shell("echo A >a; echo B >b; echo C >c; echo D >d");
+  const Tree before = tree();
+  turn({runs("ln -f a b; ln -f a c; echo new >d")});
+  const Scratch backup;
+  fs::create_hard_link(project / "d", backup / "d");
+  expect_round_trip(before);
+  EXPECT_EQ(backup.read("d"), "new\n");
+}
+
+TEST_F(P33_OnlyItsOwnWork, AFileThatAnEditorSavesDuringACommandIsTheUsers) {
+  const Pause pause;
+  project.write("mine", "1\n");
+  start(client(), {reads("mine"), pause.between("echo 1 >a", "echo 2 >>a")});
+  pause.wait();
+  project.write("mine", "2\n");
+  client().call("_tenon/editor/saved", {{"path", (project / "mine").native()}});
+  pause.release();
+  client().wait_for_turn_end();
+  EXPECT_THAT(box.tenon({"undo", "--uncertain=leave"}), ExitsWith(0));
+  EXPECT_THAT(tree(), ElementsAre(testing::Pair("mine", HasSubstr(" 2"))));
+}
+
+TEST_F(P33_OnlyItsOwnWork, AnEditorsUnsavedTextIsAConflict) {
+  turn({writes("a", "1\n")});
+  client().call("_tenon/editor/buffer", {{"path", (project / "a").native()}, {"text", "typed"}});
+  EXPECT_THAT(box.tenon({"undo"}).err, HasSubstr("a: it has unsaved changes"));
+  EXPECT_EQ(project.read("a"), "1\n");
+}
+
+TEST_F(Undo, ThatFoundNothingToDoIsVoidOnceTheChangesAreBack) {
+  project.write("a", "old\n");
+  turn({runs("echo new >a")});
+  project.write("a", "old\n");
+  EXPECT_THAT(box.tenon({"undo"}).out, HasSubstr("that way already"));
+  project.write("a", "new\n");
+  EXPECT_THAT(box.tenon({"undo"}).out, HasSubstr("change  a"));
+  EXPECT_EQ(project.read("a"), "old\n");
+}
+
 TEST_F(P37_DiskBudget, HoldsOverManyTurnsBesideAHugeFile) {
   settings({{"max_mb", 4}});
   shell("truncate -s 5G huge");
