@@ -11,8 +11,8 @@
 #include "daemon/context/mentions.hpp"
 #include "daemon/context/pins.hpp"
 #include "daemon/server/folders.hpp"
-#include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/worker.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/types/text.hpp"
@@ -33,16 +33,14 @@ void complete(const Parts& /*parts*/, Peer& peer, const method::CompleteFiles& p
   const tools::Workspace::Options options{.root = existing_folder(params.cwd),
                                           .home = home_of(*peer.origin),
                                           .config_home = variable(peer.origin->environment, "XDG_CONFIG_HOME")};
-  answer_later(reply, [params, options](const std::stop_token& /*stop*/) {
-    return net::offload([&] {
-      std::string query = params.query;
-      std::erase(query, '"');
-      method::CompleteFiles::Result result;
-      for (const std::string& path :
-           completion.complete(tools::Workspace(options), query, std::clamp(params.limit, 1, 200)))
-        result.matches.push_back({path, context::mention_of(path)});
-      return to_json(result);
-    });
+  answer_from_worker(reply, [params, options] {
+    std::string query = params.query;
+    std::erase(query, '"');
+    method::CompleteFiles::Result result;
+    for (const std::string& path :
+         completion.complete(tools::Workspace(options), query, std::clamp(params.limit, 1, 200)))
+      result.matches.push_back({path, context::mention_of(path)});
+    return to_json(result);
   });
 }
 

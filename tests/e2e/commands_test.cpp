@@ -1,4 +1,8 @@
 // Commands, from the model through the daemon and back.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
 #include "e2e.hpp"
 
 namespace tenon::test {
@@ -74,6 +78,21 @@ TEST(Jobs, TheUserTypesIntoACommandAndSendsItToTheBackground) {
                   [](Peek frame) { return serialize(frame.value()).find("Job 1 (") != std::string::npos; });
   client.turn("Is it over?");
   EXPECT_THAT(model.request(2).user_text(), AllOf(HasSubstr("Exit status 4"), HasSubstr("Bye now")));
+}
+
+TEST(P17_Orphans, InTheSandboxEndWhenTheDaemonIsKilled) {
+  const ScriptedModel model{runs("setsid sleep 300 >held &"), says("Started.")};
+  const Sandbox box(model, "auto");
+  if (box.tenon({"doctor"}).out.find("ok   sandbox") == std::string::npos) GTEST_SKIP() << "there is no sandbox";
+  ASSERT_EQ(::mkfifo((box.project / "held").c_str(), 0600), 0);
+  const Fd held(::open((box.project / "held").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  EXPECT_THAT(box.tenon({"run", "Start it"}), ExitsWith(0));
+  const json::value jobs = box.tenon_json({"jobs", "--json"});
+  EXPECT_TRUE(Peek(jobs)[0]["confined"].is_true()) << model.request(1).last_result().text;
+
+  box.kill_daemon();
+  pollfd closed{held.get(), 0};
+  EXPECT_EQ(::poll(&closed, 1, 60'000), 1);
 }
 
 TEST(P16_PagersAndPrompts, NeverTouchTheUsersTerminal) {

@@ -80,6 +80,22 @@ TEST_F(Sandbox, LeavesRepositoriesAndSettingsAsTheyAre) {
   outside("git fsck");
 }
 
+TEST_F(Sandbox, ExplainsWhyGitTakesAHiddenFileForChanged) {
+  dir.write(".env", secret);
+  outside(fmt::format("git init -q; git add .env; {}", commit));
+  for (const char* command : {"git status", "git status -s"})
+    EXPECT_THAT(bash(command), HasSubstr("hides .env, so git"));
+  EXPECT_THAT(bash("git log"), Not(HasSubstr("hides")));
+}
+
+TEST_F(Sandbox, FollowsAProjectThatIsMadeAgain) {
+  bash("touch old");
+  fs::remove_all(dir.path());
+  dir.write(".env", secret);
+  EXPECT_THAT(bash("cat .env; touch new"), keeps_the_secret);
+  EXPECT_TRUE(fs::exists(dir / "new"));
+}
+
 TEST_F(Sandbox, CannotMakeThemEither) {
   bash("mkdir sub d; touch f; ln -s .git dangling");
   for (const char* command :

@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
-#include "tools/shell/confinement.hpp"
+#include "tools/shell/hints.hpp"
 #include "tools/shell/jobs.hpp"
 #include "tools/workspace/workspace.hpp"
 
@@ -95,29 +95,6 @@ std::string describe(const Job& job) {
   return fmt::format("Still running as job {}: {}", job.id, summary(fmt::to_string(fmt::join(names, ", ")), 200));
 }
 
-// Empty unless the output reads as if the sandbox was in the way.
-std::string sandbox_hint(std::string_view output, const Confinement& confinement) {
-  const std::string text = lowercase(output);
-  const auto says = [&](std::initializer_list<std::string_view> signs) {
-    return std::ranges::any_of(signs, [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
-  };
-  std::string_view cause;
-  if (says({"read-only file system", "erofs", "resource busy", "ebusy"})) {
-    cause = confinement.read_only ? "this command could write only to /tmp"
-                                  : "only the project and /tmp can be written, and not .git, agent settings or secrets";
-  } else if (!confinement.network &&
-             says({"network is unreachable", "could not resolve", "couldn't resolve", "name resolution", "eai_again",
-                   "enotfound", "enetunreach", "dial tcp", "connection refused", "econnrefused", "t connect to"})) {
-    cause = "there is no network, and localhost has only the servers started in it";
-  } else if (says({"docker.sock", "docker daemon", "authentication agent", "connect to bus", "new privileges",
-                   "operation not permitted", "function not implemented"})) {
-    cause = "the user's sockets, credentials and privileges are out of reach";
-  }
-  if (cause.empty() && says({"no such file"}) && says({"/tmp/"})) cause = "/tmp is not the one that other tools see";
-  if (cause.empty()) return "";
-  return fmt::format("It ran in the sandbox, where {}. If that is the cause, set outside", cause);
-}
-
 }  // namespace
 
 Intent Bash::intent() const {
@@ -189,7 +166,10 @@ ToolResult Bash::run(Context& context) const {
   const std::optional<int> status = process.status();
   std::string text = follower.finish();
   const bool failed = status ? *status != 0 : !left;
-  const std::string hint = context.confinement && failed ? sandbox_hint(text, *context.confinement) : "";
+  std::string hint;
+  if (context.confinement && failed) hint = failure_hint(text, *context.confinement);
+  if (context.confinement && hint.empty() && command.find("git") != std::string::npos)
+    hint = git_hint(text, request.folder, *context.confinement);
   if (status) add_note(text, describe_status(*status));
   if (left && sent_back) add_note(text, "The user sent it to the background");
   if (left) add_note(text, describe(listing.keep(std::move(process), std::move(*left))));

@@ -59,6 +59,18 @@ std::string bubblewrap() {
   throw NotFound("bwrap is not installed: install the package bubblewrap");
 }
 
+// A folder that is removed and made again is no longer the one that was mounted.
+std::vector<ino_t> inodes_of(const Confinement& confinement) {
+  std::vector<ino_t> inodes;
+  for (const auto* paths : {&confinement.folders, &confinement.writable}) {
+    for (const fs::path& path : *paths) {
+      struct stat status{};
+      inodes.push_back(::stat(path.c_str(), &status) == 0 ? status.st_ino : 0);
+    }
+  }
+  return inodes;
+}
+
 // Sorted, without those that lie in another.
 std::vector<fs::path> outermost(std::vector<fs::path> paths) {
   std::ranges::sort(paths);
@@ -71,7 +83,8 @@ std::vector<fs::path> outermost(std::vector<fs::path> paths) {
 
 }  // namespace
 
-Sandbox::Sandbox(const Confinement& confinement, const Environment& environment) : first_orders_{word::enclose} {
+Sandbox::Sandbox(const Confinement& confinement, const Environment& environment)
+    : inodes_(inodes_of(confinement)), first_orders_{word::enclose} {
   std::error_code missing;
   home_ = fs::canonical(variable(environment, "HOME"), missing);
   take_rules(confinement);
@@ -144,7 +157,7 @@ bool Sandbox::is_visible(const fs::path& path) const {
 
 bool Sandbox::serves(const Confinement& confinement) const {
   return confinement.folders == given_.folders && confinement.writable == given_.writable &&
-         confinement.network == given_.network;
+         confinement.network == given_.network && inodes_of(confinement) == inodes_;
 }
 
 std::vector<std::string> Sandbox::launch(const std::vector<std::string>& runner) const {

@@ -5,6 +5,8 @@
 #include <set>
 #include <stop_token>
 
+#include <sys/types.h>
+
 #include "protocol/types/environment.hpp"
 #include "tools/shell/confinement.hpp"
 
@@ -40,6 +42,7 @@ class Sandbox {
   Environment environment_from(const Environment& sessions, const std::vector<std::string>& passed) const;
 
   Confinement given_;
+  std::vector<ino_t> inodes_;
   fs::path home_;
   Confinement rules_;  // Whose functions are set, and whose folders lie beside each other.
   std::vector<fs::path> writable_;
