@@ -1,9 +1,13 @@
+#include <algorithm>
 #include <csignal>
+#include <span>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/tui/start.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
@@ -21,26 +25,47 @@ class CommandLine {
   explicit CommandLine(std::string_view first_word) {
     app.set_version_flag("--version", "tenon " + std::string(version()));
     app.require_subcommand(0, 1);
+    const bool asks_for_help = first_word == "--help" || first_word == "-h";
     for (const auto group :
          {run_commands, session_commands, undo_commands, job_commands, library_commands, memory_commands,
           model_commands, auth_commands, usage_commands, permission_commands, settings_commands, daemon_commands}) {
       for (const Command& command : group()) {
         if (command.path.substr(0, command.path.find(' ')) == first_word) {
           add(command);
-        } else if (first_word.starts_with('-') && command.path.find(' ') == std::string::npos) {
+        } else if (asks_for_help && command.path.find(' ') == std::string::npos) {
           app.add_subcommand(command.path, command.help);
         }
       }
     }
+    if (is_command_) return;
+    const Command terminal = tui::command();
+    action = terminal.action;
+    for (const Parameter& parameter : terminal.parameters) add(app, parameter);
   }
 
-  CLI::App app{"tenon is a coding agent. Its sessions live in a small daemon, which starts when it is needed.",
-               "tenon"};
+  // One word that could be a command's name costs no money unless it follows "--".
+  void refuse_mistyped_command(std::span<char*> words) const {
+    if (is_command_ || std::ranges::count(words, std::string_view("--")) > 0) return;
+    const std::string prompt = given.text("PROMPT").value_or("");
+    if (prompt.empty() ||
+        lowercase(prompt).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos)
+      return;
+    throw BadInput(
+        fmt::format("there is no command \"{0}\" here; `tenon --help` lists them.\nA prompt goes in quotes, and a "
+                    "prompt of one word after --, as in: tenon -- {0}",
+                    prompt));
+  }
+
+  CLI::App app{
+      "tenon is a coding agent. With no command, it opens in this terminal.\nIts sessions live in a small daemon, "
+      "which starts when it is needed.",
+      "tenon"};
   int (*action)(const Home&, const Given&) = nullptr;
   Given given;
 
  private:
   void add(const Command& command) {
+    is_command_ = true;
     const std::size_t space = command.path.find(' ');
     CLI::App* parent = space == std::string::npos ? &app : app.get_subcommand(command.path.substr(0, space));
     CLI::App* added = parent->add_subcommand(command.path.substr(space + 1), command.help);
@@ -64,19 +89,27 @@ class CommandLine {
     if (parameter.times == Times::many) option->expected(1, -1)->allow_extra_args(!is_option)->take_all();
     if (!parameter.choices.empty()) option->check(CLI::IsMember(parameter.choices));
   }
+
+  bool is_command_ = false;
 };
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  CommandLine line(argc > 1 ? argv[1] : "--help");
+  CommandLine line(argc > 1 ? argv[1] : (tui::has_terminal() ? "" : "--help"));
   try {
     line.app.parse(argc, argv);
+  } catch (const CLI::ExtrasError& error) {
+    line.refuse_mistyped_command(std::span(argv, argc));
+    line.app.exit(error);
+    return wrong_usage;
   } catch (const CLI::ParseError& error) {
     return line.app.exit(error) == 0 ? 0 : wrong_usage;
   }
-  if (line.action != nullptr) return line.action(Home(current_environment()), line.given);
+  line.refuse_mistyped_command(std::span(argv, argc));
+  if (line.action != nullptr && (argc > 1 || tui::has_terminal()))
+    return line.action(Home(current_environment()), line.given);
   print(line.app.help());
   return 0;
 } catch (const std::exception& error) {

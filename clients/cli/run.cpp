@@ -1,10 +1,11 @@
+#include "clients/cli/run.hpp"
+
 #include <ranges>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/finding.hpp"
 #include "clients/cli/follower.hpp"
@@ -15,7 +16,6 @@ namespace tenon::cli {
 namespace {
 
 constexpr std::size_t max_prompt_size = std::size_t{16} << 20;
-constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
 
 struct RunOptions {
   std::string prompt = "-";
@@ -31,16 +31,14 @@ struct RunOptions {
 
 RunOptions options_of(const Given& given) {
   RunOptions options{given.text("PROMPT").value_or("-"),
-                     permission_settings(given),
+                     settings_of(given),
                      given.text("--resume"),
                      given.has("--continue"),
                      given.all("--attach"),
-                     given.text("--output-schema"), given.has("--background"), given.has("--steer")};
-  if (options.resume && options.continue_last) throw BadInput("--continue excludes --resume");
+                     given.text("--output-schema"),
+                     given.has("--background"),
+                     given.has("--steer")};
   if (options.steer && !options.resume) options.continue_last = true;
-  for (const std::string name : {"model", "mode", "effort"}) {
-    if (const auto value = given.text("--" + name)) options.settings[name] = *value;
-  }
   if (const auto name = given.text("--output"); name && name != "text") {
     options.output = name == "json" ? Output::json : Output::stream_json;
   }
@@ -68,12 +66,6 @@ std::string prompt_text(const RunOptions& options) {
   return to_utf8(std::string(without_bom(text)));
 }
 
-std::string file_named(const std::string& path) {
-  std::optional<std::string> bytes = read_file(path, max_attachment_size);
-  if (!bytes) throw BadInput("there is no file " + path);
-  return std::move(*bytes);
-}
-
 json::value schema_from(const std::string& given) {
   const std::string text = trim(given).starts_with('{') ? given : file_named(given);
   try {
@@ -84,15 +76,13 @@ json::value schema_from(const std::string& given) {
 }
 
 method::Prompt prompt_of(const RunOptions& options, bool attended) {
-  method::PromptOptions ours{.unattended = !attended && !options.background, .steer = options.steer, .background = options.background};
+  method::PromptOptions ours{
+      .unattended = !attended && !options.background, .steer = options.steer, .background = options.background};
   if (!opens_new_session(options)) ours.settings = options.settings;  // A new one starts with them.
   if (options.output_schema) ours.outputSchema = schema_from(*options.output_schema);
   method::Prompt prompt{._meta = {{ours}}};
-  for (const std::string& path : options.attachments) {  // The daemon finds out what they are.
-    const json::object resource{{"uri", "file://" + to_utf8(fs::absolute(path))},
-                                {"blob", to_base64(file_named(path))}};
-    prompt.prompt.emplace_back(json::object{{"type", "resource"}, {"resource", resource}});
-  }
+  for (const std::string& path : options.attachments)
+    prompt.prompt.push_back(attachment_block("file://" + to_utf8(fs::absolute(path)), file_named(path)));
   prompt.prompt.emplace_back(json::object{{"type", "text"}, {"text", prompt_text(options)}});
   return prompt;
 }
@@ -116,7 +106,8 @@ std::string open_session(Client& client, const RunOptions& options) {
 int leave(const std::string& session, Output output) {
   print(output == Output::text ? session + '\n' : serialize(json::object{{"session_id", session}}) + '\n');
   if (output == Output::text && ::isatty(STDERR_FILENO) != 0)
-    print_error(styled(Style::dim, "It runs in the background. `tenon attach` follows it, and `tenon stop` stops it.") + '\n');
+    print_error(styled(Style::dim, "It runs in the background. `tenon attach` follows it, and `tenon stop` stops it.") +
+                '\n');
   return 0;
 }
 
@@ -158,21 +149,46 @@ int run(const Home& home, const Given& given) {
 
 }  // namespace
 
+std::string file_named(const std::string& path) {
+  std::optional<std::string> bytes = read_file(path, max_attachment_size);
+  if (!bytes) throw BadInput("there is no file " + path);
+  return std::move(*bytes);
+}
+
+json::value attachment_block(std::string_view uri, std::string_view bytes) {
+  return json::object{{"type", "resource"}, {"resource", json::object{{"uri", uri}, {"blob", to_base64(bytes)}}}};
+}
+
+method::NewSession::Settings settings_of(const Given& given) {
+  if (given.has("--resume") && given.has("--continue")) throw BadInput("--continue excludes --resume");
+  method::NewSession::Settings settings = permission_settings(given);
+  for (const std::string name : {"model", "mode", "effort"}) {
+    if (const auto value = given.text("--" + name)) settings[name] = *value;
+  }
+  return settings;
+}
+
+std::vector<Parameter> with_session_parameters(std::vector<Parameter> others) {
+  others.insert(
+      others.end(),
+      {{"--model", "The model, such as anthropic/claude-sonnet-5-6", "PROVIDER/ID"},
+       {"--mode", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass", "MODE"},
+       {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
+       {"--attach", "An image or PDF to send with the prompt", "FILE", Times::many},
+       {"--resume", "Go on with a session", "SESSION"},
+       {"--continue,-c", "Go on with this folder's last session"}});
+  return with_permission_parameters(std::move(others));
+}
+
 Commands run_commands() {
   return {
       {"run", "Run one turn in this folder and print the reply", run,
-       with_permission_parameters({
+       with_session_parameters({
            {"PROMPT", "What to do; with \"-\" or none, standard input is read"},
-           {"--model", "The model, such as anthropic/claude-sonnet-5-6", "PROVIDER/ID"},
-           {"--mode", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass", "MODE"},
-           {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
-           {"--attach", "An image or PDF to send with the prompt", "FILE", Times::many},
            {"--output-schema", "Print JSON that fits this JSON Schema", "FILE|JSON"},
-           {"--resume", "Go on with a session", "SESSION"},
-           {"--continue,-c", "Go on with this folder's last session"},
            {"--background", "Print the session's id and leave it running; its questions wait for `tenon attach`"},
-{"--steer", "Enter the running turn after its current call, and do not wait for its end"},
-{"--output", "What to print", "FORMAT", Times::optional, {"text", "json", "stream-json"}},
+           {"--steer", "Enter the running turn after its current call, not after its end"},
+           {"--output", "What to print", "FORMAT", Times::optional, {"text", "json", "stream-json"}},
        })},
   };
 }

@@ -1,0 +1,21 @@
+// What `tenon run` shares with the terminal UI.
+#pragma once
+
+#include "clients/cli/command.hpp"
+#include "protocol/types/methods.hpp"
+
+namespace tenon::cli {
+
+inline constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As base64 it must fit a frame.
+
+// Adds those that choose the session, its options and what is attached.
+std::vector<Parameter> with_session_parameters(std::vector<Parameter> others);
+
+// These throw BadInput.
+method::NewSession::Settings settings_of(const Given& given);
+std::string file_named(const std::string& path);
+
+// The daemon finds out what it is.
+json::value attachment_block(std::string_view uri, std::string_view bytes);
+
+}  // namespace tenon::cli

@@ -1,0 +1,161 @@
+#include "clients/tui/session.hpp"
+
+#include "protocol/types/text.hpp"
+
+namespace tenon::tui {
+
+Session::Session(const Home& home) : cwd(to_utf8(fs::current_path())), link(home) {
+  link.on_message = [this](rpc::Message message) { hear(std::move(message)); };
+  link.on_reconnect = [this] { resume(); };
+}
+
+void Session::start_over(std::string session) {
+  id = std::move(session);
+  transcript.close();
+  standing = {};
+  last_ = 0;
+  on_questions_void();
+}
+
+// Only a new connection leaves a session without stopping it.
+void Session::create(const Settings& settings) {
+  json::value result;
+  if (!id.empty()) link.connect();
+  try {
+    result = link.client().call(method::NewSession{cwd, {{settings}}});
+  } catch (const rpc::RpcError&) {
+    if (!id.empty()) resume();
+    throw;
+  }
+  start_over(std::string(Peek(result)["sessionId"].text()));
+  standing.set_options(Peek(result)["configOptions"]);
+}
+
+void Session::open(const std::string& session, int messages) {
+  const method::History request{session, std::nullopt, messages};
+  auto page = link.client().call(request);
+  if (!id.empty()) link.connect();
+  start_over(request.sessionId);
+  if (page.before) transcript.note("Earlier messages: ctrl+o", Ink::dim);
+  for (auto message = page.messages.rbegin(); message != page.messages.rend(); ++message) {
+    for (const json::value& update : message->updates) transcript.update(Peek(update));
+  }
+  last_ = page.last;
+  resume();
+}
+
+void Session::resume() {
+  link.request(
+      method::ResumeSession{id, std::nullopt, method::ReplayFrom{"_tenon/seq", last_ + 1}},
+      [this](const json::value& result) { standing.set_options(Peek(result)["configOptions"]); },
+      [this](const rpc::RpcError& error) {
+        if (error.code == rpc::Code::cancelled) return;
+        transcript.note(error.what(), Ink::bad);
+        if (error.code != rpc::Code::not_found) return;
+        id.clear();
+        create(settings());
+      });
+}
+
+Session::Settings Session::settings() const {
+  Settings all;
+  for (const event::Option& option : standing.options) all[option.id] = option.value;
+  return all;
+}
+
+std::vector<Session::Asked> Session::prompts_of(const std::string& session) {
+  std::vector<Asked> all;
+  for (const method::HistoryMessage& message :
+       link.client().call(method::History{session, std::nullopt, 200}).messages) {
+    const Peek update = message.updates.empty() ? Peek() : Peek(message.updates[0]);
+    if (update["sessionUpdate"].text() == "user_message")
+      all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
+  }
+  return all;
+}
+
+void Session::send(method::Prompt prompt, const Link::Failed& failed) {
+  link.client();
+  prompt.sessionId = id;
+  joins_queue_ = standing.is_busy();
+  const auto show_answer = [this,
+                            text = text_in(Peek(json::value(to_json(prompt.prompt))))](const json::value& result) {
+    const Peek answer = Peek(result)["_meta"]["tenon"]["answer"];
+    if (!answer) return;
+    answered_ = Peek(result)["messageId"].text();
+    joins_queue_ = false;
+    Lines lines = prompt_card(text, Detail::folded);
+    const std::string shown = printable(answer.text());
+    for (const std::string_view part : split_lines(shown)) lines.emplace_back("  ").add(part).hanging(4);
+    transcript.note(std::move(lines));
+  };
+  link.request(prompt, show_answer, failed);
+}
+
+void Session::set(const std::string& option, const std::string& value) {
+  link.request(method::SetOption{id, option, value});
+}
+
+void Session::interrupt() { link.client().notify(method::Cancel{id}); }
+
+bool Session::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::runtime_error& error) {
+    transcript.note(error.what(), Ink::bad);
+    return false;
+  }
+}
+
+void Session::receive() {
+  if (link.receive()) return;
+  on_questions_void();
+  if (std::exchange(standing.activity, event::Activity::idle) == event::Activity::idle) return;
+  transcript.note("The daemon stopped in the middle of the turn. The session is saved; send a message to go on.",
+                  Ink::warning);
+  attempt([this] { link.client(); });
+}
+
+void Session::catch_up() {
+  if (!link.is_up() && link.daemon_runs()) attempt([this] { link.client(); });
+  for (bool more = true; more;) attempt([&] { more = link.deliver(); });
+}
+
+void Session::hear(rpc::Message message) {
+  if (message.method == "session/update") {
+    if (Peek(message.body)["sessionId"].text() == id) take_update(Peek(message.body));
+  } else if (message.method == method::QueueChanged::name) {
+    standing.queue = from_json<method::QueueChanged>(message.body).messages;
+    joins_queue_ = false;
+  } else if (message.method == method::GoalChanged::name) {
+    standing.goal = Peek(message.body)["text"].text();
+  } else if (message.method == method::LineChanged::name) {
+    transcript.close();
+    transcript.note("── On another branch. /branches lists them ──", Ink::accent);
+    open(id, 6);
+  } else {
+    on_message(std::move(message));
+  }
+}
+
+void Session::take_update(Peek params) {
+  const Peek update = params["update"];
+  const std::string_view kind = update["sessionUpdate"].text();
+  last_ = std::max(last_, params["_meta"]["tenon"]["seq"].integer());
+  if (std::exchange(skips_answer_, kind == "user_message" && update["messageId"].text() == answered_) || skips_answer_)
+    return;
+  if (kind == "notice" && std::exchange(joins_queue_, false)) return;  // The queue is on the screen.
+
+  const bool was_busy = standing.is_busy();
+  standing.update(update, Clock::now());
+  transcript.update(update);
+  if (kind != "state_update" || standing.is_busy()) return;
+  transcript.close();
+  if (!was_busy) return;
+  if (const Peek end = update["_meta"]["tenon"])
+    transcript.note(turn_footer(from_json<TurnEnd>(end.value()), Clock::now() - standing.busy_since));
+  on_turn_end();
+}
+
+}  // namespace tenon::tui

@@ -1,0 +1,16 @@
+// The way into the terminal UI.
+#pragma once
+
+#include "clients/cli/run.hpp"
+
+namespace tenon::tui {
+
+bool has_terminal();
+
+// `tenon [PROMPT]`.
+cli::Command command();
+
+// Returns the exit status.
+int attach(const Home& home, const std::string& session);
+
+}  // namespace tenon::tui
