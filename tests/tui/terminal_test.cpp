@@ -75,7 +75,7 @@ TEST(Terminal, DeclinesWithANoteAndAnswersAQuestion) {
   window.wait_for("❯ 1. Red");
   window.type("2");
   window.wait_for("Fine.");
-  EXPECT_TRUE(model.request(1).last_result().failed);
+  EXPECT_THAT(model.request(1).last_result().text, HasSubstr("use tabs"));
   EXPECT_THAT(model.request(2).last_result().text, HasSubstr("Blue"));
   EXPECT_FALSE(fs::exists(box.project / "a.txt"));
 }
