@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/policy/secret_files.hpp"
 #include "protocol/types/codec.hpp"
 #include "storage/store.hpp"
 
@@ -220,7 +221,7 @@ void Baseline::take_known(const Window& window, const Move& move) {
   Found found = look(move.path, -1);
   found.stamp = {};
   found.version = move.to;
-  if (move.to.is_file() && is_secret(move.path)) found.version = Version::unknown(Gap::secret);
+  if (move.to.is_file() && policy::is_secret(move.path)) found.version = Version::unknown(Gap::secret);
   if (!found.version.hash.empty() && !store_.has(found.version.hash)) found.version = Version::unknown(Gap::late);
   set_row(path, found);
 }
@@ -261,7 +262,7 @@ void Baseline::save_some() {
 
 Found Baseline::read(const std::string& path, std::int64_t limit) const {
   const fs::path absolute = root_ / path;
-  const bool secret = is_secret(absolute);
+  const bool secret = policy::is_secret(absolute);
   Found found = look(absolute, secret || coverage_.gap_for(path, false) != Gap::none ? -1 : limit);
   if (const Gap gap = coverage_.gap_for(path, found.version.is_folder()); gap != Gap::none) {
     found.version = Version::unknown(gap);

@@ -17,9 +17,4 @@ Gap Coverage::gap_for(std::string_view name, bool is_folder) const {
   return !excluded.empty() && excluded.cover(name, is_folder) ? Gap::excluded : Gap::none;
 }
 
-bool is_secret(const fs::path& file) {
-  const std::string name = file.filename();
-  return name == ".env" || name.starts_with(".env.") || name.starts_with("id_rsa") || name.ends_with(".key");
-}
-
 }  // namespace tenon::undo

@@ -17,6 +17,4 @@ struct Coverage {
   tools::IgnorePatterns excluded;
 };
 
-bool is_secret(const fs::path& file);
-
 }  // namespace tenon::undo

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/undo/coverage.hpp"
+#include "daemon/policy/secret_files.hpp"
 #include "daemon/undo/merge.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/text_file.hpp"
@@ -103,7 +103,7 @@ method::ChangedFile FileReview::shown(bool reversed, bool with_hunks) const {
   if (binary_) file.hidden = "it is binary";
   if (hunks_.empty()) return file;
   if (!with_hunks) file.hidden = "there is too much to show at once; ask for this file alone";
-  if (is_secret(path_)) file.hidden = "it is a secret file";
+  if (policy::is_secret(path_)) file.hidden = "it is a secret file";
   if (file.hidden) return file;
 
   std::string base_text, now_text;

@@ -59,9 +59,9 @@ std::string outcome_text(const Revert::Result& result, bool redo) {
                                ? fmt::format("changes of turn {} ({})", *result.turn, result.prompt.value_or(""))
                                : "changes of several turns";
   if (result.files.empty()) {
-    const bool beyond = !result.uncovered.empty() || !result.conflicts.empty() || !result.uncertain.empty();
+    const bool spared = !result.conflicts.empty() || !result.uncertain.empty();
     return fmt::format("No file {} altered for the {}: {}.{}\n", result.applied ? "was" : "would be", what,
-                       beyond ? "see above" : "they are that way already",
+                       spared ? "those above were spared" : "all that undo covers is that way already",
                        result.applied && !redo ? " The next undo goes further back." : "");
   }
   return fmt::format("{} {}:\n", verb, what) + some_of(result.files, [&](const RevertedFile& file) {

@@ -442,6 +442,13 @@ TEST_F(Undo, CoversEditsOfIgnoredSecretAndOutsideFiles) {
   EXPECT_THAT(tree_of(elsewhere.path()), IsEmpty());
 }
 
+TEST_F(Undo, NeitherCopiesNorShowsPrivateKeys) {
+  shell("echo hush >id_ed25519; echo A= >.env.example");
+  turn({runs("rm id_ed25519 .env.example")});
+  EXPECT_THAT(box.tenon({"diff"}).out, AllOf(HasSubstr("-A="), Not(HasSubstr("hush"))));
+  EXPECT_THAT(files_holding(box.home, "hush"), IsEmpty());
+}
+
 TEST_F(Undo, NeverWritesThroughALinkThatTookAFoldersPlace) {
   shell("mkdir d other; echo 1 >d/a");
   turn({runs("rm d/a")});
