@@ -81,7 +81,7 @@ void Projects::end_command(const Owner& owner, bool has_jobs) {
   const auto found = projects_.find(worker.root);
   if (found == projects_.end() || !found->second->is_loaded()) return;
   const std::shared_ptr<Project> project = found->second;
-  const auto deadline = Clock::now() + worker.patience / 3;
+  const auto deadline = Clock::now() + worker.patience / 4;
   lock.unlock();
   project->wait(deadline, false);
 }
