@@ -92,6 +92,21 @@ ToolResult run_caught(const std::function<ToolResult(Context&)>& run, Context& c
   }
 }
 
+// Editors hear of what it changed, and the model of what an editor may overwrite.
+ToolResult run_changing(const std::function<ToolResult(Context&)>& run, Context& context) {
+  const auto unsaved = buffers().stamps_in(context.workspace.options().root);
+  ToolResult result = run_caught(run, context);
+  for (const auto& [path, stamp] : unsaved) {
+    if (stamp.same_as(Stamp::at(path)) || !buffers().find(path)) continue;
+    result.content.emplace_back(Text{to_utf8(fmt::format(
+        "[{} changed on disk, but has unsaved changes in the user's editor, and saving those would overwrite it. "
+        "Make the change with edit, or tell the user.]",
+        context.workspace.display(path)))});
+  }
+  buffers().files_changed();
+  return result;
+}
+
 Call bind_repaired(const Tool& tool, std::string_view arguments) {
   try {
     const auto [mended, dropped] =
@@ -101,8 +116,7 @@ Call bind_repaired(const Tool& tool, std::string_view arguments) {
     if (changes) refuse_if_essential(dropped);
     std::string note = summary(fmt::format("{}", fmt::join(dropped, ", ")), 200);
     call.run = [run = std::move(call.run), note = std::move(note), changes](Context& context) {
-      ToolResult result = run_caught(run, context);
-      if (changes) buffers().files_changed();
+      ToolResult result = changes ? run_changing(run, context) : run_caught(run, context);
       if (!note.empty()) result.content.emplace_back(Text{"[Ignored unknown arguments: " + note + "]"});
       return result;
     };

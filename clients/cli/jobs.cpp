@@ -20,6 +20,8 @@ int list_jobs(const Home& home, const Given& given) {
     lines += fmt::format("{}  {}  {}\n", job.sessionId, job.id, summary(job.command, 200));
   }
   if (!as_json && lines.empty()) print_error("No command is running.\n");
+  if (!as_json && !lines.empty())
+    print_error(styled(Style::dim, "SESSION           ID COMMAND (0: the session is waiting for it)") + '\n');
   print(as_json ? serialize(objects) + '\n' : lines);
   return 0;
 }

@@ -11,6 +11,8 @@
 namespace tenon::context {
 namespace {
 
+constexpr std::string_view attached = "attached:";
+
 // Reads under the session's permission rules, and asks nobody.
 class Reader final : public tools::QuietHost {
  public:
@@ -51,12 +53,31 @@ void withdraw_editor(session::Session& session, const std::string& topic) {
                                 : "No editor reports problems now.");
 }
 
-// A session that was loaded again knows only what tools have read.
-void recall_mentions(const session::Session& session) {
-  for (const auto& [topic, text] : session.state().notes) {
-    const std::optional<SeenFile> seen = seen_in(topic);
-    if (seen && !session.workspace().seen_fingerprint(seen->path)) session.workspace().remember(*seen);
+// A session that was loaded again knows only what tools have read. So a setting for each attached file has its
+// fingerprint, and the topic of its note.
+void recall_attached(const session::Session& session) {
+  for (const auto& [name, value] : session.state().settings) {
+    if (!name.starts_with(attached)) continue;
+    const std::size_t gap = value.find(' ');
+    const SeenFile file{name.substr(attached.size()), value.substr(0, gap)};
+    if (session.state().notes.contains(value.substr(gap + 1)) && !session.workspace().seen_fingerprint(file.path))
+      session.workspace().remember(file);
   }
+}
+
+// False if the model has it already, and has seen no other text of that file since.
+bool attach(session::Session& session, const Finding& finding) {
+  const bool saw_another = std::ranges::any_of(finding.seen, [&](const SeenFile& file) {
+    return session.workspace().seen_fingerprint(file.path).value_or(file.fingerprint) != file.fingerprint;
+  });
+  if (saw_another) session.append(finding.note);
+  const bool told = saw_another || tell(session, finding.note);
+  for (const SeenFile& file : finding.seen) {
+    session.workspace().remember(file);
+    const Setting setting{std::string(attached) + file.path, file.fingerprint + ' ' + finding.note.topic};
+    if (session.state().setting(setting.name) != setting.value) session.append(setting);
+  }
+  return told;
 }
 
 void withdraw_unpinned(session::Session& session, const std::vector<std::string>& pins) {
@@ -69,15 +90,9 @@ void withdraw_unpinned(session::Session& session, const std::vector<std::string>
     withdraw(session, topic, topic.substr(pin_topic.size()) + " is pinned no longer.");
 }
 
-void add_pin(session::Session& session, const Finding& pin) {
-  if (tell(session, pin.note) && !pin.notice.empty()) session.notify(pin.notice);
-  for (const SeenFile& file : pin.seen) session.workspace().remember(file);
-}
-
 void add_mention(session::Session& session, Finding mention, UserMessage& message) {
-  if (!mention.note.text.empty()) tell(session, mention.note);
+  if (!mention.note.text.empty()) attach(session, mention);
   if (!mention.notice.empty()) session.notify(mention.notice);
-  for (const SeenFile& file : mention.seen) session.workspace().remember(file);
   for (Media& media : mention.media) {
     const auto is_same = [&](const Content& part) {  // A message that is sent again has it.
       return std::holds_alternative<Media>(part) && std::get<Media>(part).data == media.data;
@@ -96,7 +111,7 @@ net::Task<> ClientContext::add_to(session::Session& session, UserMessage& messag
   const std::vector<Readings> mentions = mentions_in(text_of(message.content));
   const std::vector<std::string> pins = pins_of(session.state());
   const std::optional<EditorState> editor = editors->state_for(session.id());
-  recall_mentions(session);
+  recall_attached(session);
   withdraw_unpinned(session, pins);
 
   std::vector<Finding> mentioned, pinned;
@@ -109,7 +124,9 @@ net::Task<> ClientContext::add_to(session::Session& session, UserMessage& messag
       if (editor) of_editor = describe_editor(*editor, reader.context);
     });
   }
-  for (const Finding& pin : pinned) add_pin(session, pin);
+  for (const Finding& pin : pinned) {
+    if (attach(session, pin) && !pin.notice.empty()) session.notify(pin.notice);
+  }
   for (const Note& note : of_editor)
     note.text.empty() ? withdraw_editor(session, note.topic) : static_cast<void>(tell(session, note));
   for (Finding& mention : mentioned) add_mention(session, std::move(mention), message);

@@ -90,7 +90,8 @@ std::vector<Finding> read_mentions(const std::vector<Readings>& mentions, tools:
     } else if (!finding.media.empty()) {
       finding.note.text.clear();
     } else {
-      const std::string key = finding.seen.empty() ? ':' + name : finding.seen[0].fingerprint + finding.seen[0].path;
+      const std::string key =
+          places[n].first == 0 ? name : fmt::format("{}:{}-{}", name, places[n].first, places[n].last);
       finding.note = {std::string(file_topic) + key,
                       fmt::format("The next message mentions {}. Reading it gave:\n{}", name, finding.note.text)};
     }
@@ -148,13 +149,6 @@ std::vector<Note> describe_editor(const EditorState& state, const tools::Context
   return {{"editor", files.empty() ? "" : "Files in the user's editor:" + files},
           {"selection", std::move(selected)},
           {"diagnostics", problems.empty() ? "" : "The user's editor reports:\n" + some_of(problems, most, "\n")}};
-}
-
-std::optional<SeenFile> seen_in(std::string_view topic) {
-  const std::size_t path = topic.find('/');
-  if (!topic.starts_with(file_topic) || path == std::string_view::npos || topic[file_topic.size()] == ':')
-    return std::nullopt;
-  return SeenFile{std::string(topic.substr(path)), std::string(topic.substr(0, path).substr(file_topic.size()))};
 }
 
 }  // namespace tenon::context

@@ -7,7 +7,7 @@
 
 namespace tenon::context {
 
-inline constexpr std::string_view file_topic = "file:";  // Then the fingerprint and the path, if it was seen.
+inline constexpr std::string_view file_topic = "file:";  // Then the path, and the lines if not all.
 inline constexpr std::string_view pin_topic = "pin:";    // Then the pin.
 
 struct Finding {
@@ -22,8 +22,5 @@ std::vector<Finding> read_mentions(const std::vector<Readings>& mentions, tools:
 std::vector<Finding> read_pins(const std::vector<std::string>& pins, tools::Context& context);
 // A note with no text is about something that there is none of.
 std::vector<Note> describe_editor(const EditorState& state, const tools::Context& context);
-
-// Nothing unless it is the topic of a mentioned file.
-std::optional<SeenFile> seen_in(std::string_view topic);
 
 }  // namespace tenon::context

@@ -20,22 +20,23 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 std::int64_t take_line(std::string_view& text) {
   int number = 0;
   text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
-  return number;
+  return std::max(number, 1);
 }
 
 // Takes :10, :10-20, :10:4 (a column), #L10-20, #L10-L20 or #L10:20 off the start.
 Place take_range(std::string path, std::string_view& text) {
   const bool is_fragment = take_prefix(text, "#L");
   if (!is_fragment && !take_prefix(text, ":")) return {std::move(path)};
+  const auto has_digit = [&] { return !text.empty() && text[0] >= '0' && text[0] <= '9'; };
+  if (!has_digit()) return {std::move(path)};
   const std::int64_t first = take_line(text);
-  std::int64_t last = 0;
+  std::int64_t last = first;
   if (take_prefix(text, "-L") || take_prefix(text, "-") || (is_fragment && take_prefix(text, ":"))) {
-    last = take_line(text);
+    last = has_digit() ? take_line(text) : last_line;
   } else if (take_prefix(text, ":")) {
     take_line(text);
   }
-  if (first < 1) return {std::move(path)};
-  return {std::move(path), last < 1 ? first : std::min(first, last), std::max(first, last)};
+  return {std::move(path), std::min(first, last), std::max(first, last)};
 }
 
 bool drop_punctuation(std::string_view& word) {

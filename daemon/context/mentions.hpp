@@ -8,6 +8,8 @@
 
 namespace tenon::context {
 
+inline constexpr std::int64_t last_line = 1'000'000'000;
+
 struct Place {
   std::string path;
   std::int64_t first = 0, last = 0;  // Lines, or 0 for all.

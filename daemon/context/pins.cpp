@@ -38,7 +38,8 @@ void pin(session::Session& session, std::string_view path, const fs::path& home)
   std::string name = name_in(session, path, home);
   if (std::ranges::count(pins, name) > 0) return;
   if (std::error_code error; !fs::exists(fs::path(session.cwd()) / name, error))
-    throw BadInput(fmt::format("there is no file {} in {}", summary(path, 200), session.cwd()));
+    throw BadInput(fmt::format("there is no file {} in {}{}", summary(path, 200), session.cwd(),
+                               path.find_first_of(":#") == std::string_view::npos ? "" : "; a pin takes no range"));
   if (pins.size() == max_pins)
     throw BadInput(fmt::format("{} files are pinned, the most there can be; unpin one", max_pins));
   pins.push_back(std::move(name));

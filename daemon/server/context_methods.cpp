@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/agent/gate.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/context/completion.hpp"
 #include "daemon/context/editors.hpp"
@@ -36,6 +37,7 @@ void complete(const Parts& /*parts*/, Peer& peer, const method::CompleteFiles& p
   answer_from_worker(reply, [params, options] {
     std::string query = params.query;
     std::erase(query, '"');
+    if (const std::string root = options.root / ""; query.starts_with(root)) query.erase(0, root.size());
     method::CompleteFiles::Result result;
     for (const std::string& path :
          completion.complete(tools::Workspace(options), query, std::clamp(params.limit, 1, 200)))
@@ -80,9 +82,18 @@ std::string pin_lines(const session::Session& session) {
   return text.empty() ? "No file is pinned." : "Pinned:\n\n" + text;
 }
 
-net::Task<std::string> pin_command(agent::Invocation call) {
-  for (const std::string& path : paths_in(call.argument)) context::pin(*call.session, path, home_of(*call.origin));
-  co_return pin_lines(*call.session);
+net::Task<std::string> pin_command(const Parts& parts, agent::Invocation call) {
+  session::Session& session = *call.session;
+  const config::Config config = config_or_defaults(parts.home, session.cwd());
+  const agent::Gate gate(session, parts.home, config, true);
+  const tools::Workspace workspace({session.cwd(), home_of(*call.origin)});
+  for (const std::string& path : paths_in(call.argument)) {
+    if (!co_await net::offload([&] { return gate.may_read(workspace.resolve(path)); }))
+      throw BadInput(
+          fmt::format("permission rules keep {} from the model; `tenon permissions` shows them", summary(path, 200)));
+    context::pin(session, path, workspace.options().home);
+  }
+  co_return pin_lines(session);
 }
 
 net::Task<std::string> unpin_command(agent::Invocation call) {
@@ -168,7 +179,8 @@ void add_context_methods(Router& router, const Parts& parts) {
   router.bind(parts, diagnostics);
   router.bind(parts, buffer);
   router.bind(parts, saved);
-  agent::add_command({"pin", "Keep a file before the model, or list those that are", "[FILE]", pin_command});
+  agent::add_command({"pin", "Keep a file before the model, or list those that are", "[FILE]",
+                      [&parts](agent::Invocation call) { return pin_command(parts, std::move(call)); }});
   agent::add_command({"unpin", "Stop keeping a file, or all, before the model", "[FILE]", unpin_command});
 }
 

@@ -20,6 +20,8 @@ TEST(Mentions, AreFoundAsPeopleWriteThem) {
       {"@a.c:10", {"a.c", 10, 10}},
       {"@a.c:10:4:", {"a.c", 10, 10}},
       {"@a.c:20-10.", {"a.c", 10, 20}},
+      {"@a.c:28-", {"a.c", 28, last_line}},
+      {"@a.c:0-2", {"a.c", 1, 2}},
       {"@a.c#L10-20", {"a.c", 10, 20}},
       {"@a.c#L10-L20", {"a.c", 10, 20}},
       {"@\"my notes.md\":3-4 please", {"my notes.md", 3, 4}},

@@ -33,6 +33,34 @@ TEST(Mentions, BringFilesFoldersAndLinesThatCanBeEdited) {
   expect_prompt_only_grew(model);
 }
 
+TEST(Mentions, AreSentAgainJustWhenTheModelHasAnotherText) {
+  const ScriptedModel model(always(says("Yes.")));
+  const Sandbox box(model);
+  box.tenon({"run", "Hello"});
+  box.project.write("g", "g-one\ng-two\n");
+  for (const char* text : {"f-one", "f-two", "f-one", "f-one"}) {
+    box.project.write("f", text);
+    box.tenon({"run", "--continue", "@f @g:1 @g:2"});
+  }
+  EXPECT_EQ(times_in(model.request(4), "f-one"), 2U);
+  EXPECT_EQ(times_in(model.request(4), "g-one"), 1U);
+}
+
+TEST(Pins, AreSentAgainWhenTheModelsChangeIsReverted) {
+  const ScriptedModel model{writes("f", "the-models"), says("Done."), says("Oh.")};
+  const Sandbox box(model, "accept-edits");
+  box.project.write("f", "the-users");
+  box.project.write(".env", "");
+  Client client = box.connect();
+  client.turn("/pin f");
+  client.turn("Change it");
+  EXPECT_EQ(box.project.read("f"), "the-models");
+  box.project.write("f", "the-users");
+  client.turn("Look");
+  EXPECT_EQ(times_in(model.request(2), "the-users"), 2U);
+  EXPECT_THAT(box.tenon({"run", "--continue", "/pin .env"}).err, HasSubstr("permission rules keep .env"));
+}
+
 TEST(Mentions, BringImagesAndAreBounded) {
   const ScriptedModel model{says("Seen.")};
   const Sandbox box(model);
@@ -211,6 +239,14 @@ TEST_F(P12_EditorBuffers, AreNeverDeletedOrOverwrittenUnseen) {
   editor->close();
   box->tenon({"run", "--resume", session, "Now"});
   EXPECT_EQ(box->project.read("m.c"), "long a;\nint b;\n");
+}
+
+TEST_F(P12_EditorBuffers, ACommandsChangeBeneathOneIsPointedOut) {
+  begin({runs("sed -i s/a/cmd/ m.c"), reads("m.c"), says("Oh.")});
+  type("int mine;\n");
+  editor->turn("Go");
+  EXPECT_THAT(model->request(1).last_result().text, HasSubstr("m.c changed on disk, but has unsaved changes"));
+  EXPECT_THAT(model->request(2).last_result().text, AllOf(HasSubstr("int mine;"), HasSubstr("changed on disk")));
 }
 
 TEST_F(P12_EditorBuffers, ACleanOneIsToldToReloadAtOnce) {

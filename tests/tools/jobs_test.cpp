@@ -49,7 +49,7 @@ TEST_F(Jobs, GiveEachPieceOfOutputOnce) {
   EXPECT_THAT(start("while read x; do echo got-$x; done; exit 3"), HasSubstr("Still running as job 1"));
   EXPECT_EQ(type("a\n", "got-a"), "got-a\n[Job 1 is running]");
   EXPECT_EQ(ok("job", {{"id", 1}}), "[No new output]\n[Job 1 is running]");
-  EXPECT_THAT(ok("job", {}), StartsWith("Job 1 is running: while read"));
+  EXPECT_THAT(ok("job", {}), AllOf(StartsWith("Job 1 (while read"), EndsWith("is running\n")));
   EXPECT_EQ(ok("job", {{"id", 1}, {"input", "b\n\x04"}, {"wait", 60}}), "got-b\n[Job 1 is over. Exit status 3]");
   EXPECT_THAT(type("c\n", ""), HasSubstr("Nothing was typed"));
   EXPECT_EQ(table().read(1, 0, {}).text, "got-a\ngot-b\n");
@@ -64,6 +64,11 @@ TEST_F(Jobs, ReportOnlyTheEndsThatTheModelHasNotSeen) {
   EXPECT_THAT(next_report(), AllOf(StartsWith("Job 3 "), HasSubstr("Exit status 2"), EndsWith("\nlast words\n")));
   runner.stop_job(4);
   EXPECT_THAT(next_report(), AllOf(StartsWith("Job 4 "), EndsWith("is stopped.")));
+}
+
+TEST_F(Jobs, AreNotWaitedForWhatTheySaidAtOnce) {
+  start("echo ready; sleep 600");
+  EXPECT_THAT(ok("job", {{"id", 1}, {"until", "ready"}, {"wait", 600}}), EndsWith("[Job 1 is running]"));
 }
 
 TEST_F(Jobs, KeepOnlyTheLatestOutput) {
@@ -104,7 +109,7 @@ TEST_F(Jobs, AnInterruptEndsTheWaitAndNotTheJob) {
 TEST_F(Jobs, SayWhatIsWrongWithACall) {
   ok("bash", {{"command", "sleep 300 &"}});
   start("sleep 300");
-  EXPECT_THAT(fails("job", {{"id", 7}}), AllOf(HasSubstr("no job 7"), HasSubstr("Job 1 is running")));
+  EXPECT_THAT(fails("job", {{"id", 7}}), AllOf(HasSubstr("no job 7"), HasSubstr("Job 1 (sleep")));
   EXPECT_THAT(fails("job", {{"stop", true}}), HasSubstr("id is missing"));
   EXPECT_THAT(fails("job", {{"id", 1}, {"input", "a"}}), HasSubstr("takes no input"));
   EXPECT_THAT(fails("job", {{"id", 2}, {"input", std::string(5000, 'a')}}), HasSubstr("at most 4000"));

@@ -80,12 +80,26 @@ TEST_F(Sandbox, LeavesRepositoriesAndSettingsAsTheyAre) {
   outside("git fsck");
 }
 
-TEST_F(Sandbox, ExplainsWhyGitTakesAHiddenFileForChanged) {
+TEST_F(Sandbox, GitTakesHiddenFilesForUnchanged) {
+  for (const char* name : {".env", "a b/.env", "secrets/key", "plain"}) dir.write(name, secret);
+  outside(fmt::format("git init -q; git add .; {}", commit));
+  for (const bool read_only : {true, false}) {
+    rules->read_only = read_only;
+    EXPECT_EQ(bash("git status -s; git diff HEAD; git diff --quiet"), "[Exit status 0]");
+  }
+  outside("touch new; git add new; echo >>plain");
+  EXPECT_EQ(bash("git status -s"), "A  new\n M plain\n[Exit status 0]");
+  EXPECT_THAT(bash_fails("git stash -q"), HasSubstr("set outside"));
+  EXPECT_THAT(bash("git add plain 2>&1 | tail"), HasSubstr("set outside"));
+  EXPECT_THAT(outside("git ls-files -v .env"), StartsWith("H "));
+}
+
+TEST_F(Sandbox, LeavesCommandsTheirOwnSecretFilesUntilTheUserChangesThem) {
+  for (int n = 0; n < 2; ++n) bash("mkdir -p out; echo generated >out/.env; echo generated >.env");
+  EXPECT_THAT(bash("cat out/.env && rm -r out"), StartsWith("generated\n"));
   dir.write(".env", secret);
-  outside(fmt::format("git init -q; git add .env; {}", commit));
-  for (const char* command : {"git status", "git status -s"})
-    EXPECT_THAT(bash(command), HasSubstr("hides .env, so git"));
-  EXPECT_THAT(bash("git log"), Not(HasSubstr("hides")));
+  EXPECT_THAT(output_of("true >>.env; cat .env"), keeps_the_secret);
+  EXPECT_THAT(output_of("cat .env"), keeps_the_secret);
 }
 
 TEST_F(Sandbox, FollowsAProjectThatIsMadeAgain) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/paths.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -14,6 +15,8 @@ bool is_of(const Buffer& buffer, const EditorId& editor) {
 }  // namespace
 
 void Buffers::put(const fs::path& path, Buffer buffer) {
+  const std::shared_ptr<const Buffer> earlier = find(path);
+  buffer.disk = earlier ? earlier->disk : Stamp::at(path);
   const EditorId editor = buffer.editor;
   auto shared = std::make_shared<const Buffer>(std::move(buffer));
   const std::scoped_lock lock(mutex_);
@@ -44,6 +47,18 @@ std::vector<fs::path> Buffers::paths_of(const EditorId& editor) {
   return paths;
 }
 
+std::map<fs::path, Stamp> Buffers::stamps_in(const fs::path& folder) {
+  std::map<fs::path, Stamp> stamps;
+  std::unique_lock lock(mutex_);
+  forget_closed_editors();
+  for (const auto& [path, buffer] : buffers_) {
+    if (is_inside(path, folder)) stamps[path];
+  }
+  lock.unlock();
+  for (auto& [path, stamp] : stamps) stamp = Stamp::at(path);
+  return stamps;
+}
+
 void Buffers::replace(const fs::path& path, const std::string& name, const std::string& old_text,
                       const std::string& new_text) {
   const std::shared_ptr<const Buffer> buffer = find(path);
@@ -52,7 +67,8 @@ void Buffers::replace(const fs::path& path, const std::string& name, const std::
   }
   const std::scoped_lock lock(mutex_);
   for (auto& [key, held] : buffers_) {  // Unless the editor has reported a newer text.
-    if (held == buffer) held = std::make_shared<const Buffer>(Buffer{buffer->editor, new_text, buffer->replace});
+    if (held == buffer)
+      held = std::make_shared<const Buffer>(Buffer{buffer->editor, new_text, buffer->replace, buffer->disk});
   }
 }
 
@@ -81,7 +97,8 @@ Buffers& buffers() {
 Current load_current(const Workspace& workspace, const fs::path& resolved) {
   const std::shared_ptr<const Buffer> buffer = buffers().find(resolved);
   if (!buffer) return {load(workspace, resolved)};
-  if (const auto& text = buffer->text) return {{Loaded::Kind::file, *text}, Current::Unsaved::shown};
+  if (const auto& text = buffer->text)
+    return {{Loaded::Kind::file, *text}, Current::Unsaved::shown, !buffer->disk.same_as(Stamp::at(resolved))};
   return {load(workspace, resolved), Current::Unsaved::unknown};
 }
 

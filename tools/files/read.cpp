@@ -114,6 +114,7 @@ std::string read_one(const Workspace& workspace, std::string_view path, const Ra
   if (current.unsaved == Current::Unsaved::shown) page.text += "[With unsaved changes from the user's editor.]\n";
   if (current.unsaved == Current::Unsaved::unknown)
     page.text += "[As on disk. The user's editor has unsaved changes.]\n";
+  if (current.disk_moved) page.text += "[The file has since changed on disk, and saving this would overwrite that.]\n";
 
   // A look at one part does not show what changed elsewhere since the last read.
   const bool glance = !page.whole && (range.offset > 1 || range.limit > 0);

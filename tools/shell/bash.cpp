@@ -166,10 +166,7 @@ ToolResult Bash::run(Context& context) const {
   const std::optional<int> status = process.status();
   std::string text = follower.finish();
   const bool failed = status ? *status != 0 : !left;
-  std::string hint;
-  if (context.confinement && failed) hint = failure_hint(text, *context.confinement);
-  if (context.confinement && hint.empty() && command.find("git") != std::string::npos)
-    hint = git_hint(text, request.folder, *context.confinement);
+  const std::string hint = context.confinement ? sandbox_hint(command, text, failed, *context.confinement) : "";
   if (status) add_note(text, describe_status(*status));
   if (left && sent_back) add_note(text, "The user sent it to the background");
   if (left) add_note(text, describe(listing.keep(std::move(process), std::move(*left))));

@@ -9,7 +9,8 @@ struct Bash {
   static constexpr std::string_view name = "bash";
   static constexpr std::string_view description =
       "Run a shell command, with no input. Each call starts afresh in the project folder: cd and variables do not "
-      "carry over. Long output keeps its start and end. To read, find or edit files, use those tools.";
+      "carry over. Its /tmp may be private. Long output keeps its start and end. To read, find or edit files, use "
+      "those tools.";
 
   std::string command;
   Arg<std::optional<std::string>, "Folder to run in"> workdir;

@@ -15,10 +15,12 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "protocol/types/error.hpp"
 #include "tools/shell/guard.hpp"
+#include "tools/shell/platform.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -132,6 +134,7 @@ void Enclosure::prepare(std::span<const std::string> orders) {
     const auto kind = static_cast<Order>(each.at(0));
     read_only_ |= kind == Order::read_only;
     if (kind == Order::anew) lift_all_but(orders);
+    if (kind == Order::git_index) cover_index(each);
     if (kind == Order::pin) mount_on_itself(&each[1], false);
     if (kind == Order::hide_socket) hide(&each[1], true);
     if ((kind == Order::hide && hide(&each[1], false)) || (kind == Order::protect && mount_on_itself(&each[1], true)))
@@ -165,6 +168,33 @@ void Enclosure::overlay(const char* path, bool may_be_empty) {
   } else if (may_be_empty) {
     ::mount(upper.c_str(), path, nullptr, MS_BIND, nullptr);
   }
+}
+
+// Or git would show a hidden file as changed, and its committed text in every diff. The mount goes when git replaces
+// the real index.
+void Enclosure::cover_index(const std::string& order) {
+  const char* index = &order[1];
+  const Stamp before = Stamp::at(index);
+  if (!before.exists() || indexes_[order].same_as(before)) return;
+  std::string copy = "/tmp/.tenon-index-XXXXXX";
+  if (!Fd(::mkstemp(copy.data()))) return;
+  std::vector<std::string> arguments{"/bin/sh", "-c", R"(
+    g() { timeout 10 git --literal-pathspecs -c safe.directory='*' -c core.splitIndex=false \
+            -c core.fsmonitor= -c core.hooksPath=/dev/null "$@"; }
+    cp -p "$0" "$GIT_INDEX_FILE" && cd "$1" && shift &&
+      g ls-files -z -- "$@" | g update-index -z --assume-unchanged --stdin)"};
+  for (std::size_t at = 1; at < order.size(); at += arguments.back().size() + 1) arguments.emplace_back(&order[at]);
+  const std::array<std::string, 2> variables{"PATH=/usr/local/bin:/usr/bin:/bin", "GIT_INDEX_FILE=" + copy};
+  int status = -1;
+  ::waitpid(platform::spawn(arguments, variables, {-1, -1, -1}), &status, 0);
+  const bool is_current = Stamp::at(index).same_as(before);
+  const Fd made(::open_tree(AT_FDCWD, copy.c_str(), OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW));
+  if (status == 0 && is_current && make_read_only(made.get(), "", AT_EMPTY_PATH) == 0 &&
+      ::move_mount(made.get(), "", AT_FDCWD, index, MOVE_MOUNT_F_EMPTY_PATH) == 0) {
+    mounted_.insert(order);
+  }
+  ::unlink(copy.c_str());
+  if (is_current) indexes_[order] = Stamp::at(index);
 }
 
 void Enclosure::lift_all_but(std::span<const std::string> orders) {

@@ -1,6 +1,7 @@
 // The runner's side of the sandbox. Bubblewrap leaves the runner, and no command, the right to mount.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <sys/types.h>
 
 #include "protocol/types/fd.hpp"
+#include "tools/workspace/stamp.hpp"
 
 namespace tenon::tools {
 
@@ -25,7 +27,8 @@ enum class Order : char {
   hide = 'h',
   hide_socket = 'k',
   protect = 'p',
-  pin = 'i',  // A folder that cannot be renamed.
+  git_index = 'g',  // Then, each after a NUL, its work tree and the hidden files that git must take for unchanged.
+  pin = 'i',        // A folder that cannot be renamed.
 };
 
 inline std::string order(Order kind, const fs::path& path = {}) { return static_cast<char>(kind) + path.native(); }
@@ -47,11 +50,13 @@ class Enclosure {
  private:
   void overlay(const char* path, bool may_be_empty);
   bool hide(const char* path, bool only_a_socket) const;  // True if it mounted.
+  void cover_index(const std::string& order);
   void lift_all_but(std::span<const std::string> orders);
 
   std::vector<std::string> writable_;
   std::vector<std::string> overlays_;
-  std::set<std::string> mounted_;  // The orders to hide or protect that took a mount.
+  std::set<std::string> mounted_;         // The orders to hide or protect that took a mount.
+  std::map<std::string, Stamp> indexes_;  // As they were left, by order.
   int layers_ = 0;
   dev_t masks_ = 0;
   Fd socket_rules_;

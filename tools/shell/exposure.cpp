@@ -46,6 +46,15 @@ void add_each(std::vector<fs::path>& paths, const fs::path& base, std::string_vi
   if (base.is_absolute()) for_each_piece(names, ' ', [&](std::string_view name) { paths.push_back(base / name); });
 }
 
+// Empty if it cannot be.
+fs::path resolved(const fs::path& base, const fs::path& home, std::string_view path) {
+  try {
+    return Workspace({base, home}).resolve(path);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 // Empty if it cannot be read.
 std::string small_file(const fs::path& path) {
   try {
@@ -111,23 +120,27 @@ std::vector<fs::path> bound_sockets() {
   return {names.begin(), std::unique(names.begin(), names.end())};
 }
 
+fs::path work_tree_of(fs::path folder) {
+  for (std::error_code error; !fs::exists(folder / ".git", error); folder = folder.parent_path()) {
+    if (!folder.has_relative_path()) return {};
+  }
+  return folder;
+}
+
+fs::path git_folder(const fs::path& git) {
+  if (std::error_code error; fs::is_directory(git, error)) return git;
+  constexpr std::string_view key = "gitdir:";
+  const std::string pointer = small_file(git);
+  return pointer.starts_with(key) ? resolved(git.parent_path(), {}, trim(std::string_view(pointer).substr(key.size())))
+                                  : "";
+}
+
 std::vector<fs::path> git_controls(const fs::path& git, const fs::path& home) {
-  const auto resolve = [&](const fs::path& base, std::string_view path) {
-    try {
-      return Workspace({base, home}).resolve(path);
-    } catch (const Error&) {
-      return git;
-    }
-  };
+  const auto resolve = [&](const fs::path& base, std::string_view path) { return resolved(base, home, path); };
   std::error_code error;
   const fs::path tree = git.filename() == ".git" ? git.parent_path() : git;
-  fs::path folder = git;
-  if (!fs::is_directory(git, error)) {
-    constexpr std::string_view key = "gitdir:";
-    const std::string pointer = small_file(git);
-    if (!pointer.starts_with(key)) return {};
-    folder = resolve(tree, trim(std::string_view(pointer).substr(key.size())));
-  }
+  const fs::path folder = git_folder(git);
+  if (folder.empty()) return {};
   const fs::path common = resolve(folder, trim(small_file(folder / "commondir")));
   std::vector<fs::path> controls{folder, common, common / "config"};
   std::vector<fs::path> hooks{common / "hooks"};

@@ -35,6 +35,7 @@ struct Jobs::Entry {
   Backlog output;
   std::uint64_t seen = 0;  // By the model.
   int attendants = 0;
+  bool attended = false;
   bool stopped_by_model = false;
   bool ended = false;
   std::optional<int> status;
@@ -119,6 +120,8 @@ std::string Jobs::attend(int id, const Wish& wish, std::size_t limit, const std:
   const bool types = wish.input && !entry->ended;
   if (types) entry->keyboard.type(*wish.input);
 
+  // A server may have said that it is ready before it became a job.
+  const std::uint64_t sought_from = std::exchange(entry->attended, true) || types ? entry->seen : 0;
   ++entry->attendants;
   const auto wait = [&](Clock::duration time, const auto& done) {
     return changed_.wait_for(lock, stop, time, [&] { return entry->ended || done(); }) && !entry->ended;
@@ -126,7 +129,7 @@ std::string Jobs::attend(int id, const Wish& wish, std::size_t limit, const std:
   if (wish.wait > 0s) {
     wait(wish.wait, [&] {
       return !wish.until.empty() &&
-             entry->output.since(entry->seen, 2 * Backlog::kept).find(wish.until) != std::string::npos;
+             entry->output.since(sought_from, 2 * Backlog::kept).find(wish.until) != std::string::npos;
     });
   } else if (types) {
     const auto deadline = Clock::now() + time_to_react;
@@ -155,7 +158,7 @@ std::string Jobs::overview() {
   std::string text;
   for (const auto& entry : entries_) {
     if (entry->job.id == foreground) continue;
-    text += fmt::format("Job {} is {}: {}\n", entry->job.id, entry->state(), summary(entry->job.command, 200));
+    text += fmt::format("Job {} ({}) is {}\n", entry->job.id, summary(entry->job.command, 200), entry->state());
   }
   return text.empty() ? "There are no jobs." : text;
 }

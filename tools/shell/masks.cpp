@@ -1,6 +1,7 @@
 #include "tools/shell/masks.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "protocol/types/paths.hpp"
 #include "tools/shell/channel.hpp"
@@ -26,6 +27,7 @@ void Masks::add(const Survey::Mark& mark) {
   } else if (kind == Kind::hidden || kind == Kind::unreadable) {
     orders_.push_back(order(Order::hide, path));
     if (kind == Kind::hidden) pin_unless(rules_.hides);
+    if (kind == Kind::hidden) hidden_.push_back(path);
   } else if (kind == Kind::read_only || kind == Kind::link) {
     orders_.push_back(order(Order::protect, path));
     pin_unless(rules_.protects);
@@ -51,6 +53,17 @@ std::vector<std::string> Masks::orders() const {
   std::vector<std::string> all{word::prepare};
   for (const fs::path& folder : pinned_) all.push_back(order(Order::pin, folder));
   all.insert(all.end(), orders_.begin(), orders_.end());
+
+  constexpr std::size_t max_names = 100'000;  // In bytes, well within what a command line takes.
+  std::map<fs::path, std::string> by_tree;
+  for (const fs::path& path : hidden_) {
+    std::string& names = by_tree[work_tree_of(path.parent_path())];
+    if (names.size() < max_names) names += '\0' + path.native();
+  }
+  for (const auto& [tree, names] : by_tree) {
+    const fs::path folder = tree.empty() ? "" : git_folder(tree / ".git");
+    if (!folder.empty()) all.push_back(order(Order::git_index, folder / "index") + '\0' + tree.native() + names);
+  }
   return all;
 }
 

@@ -29,6 +29,7 @@ class Masks {
   const fs::path& home_;
   std::set<fs::path> pinned_;
   std::set<fs::path> reserved_;
+  std::vector<fs::path> hidden_;  // In the project.
   std::vector<std::string> orders_;
 };
 

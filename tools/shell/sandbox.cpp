@@ -16,6 +16,7 @@
 #include "tools/shell/enclosure.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/shell/masks.hpp"
+#include "tools/shell/own_files.hpp"
 #include "tools/shell/runner.hpp"
 #include "tools/shell/survey.hpp"
 
@@ -84,7 +85,7 @@ std::vector<fs::path> outermost(std::vector<fs::path> paths) {
 }  // namespace
 
 Sandbox::Sandbox(const Confinement& confinement, const Environment& environment)
-    : inodes_(inodes_of(confinement)), first_orders_{word::enclose} {
+    : inodes_(inodes_of(confinement)), first_orders_{word::enclose}, own_files_(std::make_shared<OwnFiles>()) {
   std::error_code missing;
   home_ = fs::canonical(variable(environment, "HOME"), missing);
   take_rules(confinement);
@@ -125,8 +126,9 @@ void Sandbox::show_what_is_needed(const Environment& environment) {
     needed.push_back(folder);
     if (folder.filename() == "bin") needed.push_back(folder.parent_path());
   }
-  for (fs::path folder : rules_.folders) {
-    while (folder != "/" && !fs::exists(folder / ".git", error)) folder = folder.parent_path();
+  for (const fs::path& project : rules_.folders) {
+    const fs::path folder = work_tree_of(project);
+    if (folder.empty()) continue;
     needed.push_back(folder);
     for (const fs::path& path : git_controls(folder / ".git", home_)) {
       if (fs::exists(path / "HEAD", error)) needed.push_back(path);
@@ -209,7 +211,7 @@ Sandbox::Terms Sandbox::terms(const Confinement& confinement, const Environment&
   Masks masks(rules_, writable_, home_);
   const std::vector<fs::path> bound = bound_sockets();
   for (const Survey::Mark& mark : survey_->marks(stop)) {
-    masks.add(mark);
+    if (mark.kind != Survey::Kind::hidden || !own_files_->has(mark.path)) masks.add(mark);
     if (mark.kind != Survey::Kind::socket) continue;
     // One that a confined command has made is left for the next.
     if (!has_run_) first_sockets_.insert(mark.path);
@@ -232,7 +234,13 @@ Sandbox::Terms Sandbox::terms(const Confinement& confinement, const Environment&
   hide(confinement.hidden, true);
   hide(credential_paths(environment), true);
   hide(shell_profiles(environment), false);
-  Terms terms{masks.orders(), environment_from(environment, confinement.variables), masks.guard()};
+  Terms terms{masks.orders(), environment_from(environment, confinement.variables)};
+  terms.may_make = [guard = masks.guard(), hides = rules_.hides, folders = rules_.folders,
+                    maker = std::make_shared<OwnFiles::Maker>(own_files_)](const fs::path& path) {
+    if (!guard(path)) return false;
+    if (is_inside_any(path, folders) && hides(path)) maker->is_naming(path);
+    return true;
+  };
   if (confinement.read_only) terms.orders.push_back(order(Order::read_only));
   if (std::exchange(has_new_rules_, false)) terms.orders.insert(terms.orders.begin() + 1, order(Order::anew));
   return terms;

@@ -12,6 +12,7 @@
 
 namespace tenon::tools {
 
+class OwnFiles;
 class Survey;
 
 // All block, and throw Error.
@@ -49,6 +50,7 @@ class Sandbox {
   std::vector<fs::path> shown_;  // Read-only, in folders that the sandbox replaces.
   std::set<std::string_view> private_caches_;
   std::vector<std::string> first_orders_;
+  std::shared_ptr<OwnFiles> own_files_;
   std::shared_ptr<Survey> survey_;
   std::set<fs::path> first_sockets_;  // Those in its folders before any command ran.
   bool has_run_ = false;
