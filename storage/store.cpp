@@ -30,6 +30,7 @@ Store::Store(const fs::path& path) : database_(path) {
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216;"
       "PRAGMA secure_delete = ON");
   migrate(database_, migrations());
+  locks_ = LastingLocks(database_);
 }
 
 void Store::save(const SessionRow& session) {
@@ -43,8 +44,9 @@ std::optional<SessionRow> Store::find(std::string_view id) {
 }
 
 std::vector<SessionRow> Store::list(std::string_view cwd, std::int64_t before, std::int64_t limit) {
-  const char* sql = cwd.empty() ? "SELECT * FROM sessions WHERE updated < ?2 ORDER BY updated DESC LIMIT ?3"
-                                : "SELECT * FROM sessions WHERE cwd = ?1 AND updated < ?2 ORDER BY updated DESC LIMIT ?3";
+  const char* sql = cwd.empty()
+                        ? "SELECT * FROM sessions WHERE updated < ?2 ORDER BY updated DESC LIMIT ?3"
+                        : "SELECT * FROM sessions WHERE cwd = ?1 AND updated < ?2 ORDER BY updated DESC LIMIT ?3";
   Rows rows = database_.query(sql, cwd, before, limit);
   std::vector<SessionRow> found;
   while (rows.next()) found.push_back(session_row(rows));

@@ -7,6 +7,7 @@
 #include "protocol/types/conversation.hpp"
 #include "storage/checkpointer.hpp"
 #include "storage/database.hpp"
+#include "storage/locks.hpp"
 
 namespace tenon::storage {
 
@@ -64,6 +65,7 @@ class Store {
   Entry entry_in(const Rows& row, std::string_view session);
 
   Database database_;
+  LastingLocks locks_;
   Checkpointer checkpointer_{database_};
 };
 

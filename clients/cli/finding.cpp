@@ -25,4 +25,18 @@ std::string session_meant(Client& client, const std::optional<std::string>& name
   return found;
 }
 
+bool is_at_work(const method::SessionInfo& session) {
+  return ours(session._meta).state == "running" || ours(session._meta).state == "needs_you";
+}
+
+std::string session_at_work(Client& client, const std::optional<std::string>& named) {
+  if (named) return *named;
+  std::vector<method::SessionInfo> found = client.call(method::ListSessions{fs::current_path()}).sessions;
+  std::erase_if(found, std::not_fn(is_at_work));
+  if (found.size() <= 1) return found.empty() ? session_meant(client, std::nullopt) : found[0].sessionId;
+  std::string problem = "several sessions are at work in this folder; name one:";
+  for (const method::SessionInfo& session : found) problem += "\n  " + session.sessionId + "  " + session.title.value_or("");
+  throw BadInput(problem);
+}
+
 }  // namespace tenon::cli

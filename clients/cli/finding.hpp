@@ -12,4 +12,9 @@ void for_each_session(Client& client, const std::optional<std::string>& cwd,
 // The one that was named, or else this folder's last. Throws Error if there is none.
 std::string session_meant(Client& client, const std::optional<std::string>& named);
 
+// The same, but one that is at work in this folder comes first. Throws BadInput if several are.
+std::string session_at_work(Client& client, const std::optional<std::string>& named);
+
+bool is_at_work(const method::SessionInfo& session);
+
 }  // namespace tenon::cli

@@ -26,6 +26,7 @@ Fd catch_interrupts() {
 
 TurnEnd Follower::send(method::Prompt prompt) {
   leaves_it_ = ours(prompt._meta).background;
+  steers_ = ours(prompt._meta).steer;
   prompt.sessionId = session_;
   const Fd interrupts = catch_interrupts();
   request_ = client_.request(prompt);
@@ -46,7 +47,7 @@ TurnEnd Follower::follow(const Fd& interrupts) {
           {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
       ::poll(fds.data(), fds.size(), -1);
       if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
-        if (std::exchange(interrupted_, true) || !request_) return {Stop::cancelled};  // The second does not wait.
+        if (std::exchange(interrupted_, true) || !request_ || (steers_ && started_)) return {Stop::cancelled};  // The second does not wait.
         cancel();
       } else if (fds[2].revents != 0) {
         if ((fds[2].revents & (POLLHUP | POLLERR)) != 0) throw Error("the terminal has closed; the question waits");
@@ -69,17 +70,31 @@ std::optional<TurnEnd> Follower::handle(rpc::Message message) {
   if (message.method == method::QueueChanged::name) {
     const auto queue = from_json<method::QueueChanged>(message.body);
     more_waits_ = std::ranges::any_of(queue.messages, [](const auto& each) { return !each.held; });
-    if (!request_) view_.show_queue(queue);
+    if (!request_ || started_) view_.show_queue(queue);
+    if (!leaves_it_) take_earlier_questions();
   } else if (message.method == method::CancelRequest::name) {
+    if (earlier_questions_) std::erase_if(*earlier_questions_, [&](const auto& each) { return each.id == body["requestId"].value(); });
     questions_.withdraw(body["requestId"].value());
-  } else if (message.id && attended_) {
+  } else if (message.id) {
+    take_question(std::move(message));
+  }
+  return std::nullopt;
+}
+
+void Follower::take_question(rpc::Message message) {
+  if (earlier_questions_) return earlier_questions_->push_back(std::move(message));
+  if (attended_) {
     view_.end_line();
     questions_.add(std::move(message));
-  } else if (message.id && (!request_ || (!started_ && !leaves_it_))) {
+  } else if (!request_ || (!started_ && !leaves_it_)) {
     if (request_) cancel();
     throw Error("this session waits for an answer. In a terminal, run: tenon attach " + session_);
   }
-  return std::nullopt;
+}
+
+void Follower::take_earlier_questions() {
+  auto earlier = std::exchange(earlier_questions_, std::nullopt).value_or(std::vector<rpc::Message>());
+  for (rpc::Message& question : earlier) take_question(std::move(question));
 }
 
 std::optional<TurnEnd> Follower::take_answer(const rpc::Message& message) {
@@ -89,6 +104,7 @@ std::optional<TurnEnd> Follower::take_answer(const rpc::Message& message) {
   if (answer) view_.show_answer(answer.text());
   if (answer || leaves_it_) return TurnEnd{};
   started_ = true;
+  take_earlier_questions();
   if (interrupted_) cancel();
   return std::nullopt;
 }
@@ -96,6 +112,8 @@ std::optional<TurnEnd> Follower::take_answer(const rpc::Message& message) {
 std::optional<TurnEnd> Follower::take_update(Peek params) {
   const Peek update = params["update"];
   if (started_ || update["sessionUpdate"].text() == "notice") view_.show(params);
+  if (!started_ && !has_state_ && update["state"].text() == "requires_action") earlier_questions_.emplace();
+  has_state_ = has_state_ || update["state"];
   if (!started_ || update["state"].text() != "idle" || (!request_ && more_waits_)) return std::nullopt;
   const Peek end = update["_meta"]["tenon"];
   return end ? from_json<TurnEnd>(end.value()) : TurnEnd{};

@@ -11,7 +11,7 @@ class Follower {
   Follower(Client& client, TurnView& view, std::string session, bool attended)
       : client_(client), view_(view), session_(std::move(session)), attended_(attended), questions_(client) {}
 
-  // Sends a prompt and follows its turn to the end. Ctrl-C interrupts the turn.
+  // Sends a prompt and follows its turn to the end. Ctrl-C interrupts the turn, unless the prompt only steers it.
   TurnEnd send(method::Prompt prompt);
 
   // Follows a session that has been resumed until it has nothing left to do. Ctrl-C only leaves.
@@ -23,6 +23,8 @@ class Follower {
   TurnEnd follow(const Fd& interrupts);
   void cancel();
   std::optional<TurnEnd> handle(rpc::Message message);
+  void take_question(rpc::Message message);
+  void take_earlier_questions();
   std::optional<TurnEnd> take_answer(const rpc::Message& message);
   std::optional<TurnEnd> take_update(Peek params);
 
@@ -36,6 +38,10 @@ class Follower {
   bool started_ = false;
   bool interrupted_ = false;
   bool more_waits_ = false;
+  bool steers_ = false;
+  bool has_state_ = false;
+  // Questions that were waiting already. They concern this client only once its prompt has to wait for them.
+  std::optional<std::vector<rpc::Message>> earlier_questions_;
 };
 
 // Throws Error, with what to tell the user.

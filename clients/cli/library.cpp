@@ -29,6 +29,7 @@ std::string marked(Style style, std::string_view text) {
 }
 
 int search(const Home& home, const Given& given) {
+  if (!given.has("WORDS")) throw BadInput("give the words to search for");
   method::Search request{joined(given, "WORDS"), std::nullopt, given.text("--session")};
   if (given.has("--here")) request.cwd = absolute_path();
   request.limit = given.number("--limit", 1, 500).value_or(request.limit);
@@ -59,7 +60,7 @@ int search(const Home& home, const Given& given) {
   if (given.has("--json")) return print_json(objects);
   for (const std::string& session : order) print(lines[session]);
   if (hits.empty()) print_error("Nothing was found. All words must be in one message.\n");
-  if (std::ssize(hits) == request.limit) print_error("These are the newest. --limit shows more.\n");
+  if (std::ssize(hits) == request.limit) print_error("These were added last. --limit shows more.\n");
   return 0;
 }
 

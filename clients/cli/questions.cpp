@@ -1,5 +1,6 @@
 #include "clients/cli/questions.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ranges>
 
@@ -61,7 +62,7 @@ std::string menu_of(const json::array& options) {
   return menu;
 }
 
-// A line that starts with no option's key is a no, and its reason.
+// A line that starts with no option's key is a hint where one is on offer, and else a no with its reason.
 event::Answer answer_in(std::string_view line, const json::array& options) {
   const std::string key = lowercase(line.substr(0, line.find_first_of(" ,:")));
   const std::string rest(trim(line.substr(std::min(key.size() + 1, line.size()))));
@@ -69,7 +70,9 @@ event::Answer answer_in(std::string_view line, const json::array& options) {
   for (std::size_t n = 0; options.size() > 2 && n < options.size(); ++n) {
     if (key == std::to_string(n + 1)) return {std::string(id_of(options[n])), rest};
   }
-  return {std::string(event::Answer::reject), key == "n" || key == "no" ? rest : std::string(line)};
+  if (key.empty() || key == "n" || key == "no") return {std::string(event::Answer::reject), rest};
+  const bool takes_hint = std::ranges::count(options, "hint", id_of) > 0;
+  return {std::string(takes_hint ? "hint" : event::Answer::reject), std::string(line)};
 }
 
 }  // namespace

@@ -32,10 +32,6 @@ std::string duration(std::int64_t seconds) {
   return seconds < 3600 ? fmt::format("{}m{:02}s", seconds / 60, seconds % 60) : fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
-bool is_at_work(const SessionInfo& session) {
-  return ours(session._meta).state == "running" || ours(session._meta).state == "needs_you";
-}
-
 json::object json_of(const SessionInfo& session) {
   const method::SessionStatus status = ours(session._meta);
   return {{"session_id", session.sessionId}, {"title", session.title.value_or("")}, {"cwd", session.cwd}, {"state", status.state},
@@ -122,20 +118,9 @@ int list_sessions(const Home& home, const Given& given) {
   return 0;
 }
 
-// The one named; else the one at work in this folder; else this folder's last.
-std::string session_at_work(Client& client, const Given& given) {
-  if (const auto named = given.text("SESSION")) return *named;
-  std::vector<SessionInfo> found = client.call(method::ListSessions{fs::current_path()}).sessions;
-  std::erase_if(found, std::not_fn(is_at_work));
-  if (found.size() <= 1) return found.empty() ? session_meant(client, std::nullopt) : found[0].sessionId;
-  std::string lines;
-  for (const SessionInfo& session : found) lines += lines_of(session);
-  throw BadInput("several sessions are at work in this folder; name one:\n" + std::string(trim(lines)));
-}
-
 int attach(const Home& home, const Given& given) {
   Client client = Client::open(home, true);  // A question that cannot be answered here must go on waiting.
-  method::History request{session_at_work(client, given), std::nullopt, given.has("--all") ? 1'000 : messages_shown};
+  method::History request{session_at_work(client, given.text("SESSION")), std::nullopt, given.has("--all") ? 1'000 : messages_shown};
   auto page = client.call(request);
   const Seq last = page.last;
   std::vector<method::HistoryMessage> messages = std::move(page.messages);
@@ -163,7 +148,7 @@ int attach(const Home& home, const Given& given) {
 
 int stop(const Home& home, const Given& given) {
   Client client = Client::open(home);
-  const auto result = client.call(method::StopSession{session_at_work(client, given)});
+  const auto result = client.call(method::StopSession{session_at_work(client, given.text("SESSION"))});
   if (!result.wasRunning && result.withdrawn.empty()) print_error("That session is not at work.\n");
   for (const std::string& text : result.withdrawn) print("Not sent: " + printable(text) + '\n');
   return 0;

@@ -31,7 +31,8 @@ net::Task<> Agent::switch_branch(std::shared_ptr<Session> session, int id, bool 
   try {
     session->mend();
     const session::State::Fork fork = session->state().branches.at(id);
-    if (id != session->state().branch) co_await take_branch(*session, {id, fork.tip}, restore_files, services_.checkpoints);
+    if (id != session->state().branch)
+      co_await take_branch(*session, {id, fork.tip}, restore_files, services_.checkpoints);
     if (fork.deleted) session::label_branch(*session, id, std::nullopt, false);
   } catch (const std::exception&) {
     failure = std::current_exception();
@@ -52,12 +53,14 @@ net::Task<> Agent::work(std::shared_ptr<Session> session, std::optional<session:
 void Agent::warm_up(const Session& session, const std::shared_ptr<const session::Origin>& offered) {
   std::string model = session.state().setting("model");
   if (model.empty() || session.prompts.busy() || !warming_.insert(model).second) return;
-  net::spawn(connect(std::move(model), session.cwd(), session.origin ? session.origin : offered));
+  net::spawn(connect(std::move(model), session.cwd(), session.state().setting("profile"),
+                     session.origin ? session.origin : offered));
 }
 
-net::Task<> Agent::connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin) {
+net::Task<> Agent::connect(std::string model, fs::path cwd, std::string profile,
+                           std::shared_ptr<const session::Origin> origin) {
   try {
-    const config::Config config = config::load(services_.home, cwd);
+    const config::Config config = config::load(services_.home, cwd, profile);
     const models::Caller caller{.environment = origin->environment, .config = config, .project = cwd};
     const models::Ready ready = co_await services_.models.resolve(model, caller);
     co_await services_.http.connect_ahead(ready.model.base_url, origin->environment);

@@ -26,7 +26,8 @@ class Agent {
 
  private:
   net::Task<> work(std::shared_ptr<session::Session> session, std::optional<session::Prompt> resumed = {});
-  net::Task<> connect(std::string model, fs::path cwd, std::shared_ptr<const session::Origin> origin);
+  net::Task<> connect(std::string model, fs::path cwd, std::string profile,
+                      std::shared_ptr<const session::Origin> origin);
 
   session::Sessions& sessions_;
   Services services_;

@@ -13,15 +13,14 @@ constexpr int soon = 2;  // In steps.
 }  // namespace
 
 void Brakes::count_compaction() {
-  refills_ = steps_ - compacted_at_ <= soon ? refills_ + 1 : 1;
-  compacted_at_ = steps_;
+  refills_ = pace_.steps - compacted_at_ <= soon ? refills_ + 1 : 1;
+  compacted_at_ = pace_.steps;
 }
 
 net::Task<std::optional<std::string>> Brakes::check(const std::vector<Outcome>& outcomes) {
-  ++steps_;
+  ++pace_.steps;
   const std::optional<Runaways::Finding> finding = runaways_.after(outcomes);
   std::optional<std::string> why = limit_reached();
-  const bool is_limit = why.has_value();
   if (!why && finding && finding->pauses) why = finding->summary;
   if (!why && refills_ >= max_refills) {
     why = fmt::format("The window has filled up again straight after each of {} compactions. The task may need a model with a larger one.", refills_);
@@ -30,9 +29,21 @@ net::Task<std::optional<std::string>> Brakes::check(const std::vector<Outcome>& 
     if (finding) session_.inform(Note{"runaway", finding->summary + " Do something else, or stop and say what blocks you."});
     co_return std::nullopt;
   }
+  co_return co_await pause(*why);
+}
+
+net::Task<std::optional<std::string>> Brakes::resume() {
+  if (pace_.pause) co_return co_await pause(*pace_.pause);
+  co_return std::nullopt;
+}
+
+net::Task<std::optional<std::string>> Brakes::pause(std::string why) {
+  const bool is_limit = limit_reached().has_value();
   const bool has_spoken = !is_limit && session_.prompts.has_steer();
-  if (!has_spoken && (unattended_ || !co_await goes_on(*why))) co_return *why + " Send \"continue\" to go on.";
-  if (is_limit) allowed_ = {session_.state().turn_usage.cost, steps_};  // The turn gets as much again.
+  pace_.pause = why;
+  if (!has_spoken && (unattended_ || !co_await goes_on(why))) co_return why + " Send \"continue\" to go on.";
+  pace_.pause.reset();
+  if (is_limit) pace_ = {pace_.steps, pace_.steps, session_.state().turn_usage.cost};  // The turn gets as much again.
   runaways_.forgive();
   refills_ = 0;
   co_return std::nullopt;
@@ -40,9 +51,9 @@ net::Task<std::optional<std::string>> Brakes::check(const std::vector<Outcome>& 
 
 std::optional<std::string> Brakes::limit_reached() const {
   const double spent = session_.state().turn_usage.cost;
-  if (limits_.calls > 0 && steps_ - allowed_.calls >= limits_.calls)
-    return fmt::format("This turn has called the model {} times (limits.calls is {}).", steps_, limits_.calls);
-  if (limits_.cost > 0 && spent - allowed_.cost >= limits_.cost)
+  if (limits_.calls > 0 && pace_.steps - pace_.allowed_steps >= limits_.calls)
+    return fmt::format("This turn has called the model {} times (limits.calls is {}).", pace_.steps, limits_.calls);
+  if (limits_.cost > 0 && spent - pace_.allowed_cost >= limits_.cost)
     return fmt::format("This turn has cost ${:.2f} (limits.cost is {}).", spent, limits_.cost);
   return std::nullopt;
 }

@@ -11,24 +11,26 @@ namespace tenon::agent {
 class Brakes {
  public:
   Brakes(session::Session& session, const config::Config& config, bool unattended)
-      : session_(session), limits_(config.limits.value_or(config::Limits{})), unattended_(unattended) {}
+      : session_(session), limits_(config.limits.value_or(config::Limits{})), unattended_(unattended), pace_(session.prompts.pace()) {}
 
   void count_compaction();
   void count_steer() { runaways_.forgive(); }
 
   // After each step that another follows. Returns why the turn must end, if it must.
   net::Task<std::optional<std::string>> check(const std::vector<Outcome>& outcomes);
+  // The same before the first, for a turn that was paused when it was handed over.
+  net::Task<std::optional<std::string>> resume();
 
  private:
+  net::Task<std::optional<std::string>> pause(std::string why);
   std::optional<std::string> limit_reached() const;
   net::Task<bool> goes_on(const std::string& why);
 
   session::Session& session_;
   config::Limits limits_;
   bool unattended_;
+  session::Pace& pace_;
   Runaways runaways_;
-  int steps_ = 0;
-  config::Limits allowed_{0, 0};  // What the user has let pass.
   int compacted_at_ = 0;
   int refills_ = 0;  // Compactions in a row, each soon after the one before.
 };

@@ -6,6 +6,7 @@
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -70,8 +71,7 @@ std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {
   const fs::path root = session_.cwd();
   std::vector<fs::path> found;
   for (fs::path folder : folders) {
-    for (; folder != root && policy::is_inside(folder, root) && visited_.insert(folder).second;
-         folder = folder.parent_path()) {
+    for (; folder != root && is_inside(folder, root) && visited_.insert(folder).second; folder = folder.parent_path()) {
       found.push_back(folder);
     }
   }
@@ -82,7 +82,9 @@ std::vector<fs::path> Briefing::unvisited(const std::set<fs::path>& folders) {
 void Briefing::add_instructions(const fs::path& folder, const Instructions& instructions,
                                 const providers::Model& model) {
   warn(instructions, model);
-  if (!instructions.text.empty()) note(std::string(session::rules_topic) + to_utf8(folder), "For files in this folder:" + fitted(instructions, model));
+  if (!instructions.text.empty())
+    note(std::string(session::rules_topic) + to_utf8(folder),
+         "For files in this folder:" + fitted(instructions, model));
 }
 
 bool Briefing::has_project_instructions() const { return instructions_.of_project; }

@@ -1,5 +1,7 @@
 #include "daemon/agent/commands.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "protocol/types/error.hpp"
@@ -11,6 +13,14 @@ namespace {
 std::map<std::string, Command, std::less<>>& commands() {
   static std::map<std::string, Command, std::less<>> all;
   return all;
+}
+
+// A letter or two apart.
+bool is_near(std::string_view typed, std::string_view name) {
+  const bool is_long = typed.size() >= 5;
+  for (; !typed.empty() && name.starts_with(typed.front()); typed.remove_prefix(1)) name.remove_prefix(1);
+  for (; !typed.empty() && name.ends_with(typed.back()); typed.remove_suffix(1)) name.remove_suffix(1);
+  return is_long && (std::max(typed.size(), name.size()) == 1 || (typed.size() == 2 && std::ranges::is_permutation(typed, name)));
 }
 
 }  // namespace
@@ -41,7 +51,8 @@ Invoked command_in(const UserMessage& message) {
 
   std::error_code ignored;
   const bool is_name = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", 1) == std::string::npos;
-  if (is_name && text.empty() && !fs::exists(word, ignored)) {
+  const auto is_typo = [&](const auto& each) { return is_near(word.substr(1), each.first); };
+  if (is_name && (text.empty() || std::ranges::any_of(commands(), is_typo)) && !fs::exists(word, ignored)) {
     throw BadInput(fmt::format("there is no command {}; /help lists them", summary(word, 40)));
   }
   return {};

@@ -50,14 +50,18 @@ HandOver::HandOver(const session::Session& session, std::int64_t window)
 }
 
 // The latest entries stay as they are, but never more than half, and never a result without its call.
+// A message that has had no reply yet always does.
 void HandOver::choose_tail() {
+  const session::State& state = session_.state();
   std::int64_t total = 0;
   for (const Placed& placed : entries_) total += bytes_of(placed.entry);
   std::int64_t room = std::min<std::int64_t>(static_cast<std::int64_t>(share_), total / 2);
   for (auto placed = entries_.rbegin(); placed != entries_.rend(); ++placed) {
-    room -= size_in_tail(*placed, session_.state().last_reply.seq);
-    if (room < 0 || std::next(placed) == entries_.rend()) return;
-    if (!std::holds_alternative<ToolResult>(placed->entry)) keep_from_ = placed->seq;
+    room -= size_in_tail(*placed, state.last_reply.seq);
+    const bool is_unanswered = state.in_turn && std::holds_alternative<UserMessage>(placed->entry) &&
+                               placed->seq >= std::max(state.turn_seq, state.last_reply.seq);
+    const bool fits = room >= 0 && std::next(placed) != entries_.rend();
+    if (is_unanswered || (fits && !std::holds_alternative<ToolResult>(placed->entry))) keep_from_ = placed->seq;
   }
 }
 

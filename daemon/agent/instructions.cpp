@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include "daemon/policy/modes.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/text_file.hpp"
 
@@ -54,7 +54,7 @@ Instructions instructions_in(const fs::path& folder, const fs::path& project) {
   for (const fs::path& file : candidates(folder)) {
     try {
       std::error_code error;
-      if (!policy::is_inside(fs::canonical(file, error), project)) {
+      if (!is_inside(fs::canonical(file, error), project)) {
         throw Error(file.string() + " is a link to nothing in the project");
       }
       const std::string whole = read_text(file);
@@ -76,7 +76,7 @@ Instructions instructions_for(const Home& home, const fs::path& cwd) {
   fs::path folder;
   for (const fs::path& part : cwd) {
     folder /= part;
-    if (!policy::is_inside(folder, root)) continue;
+    if (!is_inside(folder, root)) continue;
     const Instructions more = instructions_in(folder, root);
     all.text += more.text;
     all.of_project = all.of_project || !more.text.empty();

@@ -97,6 +97,7 @@ class Turn {
   Task<TurnEnd> run() {
     co_await choice_.update();
     services_.checkpoints.open_turn(session_, config_);
+    if (auto why = co_await brakes_.resume()) co_return TurnEnd{Stop::limit, std::move(why)};
     if (const std::vector<ToolCall> open = open_calls(); !open.empty()) co_await act_on(open);
 
     for (bool first = true;; first = false) {
@@ -170,7 +171,7 @@ class Turn {
   Task<AssistantMessage> next_reply() {
     if (const auto work = services_.checkpoints.before_request(session_)) co_await net::offload(work);
     session_.take_news();
-    services_.between_steps(session_);
+    co_await services_.between_steps(session_);
     co_await choice_.update();
     if (compacts_ahead_ && compactor_.is_due()) co_await make_room_ahead();
 

@@ -67,7 +67,9 @@ std::string archive_to_json(const Archive& archive) {
 }
 
 Archive archive_from_json(std::string_view text) {
-  const json::value value = parse_jsonc(text);
+  if (text.starts_with("SQLite format")) throw BadInput("it is a backup; docs/library.md says how to restore one");
+  if (text.starts_with("\xFF\xFE")) throw BadInput("it was saved as UTF-16. Export it again with -o FILE");
+  const json::value value = trim(without_bom(text)).starts_with('{') ? parse_jsonc(text) : json::value();
   const Peek file(value);
   if (file["format"].text() != format_name) {
     throw BadInput("it is not a session that `tenon export --format json` wrote");

@@ -24,7 +24,7 @@ std::string memory_digest(storage::Store& store, const std::string& cwd, std::si
   if (limit < smallest || !storage::has_notes(store.database())) return "";
   Notes of_user;
   Notes of_project;
-  for (method::MemoryNote& note : storage::Memory(store.database(), project_of(cwd)).notes()) {
+  for (method::MemoryNote& note : storage::Memory(store.database(), memory_project(store.database(), cwd)).notes()) {
     (note.user ? of_user : of_project).push_back(std::move(note));
   }
   if (of_user.empty() && of_project.empty()) return "";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include <fmt/chrono.h>
 
@@ -41,6 +42,22 @@ std::string as_quote(std::string_view text) {
   std::string quote = "> ";
   for (const char c : trim(text)) quote.append(1, c).append(c == '\n' ? "> " : "");
   return quote + "\n\n";
+}
+
+// A reply that was cut off in a code block must not take the rest of the page into it.
+std::string with_fence_closed(std::string_view text) {
+  std::string_view open;
+  for (const auto part : std::views::split(text, '\n')) {
+    const std::string_view line = trim(std::string_view(part.begin(), part.end()));
+    if (!line.starts_with("```") && !line.starts_with("~~~")) continue;
+    const std::string_view fence = line.substr(0, line.find_first_not_of(line[0]));
+    if (open.empty() && line.find('`', fence.size()) == std::string_view::npos) {
+      open = std::string_view(&*part.begin(), fence.data() + fence.size());  // With its indent, as in a list.
+    } else if (line == fence && fence.starts_with(trim(open))) {
+      open = {};
+    }
+  }
+  return open.empty() ? std::string(text) : fmt::format("{}\n{}", text, open);
 }
 
 }  // namespace
@@ -100,7 +117,9 @@ std::string to_markdown(const Archive& archive) {
     switch (passage.kind) {
       case Kind::prompt: text += fmt::format("## User ({})\n\n{}", passage.heading, as_quote(passage.text)); break;
       case Kind::reasoning: text += as_quote(fmt::format("*{}*\n\n{}", passage.heading, passage.text)); break;
-      case Kind::reply: text += fmt::format("{}{}\n\n", passage.starred ? "★\n\n" : "", trim(passage.text)); break;
+      case Kind::reply:
+        text += fmt::format("{}{}\n\n", passage.starred ? "★\n\n" : "", with_fence_closed(trim(passage.text)));
+        break;
       case Kind::notice: text += as_quote(passage.text); break;
       case Kind::call:
         text += fmt::format("{0} {1} {0}{2}\n\n", ticks_for(passage.heading, 1), passage.heading,

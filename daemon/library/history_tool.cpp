@@ -40,10 +40,14 @@ std::string around(storage::Database& store, const std::string& session, Seq mid
   middle = std::clamp<Seq>(middle, 0, std::numeric_limits<int>::max());
   storage::Rows rows = store.query(
       "SELECT seq, kind, body FROM entries WHERE session = ? AND seq >= ? "
-      "AND kind IN ('user', 'assistant', 'result', 'compaction') ORDER BY seq LIMIT ?",
+      "AND kind IN ('user', 'assistant', 'result', 'compaction', 'branch') ORDER BY seq LIMIT ?",
       session, middle - entries_before, entries_before + 1 + entries_after);
   std::string text;
   while (rows.next()) {
+    if (rows.view(1) == "branch") {
+      text += "[What follows is on another branch of the conversation.]\n";
+      continue;
+    }
     const std::string whole = storage::searchable_text(store, rows.view(2));
     const std::string_view shown = head(whole, limit / 2 / (rows.integer(0) == middle ? 1 : 12));
     text += fmt::format("[entry {}, {}]\n{}{}\n", rows.integer(0), rows.view(1), shown,

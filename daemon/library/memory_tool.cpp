@@ -29,7 +29,8 @@ tools::Intent MemoryTool::intent() const {
 
 ToolResult MemoryTool::run(tools::Context& context) const {
   session::Session& session = agent::CallHost::of(context).session;
-  const std::string project = project_of(session.cwd());
+  const std::string project =
+      session::on_loop([&] { return memory_project(session.store().database(), session.cwd()); });
   if (action != MemoryAction::recall) return ToolResult::ok(session::on_loop([&] { return write(session, project); }));
 
   Notes notes = session::on_loop([&] { return storage::Memory(session.store().database(), project).notes(); });

@@ -1,5 +1,7 @@
 #include "daemon/library/project.hpp"
 
+#include <vector>
+
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -35,6 +37,21 @@ fs::path project_of(const fs::path& cwd) {
     if (fs::exists(git)) return fs::is_directory(git) ? folder : main_tree_of(folder);
   }
   return cwd;
+}
+
+std::string memory_project(storage::Database& database, const fs::path& cwd) {
+  std::string project = project_of(cwd);
+  std::vector<std::string> below;
+  for (auto rows = database.query(
+           "SELECT DISTINCT project FROM memory WHERE project > ?1 || '/' AND project < ?1 || '0'", project);
+       rows.next();) {
+    below.push_back(rows.text(0));
+  }
+  for (const std::string& folder : below) {
+    if (std::error_code error; fs::is_directory(folder, error) && project_of(folder) == project)
+      database.run("UPDATE memory SET project = ? WHERE project = ?", project, folder);
+  }
+  return project;
 }
 
 }  // namespace tenon::library

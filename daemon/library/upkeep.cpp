@@ -189,11 +189,17 @@ Task<json::value> move_belongings(const Parts& parts, fs::path from, fs::path to
   if (sessions.empty() && result.notes == 0) {
     throw NotFound(fmt::format("nothing is kept for {}; `tenon move` lists the folders that are gone", from.native()));
   }
+  std::string problems;
   for (const storage::SessionRow& row : sessions) {
-    parts.sessions.move(row.id, moved(row.cwd));
-    result.sessions += row.title.empty() ? 0 : 1;
+    try {
+      parts.sessions.move(row.id, moved(row.cwd));
+      result.sessions += row.title.empty() ? 0 : 1;
+    } catch (const Error& error) {
+      problems.append("\n").append(error.what());
+    }
     co_await let_others_run();
   }
+  if (!problems.empty()) throw Error(fmt::format("{} sessions were moved, but not all:{}", result.sessions, problems));
   co_return to_json(result);
 }
 

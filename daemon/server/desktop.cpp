@@ -41,13 +41,14 @@ void notify(const Home& home, const storage::SessionRow& row, std::string_view n
 void Desktop::after_change(const session::Session& session) {
   using enum event::Activity;
   const event::Activity now = session.activity();
+  if (now == idle && session.prompts.has_next()) return;
   const event::Activity before = std::exchange(at_work_[session.id()], now);
   if (now == idle) at_work_.erase(session.id());
   if (now == before || now == running || !session.audience.empty()) return;
 
   const storage::SessionRow row = session.row();
   const auto& origin = session.prompts.running().origin;
-  if (!origin || (now == idle && (row.outcome == "idle" || session.prompts.has_next()))) return;
+  if (!origin || (now == idle && row.outcome == "idle")) return;
   const std::string_view news = now != idle ? "Needs you" : row.outcome == "done" ? "Done" : "Failed";
   net::run_on_worker([home = home_, row, news, origin] {
     try {

@@ -127,13 +127,17 @@ struct Import {
         store.database().transaction([&] {
           for (; next != archive.records.end() && std::chrono::steady_clock::now() < pause_at; ++next) {
             store.copy(row.id, next->seq, next->entry, next->time);
-            if (next->starred) store.database().run("INSERT INTO stars VALUES (?, ?)", row.id, next->seq);
           }
         });
         co_await net::sleep(1ms, {});
       }
       row.title = archive.title.empty() ? "(imported)" : archive.title;
-      store.save(row);
+      store.database().transaction([&] {
+        for (const library::Record& record : archive.records) {
+          if (record.starred) store.database().run("INSERT INTO stars VALUES (?, ?)", row.id, record.seq);
+        }
+        store.save(row);
+      });
     } catch (const Error&) {
       store.remove(row.id);
       throw;

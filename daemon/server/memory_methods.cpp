@@ -11,14 +11,16 @@
 namespace tenon::server {
 namespace {
 
-std::string project_at(const std::string& cwd) { return library::project_of(real_folder(cwd)); }
+std::string project_at(const Parts& parts, const std::string& cwd) {
+  return library::memory_project(parts.store.database(), real_folder(cwd));
+}
 
 storage::Memory memory_at(const Parts& parts, const std::string& cwd) {
-  return {parts.store.database(), project_at(cwd)};
+  return {parts.store.database(), project_at(parts, cwd)};
 }
 
 void list(const Parts& parts, Peer& /*peer*/, const method::ListMemory& params, const Reply& reply) {
-  const method::ListMemory::Result all{project_at(params.cwd), memory_at(parts, params.cwd).notes()};
+  const method::ListMemory::Result all{project_at(parts, params.cwd), memory_at(parts, params.cwd).notes()};
   if (!params.query) return reply.ok(to_json(all));
   answer_later(reply, [all, query = *params.query, regex = params.regex](const std::stop_token&) {
     return net::offload(

@@ -62,8 +62,7 @@ session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::
     if (!options.replaces) throw BadInput("the prompt is empty");
     prompt.message.content.clear();
   }
-  if (options.steer && !session::may_steer(prompt))
-    throw BadInput("a prompt with a schema or a branch of its own cannot steer a turn");
+  prompt.message.steers = options.steer && session::may_steer(prompt);
   if (!options.settings.empty()) {
     prompt.settings = session::checked_settings(
         options.settings, parts.models,
@@ -85,7 +84,6 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
     return net::spawn(answer_command(peer.weak_from_this(), reply, *command,
                                      {session, std::move(argument), peer.origin, prompt.unattended}, prompt.message));
   }
-  if (command != nullptr) prompt.message.steers = false;
 
   const std::string id = prompt.message.id;
   const bool in_background = ours(params._meta).background && peer.dialect.version == 2;
@@ -170,9 +168,10 @@ session::Sender await_prompt(Peer& peer, const Reply& reply, const SessionPtr& s
   } else {
     sender.accepted = [reply](const std::string& id) { reply.ok(json::object{{"messageId", id}}); };
   }
+  sender.is_there = [reply] { return reply.is_heard(); };
   sender.refused = [reply, v1, ended = sender.ended](const std::exception& error) {
-    v1&& dynamic_cast<const Cancelled*>(&error) != nullptr ? ended({Stop::cancelled}) : reply.fail(error);
-    return reply.is_heard();
+    if (v1 && dynamic_cast<const Cancelled*>(&error) != nullptr) return ended({Stop::cancelled});
+    reply.fail(error);
   };
   return sender;
 }

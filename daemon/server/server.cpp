@@ -171,7 +171,7 @@ class Server {
   undo::Checkpoints checkpoints_{home_, sessions_};
   context::ClientContext context_;
   agent::CoolDowns cool_downs_;
-  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_, [this](const session::Session& session) { upgrade_.attempt(&session); }}};
+  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_, [this](const session::Session& session) { return upgrade_.park(session); }}};
   const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
   Router router_;
   Connections connections_;

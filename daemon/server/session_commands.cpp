@@ -179,9 +179,9 @@ net::Task<std::string> switch_to(const Parts& parts, Invocation call) {
 }
 
 std::string fork(const Parts& parts, const Invocation& call) {
-  const auto before = call.argument.empty() ? std::nullopt : std::optional(call.argument);
-  return fmt::format("The fork is session {0}. `tenon run --resume {0}` goes on with it.",
-                     parts.sessions.fork(*call.session, before, call.origin)->id());
+  const auto message = call.argument.empty() ? std::nullopt : std::optional(call.argument);
+  const auto copy = parts.sessions.fork(*call.session, message, call.origin);
+  return fmt::format("The fork is session {}, now the last in this folder.\n\n{}", copy->id(), messages(parts, {copy}));
 }
 
 void compact(Prompt& prompt, std::string_view focus) { prompt.compacts = focus; }

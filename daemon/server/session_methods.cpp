@@ -43,8 +43,7 @@ void create(const Parts& parts, Peer& peer, const method::NewSession& params, co
 }
 
 void fork(const Parts& parts, Peer& peer, const method::ForkSession& params, const Reply& reply) {
-  const auto session =
-      parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).before, peer.origin);
+  const auto session = parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).at, peer.origin);
   answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd()), true, reply);
 }
 
@@ -77,13 +76,8 @@ void stop(const Parts& parts, Peer& /*peer*/, const method::StopSession& params,
   method::StopSession::Result result{session->prompts.busy() || !session->runner().jobs().empty()};
   for (const session::Prompt& prompt : session->prompts.waiting())
     result.withdrawn.push_back(text_of(prompt.message.content));
+  session->prompts.withdraw_all();
   session->stop_work([reply, result] { reply.ok(to_json(result)); });
-}
-
-void remove(const Parts& parts, Peer& peer, const method::DeleteSession& params, const Reply& reply) {
-  parts.sessions.remove(params.sessionId,
-                        [reply](const std::exception* error) { error != nullptr ? reply.fail(*error) : reply.ok(); });
-  peer.detach(params.sessionId);
 }
 
 event::Options change(const Parts& parts, Peer& peer, const method::SetOption& params) {
@@ -119,7 +113,6 @@ void add_session_methods(Router& router, const Parts& parts) {
   router.bind(parts, load);
   router.bind(parts, close);
   router.bind(parts, stop);
-  router.bind(parts, remove);
   router.bind(parts, set_option);
   router.bind(parts, set_mode);
 }

@@ -112,8 +112,20 @@ net::Task<> Upgrade::keep_trying() {
   }
 }
 
-void Upgrade::attempt(const session::Session* between_steps) {
-  if (program_.empty() || !is_at_rest(between_steps)) return;
+net::Task<> Upgrade::park(const session::Session& session) {
+  const auto now = std::chrono::steady_clock::now;
+  const auto has_jobs = [](const auto& each) { return !each.second->runner().jobs().empty(); };
+  if (program_.empty() || std::ranges::any_of(parts_.sessions.live(), has_jobs)) co_return;
+  if (now() > parks_until_ + 2min) parks_until_ = now() + 10s;  // So that one long command cannot slow every step.
+  parked_.insert(&session);
+  for (attempt(); !program_.empty() && now() < parks_until_ && !session.prompts.stop_token().stop_requested(); attempt()) {
+    co_await net::sleep(20ms, {});
+  }
+  parked_.erase(&session);
+}
+
+void Upgrade::attempt() {
+  if (program_.empty() || !is_at_rest()) return;
   const std::string program = std::exchange(program_, "");
   try {
     const Succession state = succession();
@@ -126,12 +138,12 @@ void Upgrade::attempt(const session::Session* between_steps) {
   }
 }
 
-bool Upgrade::is_at_rest(const session::Session* between_steps) const {
+bool Upgrade::is_at_rest() const {
   const auto rests = [&](const auto& each) {
     const session::Session& session = *each.second;
-    const bool awaits_approval = session.audience.is_asked() && !session.state().open_calls.empty();
-    const bool is_paused =
-        (&session == between_steps || awaits_approval) && !session.prompts.stop_token().stop_requested();
+    const auto& pace = session.prompts.running().pace;
+    const bool awaits_user = session.audience.is_asked() && (!session.state().open_calls.empty() || (pace && pace->pause));
+    const bool is_paused = (parked_.contains(&session) || awaits_user) && !session.prompts.stop_token().stop_requested();
     return (!session.prompts.busy() || is_paused) && session.runner().jobs().empty();
   };
   return std::ranges::all_of(parts_.sessions.live(), rests) && std::ranges::all_of(connections_, [](const auto& each) {

@@ -16,11 +16,14 @@ class Upgrade {
   // Takes note of it if it is newer. No program is tried twice.
   void offer(const std::string& version, const std::string& program);
 
-  // Does not return if the moment has come. `between_steps` is a session whose turn is just there.
-  void attempt(const session::Session* between_steps = nullptr);
+  // Does not return if the moment has come. 
+  void attempt();
+
+  // While an upgrade waits, holds a turn that is between two steps a little while, for the others to get there.
+  net::Task<> park(const session::Session& session);
 
  private:
-  bool is_at_rest(const session::Session* between_steps) const;
+  bool is_at_rest() const;
   Succession succession() const;
   net::Task<> keep_trying();
 
@@ -30,6 +33,8 @@ class Upgrade {
   std::string version_;
   std::string program_;  // Empty while there is none to hand over to.
   std::set<std::string> tried_;
+  std::set<const session::Session*> parked_;
+  std::chrono::steady_clock::time_point parks_until_;
 };
 
 // The newer daemon's side. `connect` makes a connection of a descriptor.

@@ -1,13 +1,14 @@
 #include "daemon/session/audience.hpp"
 
-#include <algorithm>
-
 namespace tenon::session {
 
 void Audience::join(Client& client) {
   if (!clients_.insert(&client).second) return;
-  for (const auto& [id, pending] : questions_) put(id, client);
-  settle_unanswerable();
+  for (const auto& [id, pending] : questions_) {
+    put(id, client);
+    if (pending.asked.contains(&client)) continue;
+    client.tell(session_, event::Notice{"A question waits that this client cannot show. `tenon attach` answers it."}, 0);
+  }
 }
 
 void Audience::leave(Client& client) {
@@ -27,7 +28,7 @@ void Audience::ask(event::Question question, OnAnswer on_answer) {
   const QuestionId id = ++last_question;
   questions_[id] = {std::move(question), std::move(on_answer)};
   for (Client* client : clients_) put(id, *client);
-  settle_unanswerable();
+  if (!clients_.empty() && questions_.at(id).asked.empty()) settle(id, std::nullopt);
 }
 
 void Audience::withdraw_all() {
@@ -48,14 +49,6 @@ void Audience::settle(QuestionId id, std::optional<event::Answer> answer) {
   const Pending pending = std::move(questions_.extract(id).mapped());
   for (Client* client : pending.asked) client->withdraw(id);
   pending.on_answer(std::move(answer));
-}
-
-void Audience::settle_unanswerable() {
-  while (!clients_.empty()) {
-    const auto found = std::ranges::find_if(questions_, [](const auto& each) { return each.second.asked.empty(); });
-    if (found == questions_.end()) return;
-    settle(found->first, std::nullopt);
-  }
 }
 
 }  // namespace tenon::session

@@ -36,7 +36,6 @@ class Audience {
 
   void put(QuestionId id, Client& client);
   void settle(QuestionId id, std::optional<event::Answer> answer);
-  void settle_unanswerable();
 
   std::string session_;
   std::set<Client*> clients_;

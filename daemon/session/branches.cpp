@@ -45,15 +45,16 @@ std::string_view id_of(const Entry& entry) {
 }
 
 Placed find_message(const Session& session, std::string_view id) {
+  if (id.empty()) throw BadInput("expected a message's id; /messages lists them");
   const auto found = last_before(session, session.state().last + 1, [&](const Entry& entry) {
-    return id.size() < shortest_id ? !id.empty() && id_of(entry) == id : id_of(entry).starts_with(id);
+    return id.size() >= shortest_id && id_of(entry).starts_with(id);
   });
   if (!found) throw NotFound(fmt::format("this branch has no message \"{}\"; /messages lists them", summary(id, 40)));
   return *found;
 }
 
 Placed find_prompt(const Session& session, std::string_view id) {
-  const Seq from = id.empty() ? session.state().turn_seq : find_message(session, id).seq;
+  const Seq from = id.empty() ? session.state().last : find_message(session, id).seq;
   const auto found =
       last_before(session, from + 1, [](const Entry& entry) { return std::holds_alternative<UserMessage>(entry); });
   if (!found) throw NotFound("there is no message yet");
@@ -65,6 +66,19 @@ Seq point_before(const Session& session, Seq message) {
     return !std::holds_alternative<Note>(entry) && !std::holds_alternative<Setting>(entry);
   });
   return found ? found->seq : 0;
+}
+
+Seq fork_point(const Session& session, const std::optional<std::string>& message) {
+  const State& state = session.state();
+  const Seq whole = state.in_turn ? point_before(session, state.turn_seq) : state.last;
+  if (!message) return whole;
+  const Placed found = find_message(session, *message);
+  if (std::holds_alternative<UserMessage>(found.entry)) return point_before(session, found.seq);
+  Seq end = 0;
+  session.store().read_line(session.id(), found.seq, [&](Seq seq, const Entry& entry) {
+    if (end == 0 && std::holds_alternative<TurnEnd>(entry)) end = seq;
+  });
+  return end > 0 ? end : whole;
 }
 
 Move move_to(const Session& session, Seq tip) {
@@ -97,8 +111,9 @@ std::vector<method::BranchInfo> list_branches(const Session& session) {
 }
 
 int find_branch(const Session& session, std::string_view name) {
+  if (name.empty()) throw BadInput("expected a branch's number or name; /branches lists them");
   for (const auto& [id, fork] : session.state().branches) {
-    if (name == std::to_string(id) || (!name.empty() && lowercase(name) == lowercase(fork.name))) return id;
+    if (name == std::to_string(id) || lowercase(name) == lowercase(fork.name)) return id;
   }
   throw NotFound(fmt::format("there is no branch \"{}\"; /branches lists them", summary(name, 40)));
 }
@@ -136,7 +151,7 @@ void copy_line(const Session& session, Seq tip, const std::string& target) {
   for (const storage::Span& span : store.line(session.id(), tip)) {
     store.read(session.id(), span, [&](Seq seq, Entry entry) {
       if (std::holds_alternative<Branch>(entry) || std::holds_alternative<BranchLabel>(entry) ||
-          std::holds_alternative<Setting>(entry)) {
+          std::holds_alternative<Setting>(entry) || std::holds_alternative<Omission>(entry)) {
         return;
       }
       if (auto* prefix = std::get_if<Prefix>(&entry)) renumber(prefix->media_from);
@@ -147,6 +162,7 @@ void copy_line(const Session& session, Seq tip, const std::string& target) {
   }
   Seq seq = std::ssize(copied);
   for (const auto& [name, value] : session.state().settings) store.copy(target, ++seq, Setting{name, value}, time);
+  for (const std::string& message : session.state().omitted) store.copy(target, ++seq, Omission{message}, time);
 }
 
 }  // namespace tenon::session

@@ -17,11 +17,14 @@ std::string_view id_of(const Entry& entry);
 // The message on the line whose id is or starts with this. Throws NotFound.
 Placed find_message(const Session& session, std::string_view id);
 
-// The user's message that this one is, or answers. For an empty id, the one that began the last turn.
+// The user's message that this one is, or answers. For an empty id, the last one.
 Placed find_prompt(const Session& session, std::string_view id);
 
 // The entry to go on from to be as before this message, and before the notes that came with it.
 Seq point_before(const Session& session, Seq message);
+
+// Where a fork ends: before a message of the user's, after the whole turn of a reply, or else after the last whole turn.
+Seq fork_point(const Session& session, const std::optional<std::string>& message);
 
 // The turns, by their first entries, that a move of the line to `tip` would leave and enter. Oldest first.
 struct Move {

@@ -61,7 +61,7 @@ std::optional<Prompt> Prompts::next() {
 }
 
 void Prompts::resume(const Prompt& prompt) {
-  running_ = {.message = {prompt.message.id}, .unattended = prompt.unattended, .output_schema = prompt.output_schema, .origin = prompt.origin};
+  running_ = {.message = {prompt.message.id}, .unattended = prompt.unattended, .output_schema = prompt.output_schema, .pace = prompt.pace, .origin = prompt.origin};
 }
 
 bool Prompts::has_next() const { return std::ranges::any_of(waiting_, may_go); }
@@ -82,18 +82,23 @@ void Prompts::forget(const Prompt& prompt) {
   if (prompt.stored) storage::remove_queued(database_, session_, prompt.message.id);
 }
 
-void Prompts::refuse(Prompt prompt, const std::exception& error) {
-  const bool heard = prompt.sender.refused(error);
-  if (suspended_) return;
+bool Prompts::refuse(Prompt prompt, const std::exception& error) {
+  const bool heard = prompt.sender.is_there();
+  prompt.sender.refused(error);
+  if (suspended_ || !prompt.stored) return false;
   try {
-    if (heard || !prompt.stored || dynamic_cast<const Cancelled*>(&error) != nullptr) return forget(prompt);
-    prompt.problem = to_utf8(error.what());
-    prompt.sender = {};
-    save(waiting_.emplace_front(std::move(prompt)));
+    heard ? forget(prompt) : hold(waiting_.emplace_front(std::move(prompt)), to_utf8(error.what()));
   } catch (const Error& failure) {
     log::warn("session {}: {}", session_, failure.what());
   }
   announce();
+  return !heard;
+}
+
+void Prompts::hold(Prompt& prompt, std::string why) {
+  prompt.problem = std::move(why);
+  prompt.sender = {};
+  save(prompt);
 }
 
 void Prompts::end_turn(const TurnEnd& end) {
@@ -107,7 +112,7 @@ method::QueueChanged Prompts::shown() const {
   method::QueueChanged queue;
   for (const Prompt& prompt : waiting_) {
     queue.messages.push_back({prompt.message.id, std::string(head(text_of(prompt.message.content), longest_shown)),
-                              prompt.message.steers, prompt.origin ? prompt.problem : "the daemon was restarted"});
+                              prompt.message.steers, prompt.origin || prompt.problem ? prompt.problem : "the daemon was restarted"});
   }
   return queue;
 }
@@ -162,6 +167,19 @@ void Prompts::cancel(const std::string& message_id) {
 
 void Prompts::cancel_all() {
   stop_.request_stop();
+  for (std::size_t n = 0; n < waiting_.size();) {
+    Prompt& prompt = waiting_[n];
+    if (prompt.sender.is_there()) {
+      withdraw(std::string(prompt.message.id));
+      continue;
+    }
+    if (!prompt.problem) hold(prompt, "the turn before it was interrupted");
+    ++n;
+  }
+  if (!waiting_.empty()) announce();
+}
+
+void Prompts::withdraw_all() {
   while (!waiting_.empty()) withdraw(std::string(waiting_.front().message.id));
 }
 

@@ -19,12 +19,21 @@ namespace tenon::session {
 
 // Whoever waits for a prompt. Either `refused` is called, or `accepted` (its message is in the log) and then `ended`.
 struct Sender {
-  // False if nobody is there to hear it.
-  std::function<bool(const std::exception&)> refused = [](const std::exception&) { return false; };
+  std::function<bool()> is_there = [] { return false; };
+  std::function<void(const std::exception&)> refused = [](const std::exception&) {};
   std::function<void(const std::string& message_id)> accepted = [](const std::string&) {};
   std::function<void(const TurnEnd&)> ended = [](const TurnEnd&) {};
   std::weak_ptr<const Client> no_echo;  // Set if it shows the message by itself.
 };
+
+// How far a turn is from its limits. It is kept here so that a daemon which takes over knows.
+struct Pace {
+  int steps = 0;
+  int allowed_steps = 0;  // What the user has let pass.
+  double allowed_cost = 0;
+  std::optional<std::string> pause;  // Why the user is being asked whether it goes on.
+};
+BOOST_DESCRIBE_STRUCT(Pace, (), (steps, allowed_steps, allowed_cost, pause))
 
 struct Prompt {
   UserMessage message;
@@ -34,13 +43,14 @@ struct Prompt {
   std::optional<std::string> replaces;  // The message that it branches off before.
   bool restore_files = false;
   std::optional<std::string> problem;  // Why it was refused, when nobody heard. It is held until it is sent again.
+  std::optional<Pace> pace;  // Once its turn runs.
 
   std::shared_ptr<const Origin> origin;  // Null after a restart, which holds it until a client brings one.
   Sender sender;
   std::optional<std::string> compacts;  // It is no message, but asks for a compaction with this focus.
   bool stored = false;
 };
-BOOST_DESCRIBE_STRUCT(Prompt, (), (message, unattended, output_schema, settings, replaces, restore_files, problem))
+BOOST_DESCRIBE_STRUCT(Prompt, (), (message, unattended, output_schema, settings, replaces, restore_files, problem, pace))
 
 // A session's prompts: the one whose turn is running, and the queue of those that wait. The queue is stored, and every
 // change to it is told to the clients. A prompt stays in the store until its message is in the log.
@@ -63,6 +73,7 @@ class Prompts {
   // What must be known of the running prompt to go on with its turn, and the way back after `claim`.
   const Prompt& running() const { return running_; }
   void resume(const Prompt& prompt);
+  Pace& pace() { return running_.pace ? *running_.pace : running_.pace.emplace(); }
 
   bool has_next() const;
   bool has_steer() const;
@@ -70,7 +81,7 @@ class Prompts {
 
   // One of these ends each prompt that was taken. `forget` belongs in the transaction that logs its message.
   void forget(const Prompt& prompt);
-  void refuse(Prompt prompt, const std::exception& error);
+  bool refuse(Prompt prompt, const std::exception& error);  // True if it is held, as nobody heard.
 
   // The senders of the messages in the running turn.
   void follow(Sender sender) { followers_.push_back(std::move(sender)); }
@@ -88,7 +99,8 @@ class Prompts {
 
   bool withdraw(const std::string& message_id);  // False if it does not wait.
   void cancel(const std::string& message_id);    // Waiting or running.
-  void cancel_all();
+  void cancel_all();  // A message whose sender has left is held, as nobody would know that it is gone.
+  void withdraw_all();
   void suspend();  // As the daemon stops: interrupts the turn, and leaves the queue in the store.
   void when_idle(std::function<void()> callback);
 
@@ -96,6 +108,7 @@ class Prompts {
   std::deque<Prompt>::iterator find(const std::string& message_id);
   std::optional<Prompt> take(const std::deque<Prompt>::iterator& found);
   void save(Prompt& prompt);
+  void hold(Prompt& prompt, std::string why);
   void announce() const;
 
   storage::Database& database_;

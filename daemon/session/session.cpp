@@ -15,6 +15,8 @@
 namespace tenon::session {
 namespace {
 
+constexpr std::string_view cut_short = "tenon stopped in the middle of this turn.";
+
 // A kill in the middle of one of this reply's edits can leave a temporary file in the project.
 void remove_leftovers(const AssistantMessage& reply, const tools::Workspace& workspace) {
   for (const ToolCall& call : reply.calls) {
@@ -55,6 +57,11 @@ void Session::load() {
     seq < span->first ? state_.apply(seq, entry, false) : apply(seq, entry);
   });
   if (state_.rewrite_seq > 0) recount();
+  if (!state_.in_turn) return;
+  store_.read_line_backwards(id(), state_.last + 1, [&](Seq /*seq*/, const Entry& entry) {
+    last_line_ = last_line_of(entry);
+    return last_line_.empty();
+  });
 }
 
 void Session::recount() {
@@ -106,8 +113,18 @@ void Session::accept(const Prompt& prompt, const UserMessage& message) {
 
 void Session::refuse(Prompt prompt, const std::exception& error) {
   const bool was_queued = prompt.stored;
-  prompts.refuse(std::move(prompt), error);
+  if (prompts.refuse(std::move(prompt), error)) conclude({Stop::error, std::string("A queued message is held: ") + error.what()});
   if (was_queued) audience.tell(event::State{event::Activity::idle});  // For those who saw it leave the queue.
+}
+
+// For an end that is in no log.
+void Session::conclude(const TurnEnd& end) {
+  last_line_ = end.error ? secrets.hidden(last_line_of(end)) : last_line_;
+  try {
+    save(row_after(end));
+  } catch (const Error& error) {
+    log::warn("session {}: {}", id(), error.what());
+  }
 }
 
 void Session::inform(Note note) {
@@ -198,7 +215,7 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
   } else {
     return row;
   }
-  row.last_line = last_line_;
+  row.last_line = std::holds_alternative<TurnEnd>(entry) ? last_line_ : std::string(cut_short);
   row.updated = std::max(storage::now(), row.updated + 1);
   return row;
 }
@@ -230,6 +247,7 @@ void Session::tell_standing(const std::function<void(const event::Event&)>& tell
   if (const std::int64_t size = window_of(state_); size > 0)
     tell(event::ContextUse{state_.tokens(), size, state_.usage});
   tell(event::extension(method::GoalChanged{state_.goal()}));
+  for (const std::string& message : state_.omitted) tell(event::extension(method::Omit{"", message}));
   tell(event::extension(prompts.shown()));
 }
 
@@ -346,12 +364,12 @@ void Session::end_chore(const TurnEnd& end) {
   has_chore_ = false;
   audience.tell(event::State{event::Activity::idle, end});
   prompts.end_turn(end);
-  changed();
+  conclude(end);
 }
 
 void Session::mend() {
   if (!state_.in_turn) return;
-  TurnEnd end{Stop::error, "tenon stopped in the middle of this turn."};
+  TurnEnd end{Stop::error, std::string(cut_short)};
   close_turn(end, ToolResult::interrupted("tenon stopped before this call's result was saved. It may have had effects: "
                                           "check before you repeat it."));
 }

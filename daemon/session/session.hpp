@@ -95,6 +95,7 @@ class Session {
   void recount();
   void commit(const Entry& entry, const Prompt* accepted);
   void save(storage::SessionRow row);
+  void conclude(const TurnEnd& end);
   void changed() const;
   void tell_standing(const std::function<void(const event::Event&)>& tell, bool replayed) const;
   std::string next_reply_id() const;

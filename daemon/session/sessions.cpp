@@ -45,11 +45,9 @@ std::shared_ptr<Session> Sessions::keep(const std::shared_ptr<Session>& session)
   return live_[session->id()] = session;
 }
 
-std::shared_ptr<Session> Sessions::fork(const Session& source, const std::optional<std::string>& before,
+std::shared_ptr<Session> Sessions::fork(const Session& source, const std::optional<std::string>& message,
                                         std::shared_ptr<const Origin> origin) {
-  const State& state = source.state();
-  Seq tip = state.in_turn ? point_before(source, state.turn_seq) : state.last;
-  if (before) tip = point_before(source, find_prompt(source, *before).seq);
+  const Seq tip = fork_point(source, message);
   const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle", storage::now()};
   store_.database().transaction([&] {
     store_.save(row);
@@ -90,19 +88,25 @@ void Sessions::report_job(const std::string& id, const std::string& report) {
 }
 
 void Sessions::remove(const std::string& id, std::function<void(const std::exception*)> done) {
-  const std::shared_ptr<Session> session = get(id);
-  removing_.insert(id);
-  session->stop_work([this, session, done = std::move(done)] {
-    removing_.erase(session->id());
+  row(id);
+  const auto erase = [this, id, done = std::move(done)] {
+    removing_.erase(id);
     try {
-      store_.remove(session->id());
+      store_.remove(id);
     } catch (const Error& error) {
       return done(&error);
     }
-    live_.erase(session->id());
-    on_removed(session->id());
+    live_.erase(id);
+    origins.erase(id);
+    on_removed(id);
     done(nullptr);
-  });
+  };
+  const auto found = live_.find(id);
+  if (found == live_.end()) return erase();  // It is not loaded for this, so one that cannot be read can still go.
+  const std::shared_ptr<Session> session = found->second;
+  removing_.insert(id);
+  session->prompts.withdraw_all();
+  session->stop_work([session, erase] { erase(); });
 }
 
 void Sessions::sweep() {

@@ -21,8 +21,8 @@ class Sessions {
   // The same from a daemon that has handed over, whose turn goes on.
   std::shared_ptr<Session> take_over(const std::string& id);
 
-  // A new session with this one's line, up to a message or else to the end of its last whole turn.
-  std::shared_ptr<Session> fork(const Session& source, const std::optional<std::string>& before,
+  // A new session with this one's line, up to its `fork_point`.
+  std::shared_ptr<Session> fork(const Session& source, const std::optional<std::string>& message,
                                 std::shared_ptr<const Origin> origin);
 
   // Gives a session another folder, which is absolute and has its links resolved. Throws Error while it is at work.

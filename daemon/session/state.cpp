@@ -24,7 +24,9 @@ std::string State::setting(const std::string& name) const {
   return found == settings.end() ? "" : found->second;
 }
 
-std::string State::goal() const { return setting("goal").empty() ? first_message : setting("goal"); }
+std::string State::goal() const {
+  return setting("goal").empty() && !omitted.contains(first_message_id) ? first_message : setting("goal");
+}
 
 void State::recount(std::int64_t bytes) {
   last_reply.text_bytes += bytes - text_bytes;
@@ -76,7 +78,10 @@ void State::take(const Prefix& next) {
 
 void State::take(const UserMessage& message) {
   constexpr std::size_t longest_goal = 2'000;
-  if (turn_seq == 0) first_message = head(text_of(message.content), longest_goal);
+  if (turn_seq == 0) {
+    first_message = head(text_of(message.content), longest_goal);
+    first_message_id = message.id;
+  }
   if (!message.steers) {
     in_turn = true;
     turn_seq = last;
@@ -103,7 +108,10 @@ void State::take(const AssistantMessage& message) {
 
 void State::take(const ToolResult& result) {
   std::erase(open_calls, result.call);
-  if (result.todos) todos = *result.todos;
+  if (result.todos) {
+    todos = *result.todos;
+    own_todos_seq = 0;
+  }
   if (!result.diffs.empty() && first_edit_seq == 0) first_edit_seq = last;
   take(result.content);
 }
@@ -122,7 +130,12 @@ void State::take(const Compaction& next) {
 
 void State::take(const Branch& /*next*/) { in_turn = false; }  // It may leave a turn before one of its steers.
 
-void State::take(const Omission& omission) {
+void State::take(const TodoList& list) {
+  todos = list.items;
+  own_todos_seq = last;
+}
+
+void State::count(const Omission& omission) {
   omitted.insert(omission.message);
   if (!omission.left_out) omitted.erase(omission.message);
   rewrite_seq = last;

@@ -49,6 +49,7 @@ struct State {
   std::map<std::string, std::string> settings;
   std::map<std::string, std::string> prompts;  // Message ids by idempotency key.
   std::unordered_set<std::string> call_ids;
+  std::set<std::string> omitted;  // Message ids.
   std::int64_t replies = 0;
   Usage usage;
   std::map<int, Fork> branches{{1, {}}};
@@ -61,8 +62,9 @@ struct State {
   Prefix prefix;  // Its model is empty before the first turn.
   std::map<std::string, std::string> notes;  // The last one on each topic, of those that the model still has.
   std::vector<Todo> todos;
-  std::set<std::string> omitted;  // Message ids.
+  Seq own_todos_seq = 0;  // Where the user edited them, unless the model has since.
   std::string first_message;
+  std::string first_message_id;
   std::optional<Compaction> compaction;
   Seq pruned_before = 0;  // Results before this entry are cut short.
 
@@ -88,6 +90,7 @@ struct State {
   void count(const Setting& setting);
   void count(const Branch& next);
   void count(const BranchLabel& label);
+  void count(const Omission& omission);
   void count(const auto& /*other*/) {}
 
   void take(const Prefix& next);
@@ -96,10 +99,9 @@ struct State {
   void take(const AssistantMessage& message);
   void take(const ToolResult& result);
   void take(const TurnEnd& end);
-  void take(const TodoList& list) { todos = list.items; }
+  void take(const TodoList& list);
   void take(const Compaction& next);
   void take(const Branch& next);
-  void take(const Omission& omission);
   void take(const std::vector<Content>& content);
   void take(const auto& /*other*/) {}
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/agent/commands.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/text.hpp"
 
@@ -14,7 +15,9 @@ constexpr std::size_t max_text_size = 8'000;  // These go into every compaction'
 
 }  // namespace
 
-bool may_steer(const Prompt& prompt) { return prompt.output_schema.is_null() && !prompt.replaces; }
+bool may_steer(const Prompt& prompt) {
+  return prompt.output_schema.is_null() && !prompt.replaces && agent::command_in(prompt.message).command == nullptr;
+}
 
 void edit_queued(Session& session, const method::EditQueued& edit) {
   if (edit.text && trim(*edit.text).empty()) throw BadInput("the text is empty; remove the message instead");
@@ -24,6 +27,8 @@ void edit_queued(Session& session, const method::EditQueued& edit) {
       std::erase_if(content, [](const Content& part) { return std::holds_alternative<Text>(part); });
       content.emplace_back(Text{session.secrets.hidden(*edit.text)});
       prompt.problem.reset();
+      if (const auto* command = agent::command_in(prompt.message).command; command != nullptr && command->answer)
+        throw BadInput("that command is answered at once, so it cannot wait in the queue");
     }
     prompt.message.steers = edit.steer.value_or(prompt.message.steers) && may_steer(prompt);
   };

@@ -17,6 +17,7 @@ struct History {
   std::string sessionId;
   std::optional<Seq> before;
   int limit = 50;
+  bool onlyPrompts = false;  // The user's messages alone.
 
   struct Result {
     std::vector<HistoryMessage> messages;  // Newest first.
@@ -24,7 +25,7 @@ struct History {
     Seq last = 0;                          // The log's last entry. Resuming from the next leaves no gap.
   };
 };
-BOOST_DESCRIBE_STRUCT(History, (), (sessionId, before, limit))
+BOOST_DESCRIBE_STRUCT(History, (), (sessionId, before, limit, onlyPrompts))
 BOOST_DESCRIBE_STRUCT(History::Result, (), (messages, before, last))
 
 // From now on this connection gets SessionChanged and SessionDeleted, of every session.
@@ -125,9 +126,10 @@ struct EditBranch {
 BOOST_DESCRIBE_STRUCT(EditBranch, (), (sessionId, id, label, deleted))
 
 struct ForkOptions {
-  std::optional<std::string> before;  // A message. Without one, all the turns that have ended are copied.
+  // The copy ends before this message of the user's, or with this reply's turn. By default, with the last whole turn.
+  std::optional<std::string> at;
 };
-BOOST_DESCRIBE_STRUCT(ForkOptions, (), (before))
+BOOST_DESCRIBE_STRUCT(ForkOptions, (), (at))
 
 struct ForkSession {
   static constexpr std::string_view name = "session/fork";

@@ -214,9 +214,9 @@ TEST_P(Upgrades, WaitForACommandAndComeAtTheNextStep) {
   EXPECT_EQ(version_of(box), version());
   box.project.write("gate", "");
   model.wait_for_holds(1);
+  EXPECT_EQ(version_of(box), newer.version);
   model.release();
   EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
-  client.wait_for("_tenon/daemon/upgraded");
   EXPECT_EQ(box.project.read("log"), "ran\n");
   EXPECT_THAT(client.transcript(), testing::IsSupersetOf({"bash: completed", "agent: Done."}));
 }
@@ -231,6 +231,22 @@ TEST(P51_VersionSkew, AProgramThatIsNotWhatTheClientSaysIsTriedOnce) {
   const std::string log = box.home.read("logs/tenond.log");
   EXPECT_THAT(log, HasSubstr("cannot hand over"));
   EXPECT_EQ(log.find("cannot hand over"), log.rfind("cannot hand over"));
+}
+
+TEST(P51_VersionSkew, APausedTurnIsHandedOverWithItsCount) {
+  const NewerRelease newer;
+  const ScriptedModel model{reads("a"), reads("b"), reads("c"), reads("d")};
+  Sandbox box(model);
+  box.configure({{"limits", parse_json(R"({"calls": 2})")}});
+  Client client = box.connect();
+  client.start_turn("Go");
+  client.wait_for_approval();
+  newer.tenon(box, {"sessions"});
+  client.wait_for("_tenon/daemon/upgraded");
+  const Peek again = client.wait_for_approval();
+  EXPECT_THAT(model.requests(), SizeIs(2));
+  client.approve(again);
+  EXPECT_THAT(client.wait_for_approval()["params"]["description"].text(), HasSubstr("4 times"));
 }
 
 }  // namespace

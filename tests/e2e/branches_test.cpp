@@ -128,7 +128,7 @@ TEST(Fork, GoesOnApartFromItsSource) {
   for (const char* text : {"A", "B", "/edit last C", "/compact", "D"}) client.turn(text);
   const std::string whole(client.call_on_session("session/fork")["sessionId"].text());
   const std::string part(
-      client.call_on_session("session/fork", with_options({{"before", id_of(client, 2)}}))["sessionId"].text());
+      client.call_on_session("session/fork", with_options({{"at", id_of(client, 2)}}))["sessionId"].text());
   const Request last = model.last_request();
   client.call_on_session("session/delete");
 
@@ -210,6 +210,41 @@ TEST(History, ComesInPagesNewestFirstWithNoGapToTheLiveEvents) {
   box.attach(client.session()).turn("D");
   reader.attach(client.session(), {{"type", "_tenon/seq"}, {"seq", page["last"].integer() + 1}});
   EXPECT_THAT(reader.transcript(), ElementsAre("user: D", "read: completed", "agent: Done."));
+}
+
+TEST(Branching, ARetryKeepsWhatTheUserHasJustChanged) {
+  const ScriptedModel model(echo);
+  const Sandbox box(model);
+  Client client = box.connect();
+  for (const char* text : {"A secret", "B"}) client.turn(text);
+  command(box, client, "/omit " + id_of(client, 0));
+  client.call_on_session("_tenon/omit", {{"messageId", client.updates("agent_message_chunk")[0]["messageId"].text()}});
+  command(box, client, "/todo add Mine");
+  command(box, client, "/retry");
+  EXPECT_THAT(model.last_request().user_text(), AllOf(Not(HasSubstr("secret")), HasSubstr("Mine")));
+  EXPECT_THAT(command(box, client, "/goal"), HasSubstr("no goal"));
+}
+
+TEST(Branching, TheLastMessageMayBeASteer) {
+  const ScriptedModel model{holds() + reads("."), says("One."), says("Two.")};
+  const Sandbox box(model);
+  Client client = box.connect();
+  client.start_turn("The task");
+  model.wait_for_holds(1);
+  box.tenon({"run", "--background", "--steer", "Keep db"});
+  model.release();
+  client.wait_for_turn_end();
+  command(box, client, "/edit last Keep src");
+  EXPECT_THAT(model.request(2).user_texts, ElementsAre("The task", "Keep src"));
+}
+
+TEST(History, ThatEndsInACodeBlockIsExportedWhole) {
+  const ScriptedModel model{says("1. So:\n   ```sh\n   make"), says("```\nwhole\n```")};
+  const Sandbox box(model);
+  Client client = box.connect();
+  for (const char* text : {"A", "B"}) client.turn(text);
+  EXPECT_THAT(box.tenon({"export", client.session()}).out,
+              AllOf(HasSubstr("make\n   ```\n\n## User"), testing::EndsWith("whole\n```\n")));
 }
 
 }  // namespace

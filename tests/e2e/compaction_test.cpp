@@ -210,5 +210,18 @@ TEST(P32_Loops, TheUserHintsSkipsGoesOnOrStops) {
   EXPECT_THAT(model.requests(), SizeIs(16));
 }
 
+TEST(P30_TheTaskSurvives, AsAMessageOfItsOwnUntilItIsAnswered) {
+  const ScriptedModel model(reader(4, 100'000));
+  Sandbox box(model);
+  write_files(box, 4);
+  Client client = box.connect();
+  client.turn("Read");
+  box.configure({{"providers", window_of(7'000)}});
+  const std::string long_task = filler(9, 5'000);
+  client.turn(long_task);
+  ASSERT_GE(count_summaries(model), 1);
+  EXPECT_EQ(model.last_request().user_texts.back(), long_task);
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -5,6 +5,7 @@
 #include <sys/inotify.h>
 
 #include "e2e.hpp"
+#include "storage/database.hpp"
 
 namespace tenon::test {
 namespace {
@@ -133,6 +134,20 @@ TEST(Store, ThatIsDamagedIsNamedAndKept) {
   EXPECT_THAT(outcome, ExitsWith(1));
   EXPECT_THAT(outcome.err, HasSubstr("tenon.db"));
   EXPECT_EQ(box.home.read("tenon.db"), damaged);
+}
+
+TEST(Store, SurvivesBeingReadByTheModelAndThenOpenedByAnotherProgram) {
+  Sandbox box;
+  const std::string store = box.home / "tenon.db";
+  const ScriptedModel model{reads(store) + reads(store + "-shm"), says("One."), says("Two.")};
+  point_at(box.shell, model);
+  box.configure({{"model", vendor_of(Format::anthropic).model}, {"mode", "bypass"}});
+  Client client = box.connect();
+  client.turn("First");
+  storage::Database(store).run("SELECT count(*) FROM sessions");
+  client.turn("Second");
+  box.kill_daemon();
+  EXPECT_THAT(box.attach(client.session()).transcript(), Contains("agent: Two."));
 }
 
 }  // namespace

@@ -25,6 +25,16 @@ TEST(Memory, ReachesTheNextSessionOfTheRepositoryAndNoOther) {
   EXPECT_THAT(model.request(3).user_text(), AllOf(Not(HasSubstr("ship.sh")), HasSubstr("Prefers tabs")));
 }
 
+TEST(Memory, StaysWhenItsFolderBecomesPartOfARepository) {
+  const Sandbox box;
+  box.project.write("src/a.c", "");
+  Shell below = box.shell;
+  below.cwd = box.project / "src";
+  box.tenon({"memory", "add", "Deploy with ship.sh"}, &below);
+  box.project.write(".git/HEAD", "");
+  EXPECT_THAT(box.tenon({"memory"}, &below).out, HasSubstr("ship.sh"));
+}
+
 TEST(Memory, OpensAFoldAndForgets) {
   const ScriptedModel model{calls("memory", {{"action", "recall"}, {"id", 1}, {"last", 2}}),
                             calls("memory", {{"action", "forget"}, {"id", 1}}),

@@ -132,6 +132,7 @@ TEST(StoredQueue, KeepsAMessageThatIsRefusedWhenNobodyHears) {
       "the refusal", [](Peek frame) { return static_cast<bool>(frame["params"]["messages"][0]["held"]); });
   EXPECT_THAT(held["params"]["messages"][0]["held"].text(), HasSubstr("config.json"));
   box.configure({});
+  EXPECT_EQ(box.tenon_json({"sessions", "--json"}).at(0).at("state"), "failed");
   command(box, client, "/queue send");
   client.wait_until_shown("agent: Two.");
 }
@@ -170,7 +171,7 @@ TEST_P(SlashCommands, AreAnnouncedAndAnsweredWithoutTheModel) {
               testing::IsSupersetOf({"compact", "context", "init", "retry"}));
   EXPECT_THAT(client.turn("/HELP "), EndsWell());
   EXPECT_THAT(client.transcript().back(), HasSubstr("/compact [FOCUS]"));
-  EXPECT_THAT(client.turn("/compcat").error, HasSubstr("no command /compcat"));
+  EXPECT_THAT(client.turn("/compcat now").error, HasSubstr("no command /compcat"));
   EXPECT_THAT(model.requests(), IsEmpty());
 
   EXPECT_THAT(client.turn("/usr/bin/cc is slow"), EndsWell());
@@ -187,6 +188,34 @@ TEST(Init, IsOfferedOnceAfterFilesHaveChanged) {
     client.turn("Go");
     const auto is_offer = [](Peek frame) { return frame["params"]["update"]["title"].text().starts_with("`/init`"); };
     EXPECT_THAT(client.received(is_offer), SizeIs(offers));
+  }
+}
+
+TEST(StoredQueue, HoldsWhatAnInterruptWouldLoseUnseen) {
+  const ScriptedModel model{holds()};
+  const Sandbox box(model);
+  Client client = box.connect();
+  client.start_turn("First");
+  model.wait_for_holds(1);
+  box.tenon({"run", "--continue", "--background", "Left behind"});
+  client.start_turn("Mine");
+  client.cancel();
+  EXPECT_THAT(client.wait_for_turn_end(), Stops("cancelled"));
+  client.close();
+  EXPECT_EQ(command(box, client, "/queue"), "1. Left behind (held: the turn before it was interrupted)\n");
+}
+
+TEST(P53_ApprovalsAndQueues, AScriptThatPassesByLeavesAQuestionWaiting) {
+  for (const Reply& asking : {calls("ask", {{"question", "Which?"}}), writes("a", "1")}) {
+    const ScriptedModel model{asking};
+    const Sandbox box(model);
+    Client client = box.connect();
+    client.start_turn("Go");
+    client.wait_for("a question", [](Peek frame) { return frame["id"] && frame["method"]; });
+    client.close();
+    EXPECT_THAT(box.tenon({"run", "--continue", "/context"}), ExitsWith(0));
+    EXPECT_THAT(box.tenon({"run", "--continue", "--background", "More"}), ExitsWith(0));
+    EXPECT_EQ(box.tenon_json({"sessions", "--json"}).at(0).at("state"), "needs_you");
   }
 }
 
