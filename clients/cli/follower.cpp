@@ -39,24 +39,25 @@ TurnEnd Follower::watch() {
 }
 
 TurnEnd Follower::follow(const Fd& interrupts) {
-    for (;;) {
-      while (std::optional<rpc::Message> message = client_.next()) {
-        if (std::optional<TurnEnd> end = handle(std::move(*message))) return *end;
-      }
-      std::array<pollfd, 3> fds{
-          {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
-      ::poll(fds.data(), fds.size(), -1);
-      if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
-        if (std::exchange(interrupted_, true) || !request_ || (steers_ && started_)) return {Stop::cancelled};  // The second does not wait.
-        cancel();
-      } else if (fds[2].revents != 0) {
-        if ((fds[2].revents & (POLLHUP | POLLERR)) != 0) throw Error("the terminal has closed; the question waits");
-        questions_.read_answer();
-      } else if (fds[0].revents != 0 && !client_.receive()) {
-        throw_daemon_gone();
-      }
+  for (;;) {
+    while (std::optional<rpc::Message> message = client_.next()) {
+      if (std::optional<TurnEnd> end = handle(std::move(*message))) return *end;
+    }
+    std::array<pollfd, 3> fds{
+        {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
+    ::poll(fds.data(), fds.size(), -1);
+    if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
+      if (std::exchange(interrupted_, true) || !request_ || (steers_ && started_))
+        return {Stop::cancelled};  // The second does not wait.
+      cancel();
+    } else if (fds[2].revents != 0) {
+      if ((fds[2].revents & (POLLHUP | POLLERR)) != 0) throw Error("the terminal has closed; the question waits");
+      questions_.read_answer();
+    } else if (fds[0].revents != 0 && !client_.receive()) {
+      throw_daemon_gone();
     }
   }
+}
 
 // While the prompt waits behind another client's turn, that turn is not ours to stop.
 void Follower::cancel() {
@@ -65,15 +66,18 @@ void Follower::cancel() {
 
 std::optional<TurnEnd> Follower::handle(rpc::Message message) {
   const Peek body(message.body);
-  if (message.method.empty()) return request_ && message.id == json::value(*request_) ? take_answer(message) : std::nullopt;
+  if (message.method.empty())
+    return request_ && message.id == json::value(*request_) ? take_answer(message) : std::nullopt;
   if (message.method == "session/update") return take_update(body);
   if (message.method == method::QueueChanged::name) {
     const auto queue = from_json<method::QueueChanged>(message.body);
     more_waits_ = std::ranges::any_of(queue.messages, [](const auto& each) { return !each.held; });
     if (!request_ || started_) view_.show_queue(queue);
     if (!leaves_it_) take_earlier_questions();
+    resumed_ = !std::exchange(has_queue_, true) && !started_;  // Resuming tells the queue, and then the state.
   } else if (message.method == method::CancelRequest::name) {
-    if (earlier_questions_) std::erase_if(*earlier_questions_, [&](const auto& each) { return each.id == body["requestId"].value(); });
+    if (earlier_questions_)
+      std::erase_if(*earlier_questions_, [&](const auto& each) { return each.id == body["requestId"].value(); });
     questions_.withdraw(body["requestId"].value());
   } else if (message.id) {
     take_question(std::move(message));
@@ -112,8 +116,8 @@ std::optional<TurnEnd> Follower::take_answer(const rpc::Message& message) {
 std::optional<TurnEnd> Follower::take_update(Peek params) {
   const Peek update = params["update"];
   if (started_ || update["sessionUpdate"].text() == "notice") view_.show(params);
-  if (!started_ && !has_state_ && update["state"].text() == "requires_action") earlier_questions_.emplace();
-  has_state_ = has_state_ || update["state"];
+  if (update["state"] && std::exchange(resumed_, false) && update["state"].text() == "requires_action")
+    earlier_questions_.emplace();
   if (!started_ || update["state"].text() != "idle" || (!request_ && more_waits_)) return std::nullopt;
   const Peek end = update["_meta"]["tenon"];
   return end ? from_json<TurnEnd>(end.value()) : TurnEnd{};

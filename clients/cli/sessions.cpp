@@ -11,6 +11,7 @@
 #include "clients/cli/console.hpp"
 #include "clients/cli/finding.hpp"
 #include "clients/cli/follower.hpp"
+#include "clients/tui/start.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -29,13 +30,15 @@ std::string local_time(const std::string& utc) {
 
 std::string duration(std::int64_t seconds) {
   if (seconds < 60) return fmt::format("{}s", seconds);
-  return seconds < 3600 ? fmt::format("{}m{:02}s", seconds / 60, seconds % 60) : fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
+  return seconds < 3600 ? fmt::format("{}m{:02}s", seconds / 60, seconds % 60)
+                        : fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
 json::object json_of(const SessionInfo& session) {
   const method::SessionStatus status = ours(session._meta);
-  return {{"session_id", session.sessionId}, {"title", session.title.value_or("")}, {"cwd", session.cwd}, {"state", status.state},
-          {"updated", session.updatedAt}, {"seconds", status.seconds}, {"last_line", status.lastLine}};
+  return {{"session_id", session.sessionId}, {"title", session.title.value_or("")}, {"cwd", session.cwd},
+          {"state", status.state},           {"updated", session.updatedAt},        {"seconds", status.seconds},
+          {"last_line", status.lastLine}};
 }
 
 // Two lines.
@@ -44,13 +47,15 @@ std::string lines_of(const SessionInfo& session, std::int64_t more_seconds = 0) 
   const std::string title = session.title.value_or("");
   return printable(fmt::format("{}  {:<9}  {:>6}  {}\n  {}  {}  {}\n", session.sessionId, status.state,
                                duration(status.seconds + (is_at_work(session) ? more_seconds : 0)), title,
-                               local_time(session.updatedAt), summary(session.cwd, 4096), status.lastLine == title ? "" : status.lastLine));
+                               local_time(session.updatedAt), summary(session.cwd, 4096),
+                               status.lastLine == title ? "" : status.lastLine));
 }
 
 // The list as it changes: drawn anew on a terminal, and elsewhere printed change by change.
 class LiveList {
  public:
-  LiveList(Client& client, bool as_json) : client_(client), as_json_(as_json), draws_(!as_json && ::isatty(STDOUT_FILENO) != 0) {}
+  LiveList(Client& client, bool as_json)
+      : client_(client), as_json_(as_json), draws_(!as_json && ::isatty(STDOUT_FILENO) != 0) {}
 
   [[noreturn]] void run() {
     client_.call(method::WatchSessions{});
@@ -120,7 +125,9 @@ int list_sessions(const Home& home, const Given& given) {
 
 int attach(const Home& home, const Given& given) {
   Client client = Client::open(home, true);  // A question that cannot be answered here must go on waiting.
-  method::History request{session_at_work(client, given.text("SESSION")), std::nullopt, given.has("--all") ? 1'000 : messages_shown};
+  method::History request{session_at_work(client, given.text("SESSION")), std::nullopt,
+                          given.has("--all") ? 1'000 : messages_shown};
+  if (tui::has_terminal() && !given.has("--all")) return tui::attach(home, request.sessionId);
   auto page = client.call(request);
   const Seq last = page.last;
   std::vector<method::HistoryMessage> messages = std::move(page.messages);
@@ -160,7 +167,10 @@ Commands session_commands() {
   const Parameter session{"SESSION", "By default the one at work in this folder, or else its last"};
   return {
       {"sessions", "List sessions, newest first", list_sessions, {{"--watch", "Keep the list current"}, json_flag()}},
-      {"attach", "Show a session's latest messages, follow its work and answer its questions", attach, {session, {"--all", "Show every message"}}},
+      {"attach",
+       "Show a session's latest messages, follow its work and answer its questions",
+       attach,
+       {session, {"--all", "Print every message, in place of the terminal UI"}}},
       {"stop", "Interrupt a session's turn, withdraw its queue and end its jobs", stop, {session}},
   };
 }

@@ -2,22 +2,19 @@
 
 #include "daemon/models/logins.hpp"
 #include "daemon/server/later.hpp"
+#include "daemon/server/worker.hpp"
 #include "storage/usage.hpp"
 
 namespace tenon::server {
 namespace {
 
-void answer_from_worker(const Reply& reply, std::function<json::value(const std::stop_token&)> work) {
-  answer_later(reply, [work = std::move(work)](std::stop_token stop) {
-    return net::offload(std::function([work, stop = std::move(stop)] { return work(stop); }));
-  });
-}
-
 template <class Work>
 void answer_with_logins(const Home& home, const Peer& peer, const Reply& reply, Work work) {
-  answer_from_worker(reply, [home, origin = peer.origin, work = std::move(work)](const std::stop_token& stop) {
-    // No project has a say in providers, so the config's own folder stands in for one.
-    return to_json(work(models::Logins{home, origin->environment, config::load(home, home.config), stop}));
+  answer_later(reply, [home, origin = peer.origin, work = std::move(work)](const std::stop_token& stop) {
+    return net::offload(std::function<json::value()>([=] {
+      // No project has a say in providers, so the config's own folder stands in for one.
+      return to_json(work(models::Logins{home, origin->environment, config::load(home, home.config), stop}));
+    }));
   });
 }
 
@@ -44,7 +41,7 @@ void AccountMethods::log_out(Peer& peer, const method::LogOut& params, const Rep
 }
 
 void AccountMethods::report_usage(Peer& /*peer*/, const method::ReportUsage& params, const Reply& reply) {
-  answer_from_worker(reply, [path = home_.store(), params](const std::stop_token& /*stop*/) {
+  answer_from_worker(reply, [path = home_.store(), params] {
     storage::Database database(path);
     return to_json(storage::report_usage(database, params));
   });

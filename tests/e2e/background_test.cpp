@@ -29,7 +29,7 @@ TEST(Background, WaitsForAnApprovalThatAttachGives) {
 
   Shell terminal = box.shell;
   terminal.terminal = true;
-  const auto attach = box.start({"tenon", "attach"}, &terminal);
+  const auto attach = box.start({"tenon", "attach", "--all"}, &terminal);
   for (const char* shown : {"> Write a", "Writing.", "y/N"}) attach->wait_for(shown);
   attach->type("y\n");
   attach->wait_for("Bye.");
@@ -49,7 +49,7 @@ TEST(Background, CtrlCOnlyDetachesAndStopEndsEverything) {
   box.tenon({"run", "--background", "--continue", "And then"});
   Shell terminal = box.shell;
   terminal.terminal = true;
-  const auto attach = box.start({"tenon", "attach"}, &terminal);
+  const auto attach = box.start({"tenon", "attach", "--all"}, &terminal);
   attach->wait_for("Queued: And then");
   ::kill(attach->pid(), SIGINT);
   EXPECT_THAT(attach->finish(), ExitsWith(130));
