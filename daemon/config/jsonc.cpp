@@ -1,7 +1,7 @@
 #include "daemon/config/jsonc.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -87,6 +87,18 @@ Span scan(std::string_view text, std::size_t at) {
   }
   span.end = at + 1;
   return span;
+}
+
+// The second would take the first's place, deny rules and all.
+void refuse_repeated_keys(std::string_view text, const Span& span) {
+  std::set<std::string_view> seen;
+  for (const Span& child : span.children) {
+    if (text[span.start] == '{' && !seen.insert(child.key).second) {
+      throw BadInput(fmt::format("on line {}: \"{}\" is there twice; merge the two",
+                                 1 + std::ranges::count(text.substr(0, child.from), '\n'), summary(child.key, 80)));
+    }
+    refuse_repeated_keys(text, child);
+  }
 }
 
 class Editor {
@@ -226,6 +238,7 @@ json::object parse_settings(std::string_view text) {
   if (start_of(text) == text.size()) return {};
   json::value settings = parse_jsonc(text);
   if (!settings.is_object()) throw BadInput("on line 1: expected an object, as in {\"mode\": \"auto\"}");
+  refuse_repeated_keys(text, scan(text, start_of(text)));
   return std::move(settings.get_object());
 }
 

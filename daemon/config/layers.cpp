@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
 
 #include "daemon/config/jsonc.hpp"
+#include "daemon/policy/disk.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/rules.hpp"
 #include "daemon/policy/words.hpp"
@@ -116,7 +118,12 @@ std::string digest_of(const json::object& settings) {
 std::vector<std::string> quoted_keys(const json::object& settings) {
   std::vector<std::string> keys;
   for (const auto& member : settings) {
-    keys.push_back(fmt::format("\"{}\"", summary(member.key(), 40)));
+    const json::object& inner = Peek(member.value()).members();
+    if (member.key() == "permissions" && !inner.empty()) {  // Its other lists do hold.
+      for (const auto& list : inner) keys.push_back(fmt::format("\"permissions.{}\"", summary(list.key(), 40)));
+    } else {
+      keys.push_back(fmt::format("\"{}\"", summary(member.key(), 40)));
+    }
   }
   return keys;
 }
@@ -177,6 +184,30 @@ class Stack {
     return guarded.trust == Trust::undecided;
   }
 
+  // `up` leads from the project to the folder that the rules' paths start at.
+  void add_narrowing(const Source& source, const std::string& up) {
+    json::object settings = source.parsed();
+    json::object harmless = take_harmless(settings);
+    harmless.erase("encoding");
+    Stack own;
+    own.add(source, harmless);
+    auto rules = from_json<Config>(own.merged).permissions.value_or(Permissions{});
+    for (auto* list : {&rules.deny, &rules.ask}) {
+      for (std::size_t n = 0, count = list->size(); n < count; ++n) {
+        const policy::Rule rule = policy::parse_rule((*list)[n]);
+        const bool is_path = rule.subject == policy::Subject::read || rule.subject == policy::Subject::edit;
+        const std::string& path = rule.pattern;
+        if (!is_path || path.empty() || path.find('/') >= path.size() - 1 || path.starts_with("//") ||
+            path.starts_with('~'))
+          continue;
+        const std::string moved =
+            fmt::format("{}({}{})", rule.subject == policy::Subject::read ? "Read" : "Edit", up, path);
+        path.starts_with('/') || path.starts_with("**") ? list->push_back(moved) : void((*list)[n] = moved);
+      }
+    }
+    merge(merged, nested(Keys{"permissions"}, to_json(rules)).as_object());
+  }
+
   json::object merged;
   std::vector<std::string> warnings;
 
@@ -204,12 +235,21 @@ json::object Source::parsed() const {
 }
 
 Sources read_sources(const Home& home, const fs::path& project) {
-  const std::string record =
-      fmt::format("{}-{}.json", head(project.filename().native(), 40), fingerprint(project.native()));
-  Sources sources{Source::read(home.config_file()),
-                  {project / ".tenon/config.json"},
-                  Source::read(home.config / "projects" / record)};
-  if (sources.project.file != sources.user.file) sources.project = Source::read(sources.project.file);
+  const auto files_of = [&](const fs::path& folder) {
+    const fs::path own = folder / ".tenon/config.json";
+    const std::string record =
+        fmt::format("{}-{}.json", head(folder.filename().native(), 40), fingerprint(folder.native()));
+    return std::pair(own == home.config_file() ? Source{own} : Source::read(own),
+                     Source::read(home.config / "projects" / record));
+  };
+  Sources sources{Source::read(home.config_file())};
+  std::tie(sources.project, sources.record) = files_of(project);
+  std::vector<fs::path> above;
+  for (fs::path folder = project; !policy::disk::exists(folder / ".git"); above.push_back(folder)) {
+    if (!folder.has_relative_path()) return sources;
+    folder = folder.parent_path();
+  }
+  for (const fs::path& folder : above) sources.above.push_back(files_of(folder));
   return sources;
 }
 
@@ -263,6 +303,13 @@ Config combine(Sources sources, const std::string& profile) {
   const bool awaits_trust = !sources.project.text.empty() && stack.add_project(sources);
   if (const json::value record = sources.record.parsed(); Peek(record)["permissions"]) {
     stack.add(sources.record, {{"permissions", record.at("permissions")}});
+  }
+  std::string up;
+  for (const auto& [project, record] : sources.above) {
+    up += "../";
+    for (const Source* source : {&project, &record}) {
+      if (!source->text.empty()) stack.add_narrowing(*source, up);
+    }
   }
   auto config = from_json<Config>(stack.merged);
   config.warnings = std::move(stack.warnings);

@@ -21,6 +21,9 @@ struct Sources {
   Source project;
   Source record;  // What the user has decided about the project. It is kept beside their settings.
 
+  // Both of those for each folder above it, up to the repository's root. Only their deny and ask rules count.
+  std::vector<std::pair<Source, Source>> above;
+
   bool operator==(const Sources&) const = default;
 };
 

@@ -16,7 +16,7 @@ bool sounds_secret(std::string_view name) {
                           [&](std::string_view word) { return holds(lower, word); });
 }
 
-// An address with a password or a query, an option such as --api-key, or a header in a rule.
+// An address with a password or a query, an option such as --api-key, or a header.
 bool looks_secret(const json::value& value) {
   if (value.is_array()) return std::ranges::any_of(value.get_array(), looks_secret);
   const std::string text = lowercase(Peek(value).text());
@@ -24,6 +24,20 @@ bool looks_secret(const json::value& value) {
     return policy::holds_any(std::string_view(text).substr(scheme), "@?");
   }
   return (text.starts_with("--") && sounds_secret(text)) || holds(text, "bearer ") || holds(text, "authorization:");
+}
+
+// As in API_KEY=x, x-api-key: x, --token x and https://me:x@host.
+bool rule_has_secret(std::string_view rule) {
+  std::string_view last;
+  return holds(lowercase(rule), "bearer ") || policy::any_word(rule, [&](std::string_view word) {
+           const bool is_value =
+               (last.starts_with("--") || last.ends_with(':')) && sounds_secret(last) && !word.starts_with('*');
+           last = word;
+           const std::size_t sign = word.find_last_of("=:");
+           return is_value || (holds(word, "://") && holds(word, "@")) ||
+                  (sign < word.size() - 1 && sign != std::string_view::npos && word[sign + 1] != '*' &&
+                   sounds_secret(word.substr(0, sign)));
+         });
 }
 
 void remove_below(json::object& settings, Keys& above, std::vector<std::string>& removed) {
@@ -40,7 +54,7 @@ void remove_below(json::object& settings, Keys& above, std::vector<std::string>&
     } else if (parent == "permissions" && value.is_array()) {  // The other rules must stay.
       json::array& rules = kept[key].emplace_array();
       for (const json::value& rule : value.get_array()) {
-        looks_secret(rule) ? removed.push_back("a rule in " + dotted(above)) : rules.push_back(rule);
+        rule_has_secret(Peek(rule).text()) ? removed.push_back("a rule in " + dotted(above)) : rules.push_back(rule);
       }
     } else if (looks_secret(value)) {
       removed.push_back(dotted(above));

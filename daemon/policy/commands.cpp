@@ -70,7 +70,9 @@ class Judge {
         start_(action.paths.empty() ? policy.project() : disk::resolve(action.paths[0])),
         where_(start_, policy.places.home),
         whole_(policy.allow.find(Subject::command, [&](const Rule& rule) {
-          return rule.pattern.empty() || (!holds(rule.pattern, "*") && matches(rule, text_));
+          // With its quotes, which say where one part ends.
+          return rule.pattern.empty() ||
+                 (!holds(rule.pattern, "*") && rule.text.substr(rule.text.find('(')) == '(' + text_ + ')');
         })) {}
 
   Ruling ruling() {
@@ -110,6 +112,10 @@ class Judge {
       for (const Word& word : effects.read) look_at(word, Access::read, bounded, effects.follows_links);
       for (const Word& word : effects.written) look_at(word, Access::edit, false, effects.follows_links);
       if (effects.sweeps) look_at_sweep(effects);
+      if (is_one_of(part.program(), "rm mv"))
+        look_below(part.program() == "rm"
+                       ? Words(effects.written)
+                       : part.arguments().first(std::max<std::size_t>(part.arguments().size(), 1) - 1));
     }
     for (const Redirect& redirect : part.redirects) look_at(redirect);
     if (!where_.follow(part)) unbounded_ = true;
@@ -149,7 +155,8 @@ class Judge {
     harmless_ = false;
     const bool rides_along = read_only && !effects.sweeps && std::ranges::none_of(part.words, &Word::varies);
     (rides_along ? riders_ : unruled_).push_back(suggested_rule(part));
-    if (!read_only && culprit_.empty()) culprit_ = summary(part.words.empty() ? text : std::string(part.program()), 40);
+    if (!read_only && culprit_.empty())
+      culprit_ = summary(part.words.empty() ? "setting " + text : std::string(part.program()), 40);
     return false;
   }
 
@@ -169,6 +176,24 @@ class Judge {
     }
   }
 
+  // To remove or move a folder is to edit all that is in it.
+  void look_below(Words folders) {
+    for (const Word& word : folders) {
+      if (word.varies || word.text.empty() || policy_.deny.any(Subject::edit) == nullptr) continue;
+      for (const fs::path& path : where_.files(word).value_or(std::vector<fs::path>())) {
+        const fs::path folder = entry_at(path);
+        const Rule* rule = policy_.deny.find(Subject::edit, [&](const Rules::Placed& each) {
+          return std::ranges::any_of(each.globs, [&](const PathGlob& glob) {
+            if (glob.rest.empty()) return is_inside(glob.start, folder) && disk::exists(glob.start);
+            return glob.may_cover_below(folder) &&
+                   disk::any_below(folder, [&](const fs::path& file) { return glob.covers(file); });
+          });
+        });
+        if (rule != nullptr) held_.add(by_rule(refuse, *rule));
+      }
+    }
+  }
+
   // A redirect is the shell's own read or edit, which no rule for a command covers.
   void look_at(const Redirect& redirect) {
     const auto files = where_.files(redirect.file);
@@ -183,6 +208,7 @@ class Judge {
       if (is_stream(path)) continue;
       read_only_ &= !redirect.writes;
       const fs::path real = disk::resolve(path);
+      if (redirect.writes && culprit_.empty()) culprit_ = "writing " + policy_.display(real);
       elsewhere(policy_.judge_file(redirect.writes ? Access::edit : Access::read, path.lexically_normal(), real), real,
                 true);
     }
@@ -199,7 +225,6 @@ class Judge {
   }
 
   void look_at_sweep(const Effects& effects) {
-    sweeps_ = true;
     std::vector<fs::path> folders;
     bool names_files = false;
     for (const Word& word : effects.read) {
@@ -211,6 +236,7 @@ class Judge {
     }
     if (!names_files) folders.insert(folders.end(), where_.folders().begin(), where_.folders().end());
     if (effects.unbounded) folders.emplace_back("/");
+    sweeps_ |= !folders.empty();
     const Rule* rule = policy_.deny.find(Subject::read, [&](const Rules::Placed& each) {
       return std::ranges::any_of(each.globs, [&](const PathGlob& glob) {
         return std::ranges::any_of(folders, [&](const fs::path& folder) { return glob.may_cover_below(folder); });
@@ -252,8 +278,9 @@ class Judge {
         (policy_.deny.any(Subject::command) != nullptr || (whole_ == nullptr && policy_.mode != ModeId::bypass))) {
       held_.add({ask, Cause::guard, "tenon cannot tell all that it would run"});
     }
-    const bool is_ruled = whole_ != nullptr || (understood && !unknown_file_ && unruled_.empty() &&
-                                                allowed_by_ != nullptr && (riders_.empty() || changes_by_rule_));
+    const bool is_ruled =
+        whole_ != nullptr || (understood && !unknown_file_ && unruled_.empty() && allowed_by_ != nullptr &&
+                              (riders_.empty() || changes_by_rule_) && (read_only_ || !sweeps_));
     Ruling ruling = place(is_ruled);
     if (ruling.confine == Confine::none || policy_.mode != ModeId::automatic) ruling.add(held_unconfined_);
     ruling.add(held_);
@@ -279,11 +306,13 @@ class Judge {
     const bool only_reads = read_only_ && !unbounded_ && !unknown_file_;
     const bool is_harmless = only_reads && harmless_ && !action_.leaves_sandbox;
     if (only_reads && !(needs_outside_ && is_harmless) && can_confine()) return read_only_box();
-    if (policy_.mode == ModeId::automatic && can_confine()) return confined(Confine::writable, "the sandbox holds it");
+    if (policy_.mode == ModeId::automatic && can_confine())
+      return confined(Confine::writable, "the mode \"auto\" allows that");
     if (is_harmless || is_ruled) return {allow, Cause::mode, "it only reads"};
 
     Ruling ruling{ask, Cause::mode, "it may change something"};
     if (!culprit_.empty()) ruling.why = culprit_ + " may change something";
+    if (sweeps_ && unruled_.empty()) ruling.why = "outside the sandbox its search could show secret files";
     if (script_.unusual) ruling.why = "it has syntax that no rule covers";
     if (read_only_) ruling.why = "tenon cannot tell which files it would read";
     if (only_reads || policy_.mode == ModeId::automatic)
@@ -291,7 +320,7 @@ class Judge {
     if (action_.leaves_sandbox) ruling.why = "it would run outside the sandbox";
     ruling.add({ask, Cause::mode, "", {}, unruled_});
     if (read_only_ || unruled_.empty()) ruling.add({ask, Cause::mode, "", {}, riders_});
-    if (ruling.wanted.empty() && !script_.parts.empty())
+    if (ruling.wanted.empty() && !script_.parts.empty() && !script_.parts[0].has_input)
       ruling.add({ask, Cause::mode, "", {}, {suggested_rule(script_.parts[0])}});
     return ruling;
   }

@@ -22,6 +22,15 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, error);
 }
 
+bool any_below(const fs::path& folder, const std::function<bool(const fs::path&)>& test) {
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+  for (int left = 5000; entry != end(entry) && left > 0; --left, entry.increment(error)) {
+    if (test(entry->path())) return true;
+  }
+  return false;
+}
+
 std::vector<fs::path> matching(const fs::path& folder, const std::string& pattern) {
   std::string escaped;
   for (const char c : folder.native()) escaped.append(holds_any("*?[\\", {&c, 1}) ? "\\" : "").push_back(c);

@@ -1,6 +1,7 @@
 // All that policy needs to know of the file system.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "protocol/types/fd.hpp"
@@ -12,6 +13,9 @@ fs::path resolve(const fs::path& absolute);
 
 bool exists(const fs::path& path);
 bool is_folder(const fs::path& path);
+
+// Among the first few thousand files and folders in it.
+bool any_below(const fs::path& folder, const std::function<bool(const fs::path&)>& test);
 
 // As the shell expands a pattern that is relative to `folder`.
 std::vector<fs::path> matching(const fs::path& folder, const std::string& pattern);

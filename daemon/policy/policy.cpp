@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/secret_files.hpp"
 #include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
 
@@ -37,8 +36,7 @@ bool is_own(const Policy& policy, const fs::path& path) {
 }
 
 bool keeps_secrets(const Policy& policy, const fs::path& path) {
-  const bool may_be_listed = policy.places.project_has_credentials || !is_inside(path, policy.project());
-  return (may_be_listed && is_inside_any(path, policy.places.credentials)) || is_own(policy, path) ||
+  return policy.places.credentials.hold(path.native()) || is_own(policy, path) ||
          (is_secret(path) && !disk::is_folder(path));
 }
 
@@ -61,7 +59,9 @@ std::string rule_for(const Policy& policy, Access access, const fs::path& path, 
   const std::string_view tool = access == Access::edit ? "Edit" : "Read";
   if (!alone && is_inside(path, policy.project())) return fmt::format("{}(./**)", tool);
   const fs::path folder = disk::is_folder(path) ? path : path.parent_path();
-  alone |= folder != path && (folder == "/" || is_inside(policy.places.home, folder));
+  alone |= folder != path && (is_one_of(folder.native(), "/ /etc") || is_inside(folder, "/proc") ||
+                              is_inside(policy.places.home, folder));
+  if (!alone && (is_inside(folder, "/proc") || is_inside(policy.places.home, folder))) return "";
   const fs::path& named = alone ? path : folder;
   if (holds_any(named.native(), "*?[{\\")) return "";
   return fmt::format("{}({}{}{})", tool, is_inside(named, policy.project()) ? "./" : "/", policy.display(named),

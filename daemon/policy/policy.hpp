@@ -5,6 +5,7 @@
 
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/rules.hpp"
+#include "daemon/policy/secret_files.hpp"
 #include "protocol/types/conversation.hpp"
 
 namespace tenon::policy {
@@ -29,11 +30,10 @@ struct Ruling {
 
 // All are absolute, with links resolved.
 struct Places {
-  std::vector<fs::path> folders;         // The project, then those that the user added.
-  fs::path home;                         // May be empty.
-  std::vector<fs::path> own;             // tenon's settings, keys and store.
-  std::vector<fs::path> credentials;     // Where other programs keep theirs.
-  bool project_has_credentials = false;  // Without any, its files need not be held against that long list.
+  std::vector<fs::path> folders;  // The project, then those that the user added.
+  fs::path home;                  // May be empty.
+  std::vector<fs::path> own;      // tenon's settings, keys and store.
+  Credentials credentials;
 };
 
 enum class Access : char { list, read, edit };

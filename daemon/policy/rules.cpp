@@ -46,10 +46,15 @@ std::string command_pattern(std::string_view written) {
   return pattern == "*" ? "" : pattern;
 }
 
-// Other agents' tools are taken too, so that their lists of rules can be pasted.
+// Rules for these are taken, and match nothing, so that lists from other agents can be pasted.
+bool is_foreign_tool(std::string_view plain) {
+  return is_one_of(
+      plain,
+      "websearch task agent skill todowrite askuserquestion exitplanmode slashcommand bashoutput killshell killbash");
+}
+
 bool is_tool(const std::string& plain) {
-  return is_one_of(plain, "websearch task agent skill todowrite askuserquestion exitplanmode slashcommand") ||
-         std::ranges::any_of(tools::tool_specs(),
+  return std::ranges::any_of(tools::tool_specs(),
                              [&](const ToolSpec& tool) { return tools::plain_name(tool.name) == plain; });
 }
 
@@ -83,6 +88,7 @@ Rule parsed(std::string_view text) {
     }
     return {rule.text, Subject::domain, host};
   }
+  if (is_foreign_tool(plain) && !is_tool(plain)) return {rule.text, Subject::tool, fmt::format("{}({})", plain, inner)};
   const bool is_mcp = lowercase(name).starts_with("mcp__");
   if (!is_mcp && !is_tool(plain)) {
     throw BadInput(

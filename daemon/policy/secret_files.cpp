@@ -1,7 +1,12 @@
 #include "daemon/policy/secret_files.hpp"
 
+#include <algorithm>
+#include <mutex>
+
 #include "daemon/policy/words.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/shell/exposure.hpp"
 
 namespace tenon::policy {
 
@@ -18,7 +23,38 @@ bool is_secret(const fs::path& file) {
   if (!holds(name, ".")) return false;
   if (ending == "pem")
     return says("priv key") ? !says("pub") : !says("cert chain bundle root pub") && !name.starts_with("ca");
-  return is_one_of(ending, "key p12 pfx ppk jks") || is_one_of(name, ".netrc .pgpass .pypirc .git-credentials");
+  return is_one_of(ending, "key p12 pfx ppk jks") ||
+         is_one_of(name, ".envrc .dev.vars .netrc .pgpass .pypirc .git-credentials");
+}
+
+// Every call of a tool needs them, and listing them would be most of its cost.
+Credentials::Credentials(const Environment& environment, const fs::path& real_home) {
+  constexpr std::size_t most_kept = 16;
+  static std::mutex mutex;
+  static std::map<std::string, decltype(places_)> kept;
+  std::string all = real_home;
+  for (const auto& [name, value] : environment) all.append(1, '\0').append(name).append(1, '=').append(value);
+
+  const std::scoped_lock lock(mutex);
+  if (kept.size() > most_kept) kept.clear();
+  auto& known = kept[fingerprint(all)];
+  if (!known) {
+    const fs::path home = variable(environment, "HOME");
+    std::vector<std::string> places;
+    for (const fs::path& path : tools::credential_paths(environment)) {
+      const fs::path real =
+          home.is_absolute() && is_inside(path, home) ? real_home / path.lexically_relative(home) : path;
+      places.push_back((real / "").lexically_normal().parent_path());
+    }
+    known = std::make_shared<const std::vector<std::string>>(std::move(places));
+  }
+  places_ = known;
+}
+
+bool Credentials::hold(std::string_view path) const {
+  return places_ && std::ranges::any_of(*places_, [&](const std::string& place) {
+           return path.starts_with(place) && (path.size() == place.size() || path[place.size()] == '/');
+         });
 }
 
 }  // namespace tenon::policy

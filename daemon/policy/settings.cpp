@@ -8,7 +8,6 @@
 #include "daemon/policy/disk.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/shell/exposure.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::policy {
@@ -39,13 +38,7 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
     if (!is_inside_any(own, places.own)) places.own.push_back(disk::resolve(own));
   }
 
-  if (policy.mode != ModeId::bypass) {
-    for (fs::path& path : tools::credential_paths(environment)) {
-      if (user != places.home && is_inside(path, user)) path = places.home / path.lexically_relative(user);
-      places.project_has_credentials |= is_inside(path, project);
-      places.credentials.push_back(std::move(path));
-    }
-  }
+  if (policy.mode != ModeId::bypass) places.credentials = Credentials(environment, places.home);
 
   const config::Permissions none;
   const config::Permissions& permissions = config.permissions ? *config.permissions : none;

@@ -25,7 +25,10 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
   const config::Sources sources = config::read_sources(home, project);
   const bool trusted = config::guarded_in(sources).trust == config::Trust::trusted;
   std::vector<method::RuleInfo> rules;
-  for (const config::Source* source : {&sources.user, &sources.project, &sources.record}) {
+  std::vector<const config::Source*> all{&sources.user, &sources.project, &sources.record};
+  for (const auto& [settings, record] : sources.above) all.insert(all.end(), {&settings, &record});
+  for (const config::Source* source : all) {
+    const bool is_above = source != all[0] && source != all[1] && source != all[2];
     const json::value parsed = source->parsed();
     const Peek settings(parsed);
     const Peek profiled =
@@ -33,6 +36,7 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
     for (const Peek layer : {settings, profiled}) {
       for (const std::string list : {"deny", "ask", "allow", "folders"}) {
         for (const json::value& rule : layer["permissions"][list].items()) {
+          if (is_above && list != "deny" && list != "ask") continue;
           const bool active = source != &sources.project || trusted || list == "deny" || list == "ask";
           rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source->file), active});
         }

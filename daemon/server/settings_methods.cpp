@@ -5,6 +5,7 @@
 #include "daemon/config/saving.hpp"
 #include "daemon/config/schema.hpp"
 #include "daemon/config/sharing.hpp"
+#include "daemon/models/models.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/server/folders.hpp"
@@ -110,7 +111,10 @@ void change_project(const Home& home, const fs::path& project, const std::functi
   }
 }
 
-void set(const Parts& parts, Peer& /*peer*/, const method::SetSetting& params, const Reply& reply) {
+void set(const Parts& parts, Peer& peer, const method::SetSetting& params, const Reply& reply) {
+  if (params.key == "model" && params.value && !params.value->starts_with('"') && !params.project && !params.profile) {
+    parts.models.checked_name(*params.value, config_or_defaults(parts.home, "/"), peer.origin->environment);
+  }
   answer_from_worker(reply, [&parts, params] {
     Keys keys = config::keys_in(params.key);
     if (params.project && params.profile) throw BadInput("a project has no profiles");
@@ -122,6 +126,10 @@ void set(const Parts& parts, Peer& /*peer*/, const method::SetSetting& params, c
       check_name(keys);
       value = value_for(keys, *params.value);
       refuse_secrets(keys, value);
+      if (keys.size() > 1 && keys[keys.size() - 2] == "permissions" && !params.value->starts_with('[')) {
+        throw BadInput(
+            "that would replace the whole list; give it in [brackets], or add a rule with `tenon permissions`");
+      }
     }
     const auto change = [&](const std::string& text) {
       std::string changed = params.value ? config::with_value(text, keys, value) : config::without_value(text, keys);

@@ -7,6 +7,7 @@
 #include "daemon/config/schema.hpp"
 #include "daemon/config/sharing.hpp"
 #include "protocol/types/codec.hpp"
+#include "tests/support/basics/scratch.hpp"
 
 namespace tenon::config {
 namespace {
@@ -74,6 +75,32 @@ TEST(Layers, AreTheUsersThenAProfilesThenTheProjects) {
   EXPECT_THAT(config.permissions.value_or(Permissions{}).deny, ElementsAre("Read(a)", "Read(b)"));
   EXPECT_THAT(config.warnings, IsEmpty());
   EXPECT_THAT([&] { combine(sources(user), "play"); }, ThrowsMessage<BadInput>(HasSubstr("choose from \"work\"")));
+}
+
+TEST(Layers, DenyRulesFromTheRepositorysRootHoldInItsFolders) {
+  const test::Scratch root;
+  root.write(".git/HEAD", "");
+  root.write(
+      ".tenon/config.json",
+      R"~({"mode": "bypass", "permissions": {"allow": ["Bash"], "deny": ["Read(x)", "Edit(a/b/**)", "Bash(git push *)"]}})~");
+  const Config config = load(Home(Environment{{"TENON_HOME", root / "home"}}), root / "a/b");
+  const Permissions rules = config.permissions.value_or(Permissions{});
+  EXPECT_THAT(rules.deny, ElementsAre("Read(x)", "Edit(../../a/b/**)", "Bash(git push *)"));
+  EXPECT_THAT(rules.allow, IsEmpty());
+  EXPECT_EQ(config.mode, std::nullopt);
+}
+
+TEST(Layers, ARepeatedKeyIsAnError) {
+  EXPECT_THAT([] { combine(sources("{\"permissions\": {},\n\"permissions\": {}}"), ""); },
+              ThrowsMessage<Error>(HasSubstr("line 2: \"permissions\" is there twice")));
+}
+
+TEST(Sharing, LeavesOutRulesWithKeysAndNoOthers) {
+  json::object settings =
+      parse_settings(R"~({"permissions": {"deny": ["Bash(API_KEY=made-up make)", "Bash(curl -H x-api-key: made-up *)",
+    "Bash(x --token made-up)", "Bash(gh auth:*)", "Read(*.key)", "Bash(curl https://x.test/?a *)"]}})~");
+  EXPECT_EQ(remove_secrets(settings).size(), 3U);
+  EXPECT_THAT(serialize(settings), Not(HasSubstr("made-up")));
 }
 
 TEST(Layers, ABadRuleIsNamedWithItsFileAndLine) {

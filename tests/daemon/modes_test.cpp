@@ -72,9 +72,9 @@ TEST_F(Modes, TheSandboxIsToldWhatToHideAndProtect) {
 }
 
 TEST(Secrets, AreKnownByName) {
-  for (const char* name : {".env", ".env.local", "prod.env", "id_rsa", "a/tls.key", "privkey.pem", ".netrc"})
+  for (const char* name : {".env", ".env.local", "prod.env", "id_rsa", "a/tls.key", "privkey.pem", ".envrc", ".netrc"})
     EXPECT_TRUE(is_secret(name)) << name;
-  for (const char* name : {".env.example", "id_rsa.pub", "env", "key", "cacert.pem", "keys.c", ".envrc"})
+  for (const char* name : {".env.example", "id_rsa.pub", "env", "key", "cacert.pem", "keys.c"})
     EXPECT_FALSE(is_secret(name)) << name;
 }
 
@@ -126,7 +126,8 @@ TEST_F(PathRules, AreOfferedOnlyWhereTheyWouldHelp) {
 }
 
 TEST_F(OtherRules, NameDomainsAndTools) {
-  rules = {.allow = {"WebFetch(domain:example.com)", "webfetch(domain:*.Example.org)", "mcp__db__*", "mcp__docs"},
+  rules = {.allow = {"WebFetch(domain:example.com)", "webfetch(domain:*.Example.org)", "mcp__db__*", "mcp__docs",
+                     "Skill(pdf)", "BashOutput"},
            .deny = {"mcp__db__drop", "todo"}};
   for (const char* host : {"example.com", "EXAMPLE.com.", "a.b.example.org"})
     EXPECT_EQ(letters({.tool = "fetch", .domain = host}), "yyyyyy") << host;

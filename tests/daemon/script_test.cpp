@@ -16,11 +16,12 @@ namespace {
 
 // No program can be found and no loop or function be spelt, so bash only notes the names that it was to run.
 const std::vector<std::string> pieces{
-    "aa",   "bb",        "cc",   "aa ",    " bb ",   " cc",      " ",       " ",     "\n",      "\n",   ";",
-    " && ", " || ",      " | ",  "'",      "\"",     "\\",       "\\\n",    "#",     "`",       "$",    "$(bb)",
-    "`cc`", "\"$(aa)\"", "'bb'", "\"cc\"", "(bb)",   "{ cc; }",  "${x}",    "${x:-", "${x#",    "}",    "{",
-    ",",    "x=",        " >f ", " 2>&1",  " <<E\n", " <<'E'\n", " <<-E\n", "\nE\n", "\n\tE\n", " <<<", "! ",
-    "[ ",   " ]",        "[[ ",  " ]]",    "\r",     "\t",       "é"};
+    "aa",      "bb",   "cc",       "aa ",          " bb ",   " cc",       " ",       " ",      "\n",
+    "\n",      ";",    " && ",     " || ",         " | ",    "'",         "\"",      "\\",     "\\\n",
+    "#",       "`",    "$",        "$(bb)",        "`cc`",   "\"$(aa)\"", "'bb'",    "\"cc\"", "(bb)",
+    "{ cc; }", "${x}", "${x:-",    "${x#",         "}",      "{",         ",",       "x=",     " >f ",
+    " 2>&1",   " -",   " <<'E'; ", " <<E 2>&1 | ", " <<E\n", " <<'E'\n",  " <<-E\n", "\nE\n",  "\n\tE\n",
+    " <<<",    "! ",   "[ ",       " ]",           "[[ ",    " ]]",       "\r",      "\t",     "é"};
 
 RC_GTEST_PROP(Scripts, ThatAreNotOpaqueShowAllThatBashRuns, ()) {
   std::mt19937_64 random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>())));

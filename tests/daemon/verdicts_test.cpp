@@ -256,6 +256,46 @@ TEST_F(Verdicts, TypingIsJudgedByWhereTheCommandRuns) {
   EXPECT_EQ(typed("rm f\n", true), "nnnnnn");
 }
 
+TEST_F(Verdicts, ScriptsInHereDocumentsAreUnderstood) {
+  const std::vector<std::string> commands{"python3 - <<'E'\nprint(1)\nE", "python3 <<'E' 2>&1 | tail\nprint(1)\nE",
+                                          "python3 <<'E'; ls\nprint(1)\nE"};
+  expect("??wnny", commands);
+  for (const std::string& command : commands) EXPECT_THAT(offered(bash(command)), IsEmpty()) << command;
+  rules = {.allow = {"Bash(python3 *)"}, .deny = {"Bash(rm *)"}};
+  expect("yyynyy", commands);
+  expect("nnnnnn", {"python3 <<'E'; rm f\nE", "python3 - <<E 2>&1 | rm f\nE"});
+}
+
+TEST_F(Verdicts, OtherSpellingsOfTheHomeFolderAreGuardedToo) {
+  expect("nnnnnn", {"rm -rf \"${HOME:?}\"", "rm -rf ${HOME:?}/*", "rm -rf /home/$USER"});
+}
+
+TEST_F(Verdicts, KeepingASecretOutIsNotReadingIt) {
+  expect("??wnny",
+         {"git rm --cached .env", "tar czf a.tgz --exclude=.env .", "rsync -a --delete --exclude .env . copy"});
+  expect("rrrrry", {"git diff $(git merge-base HEAD main)", "cd src && ls && cd -"});
+}
+
+TEST_F(P40_PathRules, AnEditRuleHoldsForTheFolderAboveAndForCopiesIntoIt) {
+  rules.deny = {"Edit(src/main.c)", "Edit(README.md)"};
+  expect("nnnnnn", {"rm -rf src", "mv src lib", "cp keys/README.md .", "git checkout README.md"});
+  expect("??wnny", {"mv a.txt src", "git checkout main"});
+}
+
+TEST_F(P40_PathRules, AnAllowedSearchBesideAnAllowedBuildStillKeepsSecrets) {
+  rules = {.allow = {"Bash(grep *)", "Bash(make *)"}};
+  expect("??wnny", {"make; grep -r KEY ."});
+  rules.deny = {"Read(.env)"};
+  expect("yyynyy", {"make 2>&1 | rg error", "make | grep -r error a.txt"});
+}
+
+TEST_F(P39_NeedlessPrompts, NoRuleIsOfferedThatLooksNarrowAndRunsAnyCode) {
+  EXPECT_THAT(offered(bash("echo a | python3")), IsEmpty());
+  EXPECT_THAT(offered(bash(".venv/bin/python -m pytest")), ElementsAre("Bash(.venv/bin/python -m pytest *)"));
+  EXPECT_THAT(offered(bash("uv run python x.py")), ElementsAre("Bash(uv run python x.py)"));
+  EXPECT_THAT(offered(bash("~/bin/rm x")), ElementsAre("Bash(~/bin/rm x)"));
+}
+
 TEST_F(Verdicts, AWorkingFolderCounts) {
   EXPECT_EQ(letters({ToolKind::execute, "bash", {project / "out"}, "ls"}), "????ny");
   EXPECT_EQ(letters({ToolKind::execute, "bash", {project / "keys"}, "cat server.pem"}), "????ny");
@@ -310,9 +350,9 @@ TEST_F(P38_CompoundCommands, ADeniedPartBlocksTheWhole) {
 
 TEST_F(P38_CompoundCommands, WhatCouldHideADeniedPartAsksEvenInBypass) {
   rules = {.allow = {"Bash(echo *)"}, .deny = {"Bash(rm *)"}};
-  expect("???nn?", {"x=rm; $x f", "$(echo rm) f", "/bin/r? f", "r\\\nm f", "echo a\n\\rm f", "echo `echo a` `rm f`",
-                    "echo 'rm f' | sh", R"(sh -c "$COMMAND")", R"(eval "$COMMAND")", "{rm,f}", "time { rm f; }",
-                    "cat <<END\n END\necho '\nEND\nrm f # '"});
+  expect("???nn?", {"x=rm; $x f", "x=\\\n rm f", "echo a\\\n#; rm f", "$(echo rm) f", "/bin/r? f", "r\\\nm f",
+                    "echo a\n\\rm f", "echo `echo a` `rm f`", "echo 'rm f' | sh", R"(sh -c "$COMMAND")",
+                    R"(eval "$COMMAND")", "{rm,f}", "time { rm f; }", "cat <<END\n END\necho '\nEND\nrm f # '"});
   rules.deny = {"Bash(git push *)"};
   expect("nnnnnn", {"git push", "git -C . push origin", R"(git  "push" -f)"});
   expect("???nn?", {"git $VERB origin"});
@@ -353,6 +393,13 @@ TEST_F(P39_NeedlessPrompts, WhatCannotBeParsedAsks) {
   expect("???nny", {R"(echo "a)", "echo a &&", "echo $(ls", "echo a\r\nls", "[ a > f ]"});
 }
 
+TEST_F(P38_CompoundCommands, ARuleForOneCommandDoesNotAllowItsQuotedTextToRun) {
+  rules.allow = offered(bash("say \"a; touch f\""));
+  EXPECT_THAT(rules.allow, ElementsAre("Bash(say 'a; touch f')"));
+  expect("yyynyy", {"say 'a; touch f'"});
+  expect("??wnny", {"say a; touch f"});
+}
+
 TEST_F(P39_NeedlessPrompts, TheOfferedRuleIsAsWideAsIsSafe) {
   EXPECT_THAT(offered(bash("npm test -- -u | tail")), ElementsAre("Bash(npm test *)"));
   EXPECT_THAT(offered(bash("cd src && npm run build && git add .")),
@@ -368,10 +415,26 @@ TEST_F(P39_NeedlessPrompts, TheOfferedRuleIsAsWideAsIsSafe) {
 
 TEST_F(P40_PathRules, NoCommandMayNameADeniedFile) {
   rules = {.allow = {"Bash(cat *)", "Bash(grep *)", "Bash(make *)"}, .deny = {"Read(.env)"}};
-  expect("nnnnnn", {"cat .env", "cat ./src/../.env", "cat link", "cat .e*", "cat .en?", "cat .{env,x}", R"(cat .e"nv")",
-                    "cat < .env", "cat ~/app/.env", "cd src && cat ../.env", "grep KEY .env", "grep -f.env a.txt",
-                    "git show HEAD:.env", "for f in .e*; do cat $f; done", "sh -c 'cat .env'", "cp .env copy",
-                    "dd if=.env", R"~(python3 -c "print(open('.env').read())")~"});
+  expect("nnnnnn", {"cat .env",
+                    "cat ./src/../.env",
+                    "cat link",
+                    "cat .e*",
+                    "cat .en?",
+                    "cat .{env,x}",
+                    R"(cat .e"nv")",
+                    "cat < .env",
+                    "cat ~/app/.env",
+                    "cd src && cat ../.env",
+                    "grep KEY .env",
+                    "grep .env -ie KEY",
+                    "grep KEY --label -e .env",
+                    "grep -f.env a.txt",
+                    "git show HEAD:.env",
+                    "for f in .e*; do cat $f; done",
+                    "sh -c 'cat .env'",
+                    "cp .env copy",
+                    "dd if=.env",
+                    R"~(python3 -c "print(open('.env').read())")~"});
 }
 
 TEST_F(P40_PathRules, ASearchThatCouldShowItRunsOnlyInTheSandbox) {

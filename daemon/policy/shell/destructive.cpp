@@ -46,6 +46,8 @@ std::string destruction_by(const Part& part, const Effects& effects, const fs::p
   const Words words = part.arguments();
   const auto first_of = [&](Words candidates, const auto& test) -> std::string {
     for (const Word& word : candidates) {
+      if (word.varies && is_one_of(without_stars(word.text).native(), "/home/$USER /home/${USER}") && test(home))
+        return home;
       if (word.varies || word.is_option() || word.text.empty()) continue;
       for (const fs::path& path : locate(word)) {
         if (test(word.pattern.empty() ? path : without_stars(path))) return path;

@@ -72,7 +72,10 @@ struct Arguments {
       } else if (word.text == "--") {
         ended = true;
       } else if (is_one_of(word.text, valued) && n + 1 < words.size()) {
+        // It may itself be the value of the option before it, and then a file follows.
+        const bool is_doubtful = n > 0 && words[n - 1].text.starts_with("--") && !holds(words[n - 1].text, "=");
         values.emplace_back(word.text, words[++n].text);
+        if (is_doubtful || (n > 1 && is_one_of(words[n - 2].text, "-f -d -D"))) doubtful.push_back(words[n]);
       } else if (is_one_of(key, valued)) {
         values.emplace_back(key, word.text.substr(std::min(key.size() + (key.size() > 2 ? 1 : 0), word.text.size())));
       } else {
@@ -93,21 +96,21 @@ struct Arguments {
   std::vector<std::string> take_scripts() {
     std::vector<std::string> scripts = values_of("-e --regexp --expression");
     if (scripts.empty() && !operands.empty() && !has_option(options, "-f --file --from-file --regexp --files") &&
-        operands[0].pattern.empty() && !has_attached_script()) {
+        operands[0].pattern.empty() && !has_script_among_letters()) {
       scripts.push_back(operands[0].text);
       operands.erase(operands.begin());
     }
     return scripts;
   }
 
-  bool has_attached_script() const {
-    return std::ranges::any_of(options, [](const Word& option) {
-      return option.text[1] != '-' && option.text.find('e') < option.text.size() - 1;
-    });
+  bool has_script_among_letters() const {
+    return std::ranges::any_of(options,
+                               [](const Word& option) { return option.text[1] != '-' && holds(option.text, "e"); });
   }
 
   std::vector<Word> operands;
   std::vector<Word> options;
+  std::vector<Word> doubtful;
   std::vector<std::pair<std::string, std::string>> values;
 };
 
@@ -116,6 +119,7 @@ std::vector<Word> possible_files(const Arguments& arguments) {
   constexpr std::size_t longest = 2000;
   constexpr std::string_view marks = "=@:'\"";
   std::vector<Word> files = arguments.operands;
+  files.insert(files.end(), arguments.doubtful.begin(), arguments.doubtful.end());
   for (const auto* words : {&arguments.operands, &arguments.options}) {
     for (const Word& word : *words) {
       const std::string& text = word.text;
@@ -136,11 +140,23 @@ std::vector<Word> possible_files(const Arguments& arguments) {
 
 std::vector<Word> written_by(std::string_view name, const Arguments& arguments) {
   const std::vector<Word>& operands = arguments.operands;
-  if (is_one_of(name, "rm rmdir unlink mv tee touch mkdir truncate shred chmod chown chgrp") ||
+  if (name == "git" && !operands.empty() && is_one_of(operands[0].text, "checkout restore rm mv") &&
+      !has_option(arguments.options, "--cached --staged")) {
+    return {operands.begin() + 1, operands.end()};
+  }
+  if (is_one_of(name, "cp mv ln install rsync") && !operands.empty()) {  // The last may be a folder.
+    std::vector<Word> written(name == "mv" ? operands.begin() : operands.end() - 1, operands.end());
+    for (const Word& source : Words(operands).first(operands.size() - 1)) {
+      written.push_back({operands.back().text + '/' + source.text.substr(source.text.rfind('/') + 1), "",
+                         source.varies || operands.back().varies});
+    }
+    return written;
+  }
+  if (is_one_of(name, "rm rmdir unlink tee touch mkdir truncate shred chmod chown chgrp") ||
       (is_one_of(name, "sed perl") && has_option(arguments.options, "-i --in-place"))) {
     return operands;
   }
-  if (is_one_of(name, "cp ln install rsync") && !operands.empty()) return {operands.back()};
+
   for (const Word& word : operands) {
     if (name == "dd" && word.text.starts_with("of=")) return {{word.text.substr(3), "", word.varies}};
   }
@@ -172,7 +188,7 @@ bool only_reads(const Program& program, const Part& part, const Arguments& argum
   if (name == "hostname") return arguments.operands.empty();
   if (name == "date")
     return std::ranges::all_of(arguments.operands, [](auto& word) { return word.text.starts_with('+'); });
-  if (name == "cd") return text != "-" && std::ranges::all_of(words, is_fixed);
+  if (name == "cd") return std::ranges::all_of(words, is_fixed);
   if (is_one_of(name, "uniq xxd")) {  // A second file is their output.
     return arguments.operands.empty() ||
            (arguments.operands.size() == 1 && arguments.operands[0].pattern.empty() && !arguments.operands[0].varies);
@@ -207,7 +223,8 @@ Effects effects_of(const Part& part) {
   const Words words = part.arguments();
   const auto known = std::ranges::find_if(programs, [&](const Program& each) { return is_one_of(name, each.names); });
   const bool is_known = known != programs.end();
-  Arguments arguments(words, is_known ? known->valued : "");
+  Arguments arguments(words, is_known ? known->valued : "--exclude --exclude-dir --ignore");
+  if (!is_known) arguments.doubtful.clear();
   std::vector<std::string> scripts;
   if (is_one_of(name, "grep egrep fgrep rg sed awk gawk mawk jq")) scripts = arguments.take_scripts();
 
@@ -219,6 +236,7 @@ Effects effects_of(const Part& part) {
       is_one_of(git_subcommand(words)[0].text, "status ls-files check-ignore")) {
     shows = names;
   }
+  if (name == "git" && joined(git_subcommand(words)).starts_with("rm --cached ")) shows = names;
   if (shows != nothing) (shows == names ? effects.listed : effects.read) = possible_files(arguments);
   if (name == "cd" && arguments.operands.empty()) effects.listed.push_back({"~"});
   effects.follows_links = !is_one_of(name, "rm unlink du");
@@ -227,7 +245,8 @@ Effects effects_of(const Part& part) {
 
   const bool varies = !std::ranges::all_of(words, is_fixed);
   const bool is_viewer = known->shows == content && (effects.read_only || name != "git");
-  effects.sweeps = is_recursive(part) || (is_viewer && varies);
+  const bool reads_input = name == "rg" && part.has_input && arguments.operands.empty();
+  effects.sweeps = (is_recursive(part) && !reads_input) || (is_viewer && varies);
   effects.unbounded = (is_viewer || is_one_of(name, "find tree fd fdfind")) &&
                       std::ranges::any_of(words, [](const Word& word) { return word.varies && !word.found; });
   // A wildcard can match a file whose name is an option.

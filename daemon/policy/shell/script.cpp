@@ -110,6 +110,8 @@ class Reader {
       if (last != nullptr && is_one_command(*last) && is_one_command(child) && script_.parts.size() == index + 1) {
         script_.parts[index].fed_by_last = !holds(child.text, "<") && !holds(last->text, "<");
       }
+      if (last != nullptr && is_one_command(child) && script_.parts.size() == index + 1)
+        script_.parts[index].has_input = true;
       last = &child;
     }
   }
@@ -121,6 +123,7 @@ class Reader {
     for (const Node& child : node.children) {
       if (!child.named) {
         sign = child.type;
+        script_.parts[index].has_input |= sign.starts_with('<') && node.children[0].type != "file_descriptor";
       } else if (child.field == "destination" && !sign.ends_with('-') && !std::exchange(has_file, true)) {
         for (Word& file : words_of(child)) {
           if (sign.ends_with('&') && !file.varies && holds_only(file.text, "0123456789-")) continue;
@@ -227,7 +230,9 @@ class Reader {
   std::vector<Word> words_of(const Node& node) {
     Spelling spelling;
     spell(node, spelling);
-    if (node.type == "process_substitution") return {{std::string(node.text), "", true, true}};
+    const bool is_commit = node.text.starts_with("$(git merge-base ") && node.type == "command_substitution" &&
+                           !holds_any(node.text.substr(2), ";&|\n<>(`");
+    if (node.type == "process_substitution" || is_commit) return {{std::string(node.text), "", true, true}};
     try {
       return spelling.words();
     } catch (const BadInput&) {
@@ -286,7 +291,9 @@ class Reader {
     std::string_view name = trim(node.text);
     name.remove_prefix(name.starts_with("${") ? 2 : 1);
     if (node.type == "expansion" && name.ends_with('}')) name.remove_suffix(1);
-    if (name == "HOME") return spelling.add_home();
+    const bool has_fallback =
+        (name.starts_with("HOME:?") || name.starts_with("HOME:-")) && !holds_any(name, "$`'\"\\(");
+    if (name == "HOME" || has_fallback) return spelling.add_home();
     if (name == "?") return spelling.add_literal("$?");
     if (const auto value = bound_.find(name); value != bound_.end()) return spelling.add(value->second);
     spelling.add_varying(node.text);

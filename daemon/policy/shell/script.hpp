@@ -11,7 +11,7 @@ struct Word {
   std::string text;     // Without quotes. A leading "~" is the home folder. What varies is left as it was written.
   std::string pattern;  // For glob(3), if it has wildcards.
   bool varies = false;  // Its value is known only when the command runs.
-  bool found = false;   // It varies, but stands for a pipe, or files that `find` or the like has listed.
+  bool found = false;   // It varies, but stands for a pipe, a commit, or files that `find` or the like has listed.
 
   bool is_option() const { return text.size() > 1 && text[0] == '-'; }
 };
@@ -29,6 +29,7 @@ struct Part {
   std::vector<Redirect> redirects;
   bool certain = false;      // It runs in the shell itself, whatever became of the parts before it.
   bool fed_by_last = false;  // Its input is all of the output of the part before it, and nothing else.
+  bool has_input = false;    // From a pipe, a file or a here-document.
   bool wraps = false;        // It does nothing but run the deeper parts that follow it, as `env` and `sh -c` do.
   int depth = 0;
 

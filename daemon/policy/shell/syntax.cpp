@@ -8,6 +8,7 @@
 #include <tree_sitter/api.h>
 
 #include "daemon/policy/words.hpp"
+#include "protocol/types/text.hpp"
 
 extern "C" const TSLanguage* tree_sitter_bash();
 
@@ -25,6 +26,7 @@ bool is_plain_gap(std::string_view gap, const Node& parent) {
   const bool in_one_line = is_one_of(parent.type,
                                      "command command_name declaration_command unset_command file_redirect "
                                      "herestring_redirect redirected_statement test_command");
+  if (parent.type == "heredoc_redirect" && trim(gap) == "2>&1") return true;  // See mask_around_heredocs.
   if (gap.starts_with("\\\n\\\n")) return false;
   if (gap == "\\\n") return !in_one_line && parent.type != "heredoc_redirect";
   for (std::size_t at = 0; at < gap.size(); ++at) {
@@ -77,6 +79,18 @@ bool ends_at_delimiter(const Node& heredoc, std::string_view command) {
   return false;
 }
 
+// The grammar trips over `- <<E`, `<<E 2>&1 |` and `<<E; a`. It is shown text of the same length that means as much.
+void mask_around_heredocs(std::string& text) {
+  for (std::size_t at = text.find(" <<"); at != std::string::npos; at = text.find(" <<", at + 1)) {
+    if (at > 1 && text.compare(at - 2, 2, " -") == 0) text[at - 1] = '%';
+    const std::size_t start = text.find_first_not_of("- ", at + 3);
+    const std::size_t end = text.find_first_of(" ;\n", start);
+    if (end == std::string::npos || text[start] == '<') continue;
+    if (text.compare(end, 7, " 2>&1 |") == 0) text.replace(end, 5, 5, ' ');
+    if (text.compare(end, 2, "; ") == 0 && holds_any("'\"", text.substr(end - 1, 1))) text.replace(end, 2, "&&");
+  }
+}
+
 class Converter {
  public:
   Converter(std::string_view command, TSNode root) : command_(command), cursor_(ts_tree_cursor_new(root)) {}
@@ -113,6 +127,7 @@ Syntax parse_bash(std::string_view command) {
   // To bash every byte past ASCII is plain text, while the grammar knows Unicode's spaces.
   std::string ascii(command);
   std::ranges::replace_if(ascii, [](char c) { return (c & 0x80) != 0; }, '%');
+  mask_around_heredocs(ascii);
 
   const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), tree_sitter_bash());

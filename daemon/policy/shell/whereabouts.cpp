@@ -27,8 +27,8 @@ bool Whereabouts::follow(const Part& part) {
   if (!moves && !lends) return part.program() != "popd";
   const auto given = std::ranges::find_if_not(words, &Word::is_option);
   const Word target = given == words.end() ? Word{"~"} : *given;
-  const auto found = files(target);
-  if (target.varies || target.text == "-" || !found) return false;
+  const auto found = target.text == "-" ? former_ : files(target);
+  if (target.varies || (target.text == "-" && former_.empty()) || !found) return false;
 
   std::vector<fs::path> next;
   for (const fs::path& path : *found) {
@@ -36,12 +36,15 @@ bool Whereabouts::follow(const Part& part) {
     if (holds(target.text, "..")) next.push_back(disk::resolve(path.lexically_normal()));
   }
   // A cd that fails leaves the shell where it was.
-  if (!moves || !part.certain || next.empty() || !std::ranges::all_of(next, disk::is_folder)) {
+  if (!moves || !part.certain || target.text == "-" || next.empty() || !std::ranges::all_of(next, disk::is_folder)) {
     next.insert(next.end(), folders_.begin(), folders_.end());
   }
   std::ranges::sort(next);
   next.erase(std::unique(next.begin(), next.end()), next.end());
   if (next.size() > max_folders) return false;
+  for (const fs::path& folder : folders_) {
+    if (moves && part.certain && std::ranges::count(former_, folder) == 0) former_.push_back(folder);
+  }
   folders_ = std::move(next);
   return true;
 }

@@ -22,6 +22,7 @@ class Whereabouts {
 
  private:
   std::vector<fs::path> folders_;
+  std::vector<fs::path> former_;  // Where `cd -` may lead.
   fs::path home_;
 };
 
