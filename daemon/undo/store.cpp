@@ -62,6 +62,7 @@ Store::Access Store::open() {
       "PRAGMA cache_size = -1024");
   storage::migrate(database, schema);
   storage::Database& opened = database_.emplace(std::move(database));
+  locks_ = storage::LastingLocks(opened);
   measure();
   return {std::move(lock), opened};
 }

@@ -9,6 +9,7 @@
 #include "daemon/undo/known_keys.hpp"
 #include "daemon/undo/version.hpp"
 #include "storage/database.hpp"
+#include "storage/locks.hpp"
 
 namespace tenon::undo {
 
@@ -71,6 +72,7 @@ class Store {
   const fs::path path_, marker_;
   std::recursive_mutex mutex_;
   std::optional<storage::Database> database_;
+  storage::LastingLocks locks_;
   std::int64_t used_ = 0;  // An estimate, on the high side.
   std::set<std::int64_t> in_use_;
   std::mutex operation_mutex_;
