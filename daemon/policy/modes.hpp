@@ -21,6 +21,4 @@ std::span<const Mode> modes();
 // Throws BadInput.
 const Mode& mode_named(std::string_view name);
 
-using tenon::is_inside;
-
 }  // namespace tenon::policy
