@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <future>
 
 #include <poll.h>
 #include <unistd.h>
@@ -40,7 +41,7 @@ App::App(const Home& home, const Environment& environment, Preferences preferenc
   if (this->preferences.vi) composer.vi.emplace();
   composer.commands = [this] { return all_commands(*this); };
   session.transcript.columns = size_.columns;
-  session.transcript.note({banner()});
+
   session.on_message = [this](const rpc::Message& message) { hear(message); };
   session.on_questions_void = [this] { questions_.clear(); };
   session.on_turn_end = [this] {
@@ -48,12 +49,32 @@ App::App(const Home& home, const Environment& environment, Preferences preferenc
   };
 }
 
-int App::run(const Editor& first, bool sends_it) {
-  await_background();
-  session.attempt([&] {
-    theme_ = theme_named("auto", home, environment, background_);
-    use_theme(preferences.theme.value_or("auto"));
+void App::start(const std::function<void()>& open_session) {
+  Pipe opening;
+  std::future<void> opened = std::async(std::launch::async, [&] {
+    const Fd closes_at_the_end = std::move(opening.write);
+    open_session();
   });
+  await_background();
+  use_theme(preferences.theme.value_or("auto"));
+  draw_early({Line(), banner()});
+  std::array<pollfd, 2> fds{{{STDIN_FILENO, POLLIN}, {opening.read.get(), POLLIN}}};
+  while (!status_ && ::poll(fds.data(), fds.size(), -1) > 0 && fds[1].revents == 0) {
+    read_keys();
+    if (std::ranges::any_of(keys_, [](const Key& key) { return key.is("ctrl+c"); })) {
+      Terminal::lend([] { std::_Exit(128 + SIGINT); });  // The daemon may never answer.
+    }
+    draw_early({});
+  }
+  try {
+    opened.get();
+  } catch (const std::exception&) {
+    clear();
+    throw;
+  }
+}
+
+int App::run(const Editor& first, bool sends_it) {
   composer.editor = first;
   session.attempt([&] { welcome(*this, sends_it); });
   while (!status_) {

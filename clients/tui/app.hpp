@@ -13,6 +13,8 @@ class App {
  public:
   App(const Home& home, const Environment& environment, Preferences preferences, Session& session);
 
+  // Shows the editor, and what is typed, while `open_session` waits for the daemon on another thread.
+  void start(const std::function<void()>& open_session);
   // Returns the exit status.
   int run(const Editor& first, bool sends_it);
 
@@ -48,7 +50,9 @@ class App {
 
   // drawing.cpp
   void draw();
+  void draw_early(const Lines& finished);
   void clear();
+  Frame editor_frame(Editor& editor, std::string_view placeholder) const;
   Frame frame();
   Line banner() const;
   Line activity_line(std::string_view spinner) const;

@@ -119,14 +119,6 @@ void Composer::offer_files(std::size_t from, const std::string& word) {
   session_.link.ask(method::CompleteFiles{session_.cwd, word.substr(1)}, show, [](const rpc::RpcError&) {});
 }
 
-Frame Composer::view(std::string_view placeholder, Size size) {
-  Frame frame = editor.view(vi && !vi->inserting() ? Line("❮ ", {Ink::link, bold}) : Line("❯ ", {Ink::accent, bold}),
-                            {size.columns, std::max(size.rows / 3, 1)});
-  if (editor.empty()) frame.rows[0].add(placeholder, {Ink::dim});
-  for (Line& row : frame.rows) row.fill = Paper::band;
-  return frame;
-}
-
 Lines Composer::menu(Size size) const {
   std::vector<const Item*> items(offers_.size());
   std::ranges::transform(offers_, items.begin(), [](const Item& item) { return &item; });

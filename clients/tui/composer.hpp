@@ -23,7 +23,6 @@ class Composer {
   // Newest first. They are read from this folder's sessions when they are first needed.
   const std::vector<std::string>& history();
 
-  Frame view(std::string_view placeholder, Size size);
   Lines menu(Size size) const;
 
   Editor editor;

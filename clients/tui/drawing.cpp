@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 
 constexpr int roomy = 32;  // Rows.
 
+constexpr std::string_view invitation = "Ask anything · / commands · @ files";
+
 void send(std::string_view bytes) { std::ignore = write_all(STDOUT_FILENO, bytes); }
 
 std::string_view spinner_at(Clock::time_point time) {
@@ -78,7 +80,29 @@ Line App::activity_line(std::string_view spinner) const {
 
 std::string_view App::placeholder() const {
   if (!questions_.empty()) return "";
-  return session.standing.is_busy() ? "enter steers · tab queues" : "Ask anything · / commands · @ files";
+  return session.standing.is_busy() ? "enter steers · tab queues" : invitation;
+}
+
+Frame App::editor_frame(Editor& editor, std::string_view placeholder) const {
+  const Line lead =
+      composer.vi && !composer.vi->inserting() ? Line("❮ ", {Ink::link, bold}) : Line("❯ ", {Ink::accent, bold});
+  const Frame padding{Lines(size_.rows < roomy ? 0 : 1)};
+  Frame frame{{Line()}};
+  frame.add(padding);
+  frame.add(editor.view(lead, {size_.columns, size_.rows / 3}));
+  if (editor.empty()) frame.rows.back() = clipped(frame.rows.back().add(placeholder, {Ink::dim}), size_.columns);
+  frame.add(padding);
+  for (std::size_t row = 1; row < frame.rows.size(); ++row) frame.rows[row].fill = Paper::band;
+  return frame;
+}
+
+// It reads nothing of the session, and leaves the keys to be taken when that is open.
+void App::draw_early(const Lines& finished) {
+  Editor typed;
+  for (const Key& key : keys_) {
+    if (key.kind == Key::Kind::text || key.kind == Key::Kind::named) typed.press(key);
+  }
+  send(screen_.draw(finished, editor_frame(typed, invitation), size_, theme_));
 }
 
 // From the bottom up, as what is under way gets the rows that are left.
@@ -100,12 +124,9 @@ Frame App::frame() {
   if (panel_) {
     lower.add(panel_->view(size_));
   } else {
-    Frame padding{Lines(size_.rows < roomy ? 0 : 1)};
-    for (Line& row : padding.rows) row.fill = Paper::band;
-    Frame editor = composer.view(placeholder(), size_);
+    Frame editor = editor_frame(composer.editor, placeholder());
     if (is_asked && questions_.front().focused) editor.caret.reset();
-    lower.rows.emplace_back();
-    for (const Frame* part : {&padding, &editor, &padding}) lower.add(*part);
+    lower.add(editor);
     const Lines menu = shows_keys_ ? key_list(size_.columns) : composer.menu(size_);
     const std::string_view hint =
         flash_.empty() && !session.link.is_up() ? "the daemon has stopped" : std::string_view(flash_);

@@ -4,6 +4,16 @@
 
 namespace tenon::tui {
 
+namespace {
+
+// An answer is laid out in columns already, unless it holds a block of code.
+Lines answer_card(std::string_view text, int columns) {
+  if (text.starts_with("```") || text.find("\n```") != std::string_view::npos) return markdown(text, columns);
+  return lines_of(text, {}, "  ");
+}
+
+}  // namespace
+
 Session::Session(const Home& home) : cwd(to_utf8(fs::current_path())), link(home) {
   link.on_message = [this](rpc::Message message) { hear(std::move(message)); };
   link.on_reconnect = [this] { resume(); };
@@ -65,11 +75,16 @@ Session::Settings Session::settings() const {
 
 std::vector<Session::Asked> Session::prompts_of(const std::string& session) {
   std::vector<Asked> all;
-  for (const method::HistoryMessage& message :
-       link.client().call(method::History{session, std::nullopt, 200}).messages) {
-    const Peek update = message.updates.empty() ? Peek() : Peek(message.updates[0]);
-    if (update["sessionUpdate"].text() == "user_message")
-      all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
+  method::History request{session, std::nullopt, 100};
+  // In pages, which keep the memory small. Of other sessions, the last will do.
+  for (int pages = session == id ? 20 : 1; pages > 0; pages = request.before ? pages - 1 : 0) {
+    const auto page = link.client().call(request);
+    request.before = page.before;
+    for (const method::HistoryMessage& message : page.messages) {
+      const Peek update = message.updates.empty() ? Peek() : Peek(message.updates[0]);
+      if (update["sessionUpdate"].text() == "user_message")
+        all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
+    }
   }
   return all;
 }
@@ -85,8 +100,7 @@ void Session::send(method::Prompt prompt, const Link::Failed& failed) {
     answered_ = Peek(result)["messageId"].text();
     joins_queue_ = false;
     Lines lines = prompt_card(text, Detail::folded);
-    const std::string shown = printable(answer.text());
-    for (const std::string_view part : split_lines(shown)) lines.emplace_back("  ").add(part).hanging(4);
+    append(lines, answer_card(printable(answer.text()), transcript.columns));
     transcript.note(std::move(lines));
   };
   link.request(prompt, show_answer, failed);

@@ -59,14 +59,14 @@ int start(const Home& home, const cli::Given& given) {
     plain.run(message);
   } else {
     App app(home, environment, preferences, session);
-    open_session(session, given, earlier);
+    app.start([&] { open_session(session, given, earlier); });
     status = app.run(message, given.has("PROMPT"));
   }
   const std::string id = printable(session.id);
   if (session.standing.is_busy()) {
-    cli::print_error(fmt::format("It runs on. Come back with `tenon attach`, or end it with `tenon stop {}`.\n", id));
+    cli::print_error(fmt::format("\nIt runs on. Come back with `tenon attach`, or end it with `tenon stop {}`.\n", id));
   } else if (!session.standing.title.empty()) {
-    cli::print_error(cli::styled(cli::Style::dim, "To go on: tenon --resume " + id) + '\n');
+    cli::print_error(cli::styled(cli::Style::dim, "\nTo go on: tenon --resume " + id) + '\n');
   }
   return status;
 }

@@ -80,6 +80,20 @@ TEST(Terminal, DeclinesWithANoteAndAnswersAQuestion) {
   EXPECT_FALSE(fs::exists(box.project / "a.txt"));
 }
 
+TEST(Terminal, AsksForTrustAndKeepsAnApprovedPlanInView) {
+  const ScriptedModel model{calls("present_plan", {{"plan", "Split the **parser**."}}), says("Begun.")};
+  const Sandbox box(model, "plan");
+  box.project.write(".tenon/config.json", R"({"mode": "auto"})");
+  Window window(box, {"tenon", "Plan it"});
+  window.wait_for("❯ 1. Trust them");
+  window.type("2");
+  window.wait_for("❯ 1. Yes");
+  window.type("\r");
+  window.wait_for("Begun.");
+  window.wait_for("accept-edits ·");
+  EXPECT_EQ(occurrences(window.everything(), "Split the parser."), 1);
+}
+
 TEST(Terminal, SteersQueuesAndGivesBackWhatAnInterruptWithdraws) {
   const ScriptedModel model{says("Starting.") + holds() + reads("a.txt"), says("Steered.") + holds()};
   const Sandbox box(model);
@@ -101,6 +115,7 @@ TEST(Terminal, RunsCommandsAndChangesOptions) {
   const Sandbox box(model);
   Window window(box);
   send(window, "/goal Ship it");
+  window.wait_for("The goal: Ship it");
   window.type("/hel\r");
   window.wait_for("/compact");
   window.type("\x1b[Z");
@@ -156,7 +171,7 @@ TEST(Terminal, CompletesFilesAndRunsTheUsersCommand) {
   box.project.write("src/notes.txt", "walrus\n");
   Window window(box);
   send(window, "!echo $((6 * 7))");
-  window.wait_for("  42\n");
+  window.wait_for("\n42\n");
   window.type("See @notes");
   window.wait_for("❯ src/notes.txt");
   window.type("\t\r");
@@ -284,6 +299,20 @@ TEST(Terminal, ADumbTerminalGetsOnlyLines) {
   window.type("\x04");
   EXPECT_EQ(window.wait_for_exit(), 0);
   EXPECT_THAT(window.bytes, AllOf(HasSubstr("Done: Write a.txt"), Not(HasSubstr("\x1b"))));
+}
+
+TEST(Terminal, KeepsWhatIsTypedAtOnceAndSaysWhyItCannotStart) {
+  const ScriptedModel model{says("Heard.")};
+  const Sandbox box(model);
+  Window early(box);
+  early.wait_until("raw mode", [&] { return early.is_raw(); });
+  early.type("Quick words\r");
+  early.wait_for("Heard.");
+  EXPECT_THAT(model.request(0).user_texts, Contains("Quick words"));
+  Window wrong(box, {"tenon", "--mode", "reckless"});
+  EXPECT_EQ(wrong.wait_for_exit(), 2);
+  EXPECT_THAT(wrong.screen(), AllOf(HasSubstr("reckless"), Not(HasSubstr("Ask anything"))));
+  expect_modes_restored(wrong.bytes);
 }
 
 TEST(Terminal, AMistypedCommandIsNoPrompt) {

@@ -109,8 +109,8 @@ Lines agenda(const Standing& standing, int most_todos) {
   const std::string goal = summary(standing.goal, 80);
   if (first_open != todos.end()) {
     const auto done = std::ranges::count(todos, TodoStatus::completed, &Todo::status);
-    lines.emplace_back(fmt::format("{}/{} done · {}", done, todos.size(), goal), Style{Ink::dim}, Flow::clip);
-    const std::ptrdiff_t shown = std::min<std::ptrdiff_t>(most_todos, std::ssize(todos));
+    lines.emplace_back(fmt::format("To do: {} of {} done · {}", done, todos.size(), goal), Style{Ink::dim}, Flow::clip);
+    const std::ptrdiff_t shown = std::min<std::ptrdiff_t>(standing.is_busy() ? most_todos : 0, std::ssize(todos));
     const std::ptrdiff_t from =
         std::clamp<std::ptrdiff_t>(first_open - todos.begin() - 1, 0, std::ssize(todos) - shown);
     for (std::ptrdiff_t n = from; n < from + shown; ++n) lines.push_back(todo_line(todos[n]));

@@ -16,6 +16,7 @@ using Models = method::ListModels::Result;
 std::string facts_of(const method::ModelInfo& model) {
   const std::int64_t window = model.context.value_or(model.largest_context.value_or(0));
   std::string facts = window > 0 ? fmt::format("{}k", window / 1'000) : "";
+  if (window >= 1'000'000) facts = fmt::format("{}M", window / 1'000'000);
   if (model.input_price > 0 && model.output_price)
     facts += fmt::format(" · ${:.3g} in, ${:.3g} out", *model.input_price, *model.output_price);
   return facts;

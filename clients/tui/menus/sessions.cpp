@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ctime>
 #include <ranges>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -60,16 +61,18 @@ void search_messages(App& app, const std::weak_ptr<Picker>& weak) {
     const auto picker = weak.lock();
     if (!picker || picker->query() != query) return;
     picker->found.clear();
+    std::set<std::string> listed;
     for (const method::Hit& hit : result.hits) {
+      if (hit.kind == method::HitKind::title || !listed.insert(hit.sessionId).second) continue;
       Line snippet;
       for (std::size_t n = 0; n < hit.snippet.size(); ++n)
-        snippet.add(hit.snippet[n], {n % 2 == 1 ? Ink::warning : Ink::dim});
-      if (hit.kind != method::HitKind::title)
-        picker->found.push_back(
-            {hit.title, "", [&app, hit] { go_to(app, hit.sessionId, hit.title, hit.cwd); }, snippet});
+        snippet.add(n == 0 ? tail(hit.snippet[n], 16) : hit.snippet[n], {n % 2 == 1 ? Ink::warning : Ink::dim});
+
+      picker->found.push_back({hit.title, "", [&app, hit] { go_to(app, hit.sessionId, hit.title, hit.cwd); }, snippet});
     }
   };
-  if (query.size() >= 3) app.session.link.ask(method::Search{query}, show, [](const rpc::RpcError&) {});
+  if (query.size() >= 3)
+    app.session.link.ask(method::Search{.query = query, .limit = 100}, show, [](const rpc::RpcError&) {});
 }
 
 void pick_way_back(App& app, const std::string& message, const std::string& text) {

@@ -32,13 +32,14 @@ void Question::read_permission(Peek params) {
   if (!call.command.empty()) body_ = command_lines(call.command, "");
   if (const std::size_t at = details.find(call.command);
       !call.command.empty() && at != std::string_view::npos && (at == 0 || details[at - 1] == '\n')) {
-    append(body_, lines_of(cli::spelled_out(trim(details.substr(0, at))), {Ink::dim}));
+    append(body_, lines_of(cli::spelled_out(trim(details.substr(0, at))), {Ink::warning}));
     details = details.substr(at + call.command.size());
   }
-  if (call.kind == "switch_mode") {
+  is_plan_ = call.kind == "switch_mode";
+  if (is_plan_) {
     append(body_, markdown(details, 72));
   } else if (!title.ends_with(details)) {
-    append(body_, lines_of(cli::spelled_out(trim(details)), {call.id.empty() ? Ink::plain : Ink::dim}));
+    append(body_, lines_of(cli::spelled_out(trim(details)), {call.id.empty() ? Ink::plain : Ink::warning}));
   }
   append(body_, patch_lines(call, Detail::whole));
   for (const json::value& option : params["options"].items()) {
@@ -64,6 +65,7 @@ void Question::read_inquiry(std::string_view message) {
 }
 
 Lines Question::take_overflow(Size size) {
+  if (is_plan_) return std::exchange(body_, {});
   const std::ptrdiff_t rows = std::ssize(wrap(body_, size.columns - margin));
   if (rows <= std::max<std::ptrdiff_t>(size.rows - std::ssize(choices_) - 10, 2)) return {};
   Lines all{title_line(title_)};

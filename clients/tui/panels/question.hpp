@@ -14,7 +14,7 @@ class Question {
   const json::value& id() const { return id_; }
   const std::string& title() const { return title_; }
 
-  // What is too tall for the card must be seen whole, so it is given once, to be printed above.
+  // A plan, and what is too tall for the card, is given once, to be printed above it.
   Lines take_overflow(Size size);
   Frame view(Size size);
 
@@ -32,6 +32,7 @@ class Question {
 
   json::value id_;
   bool is_inquiry_;
+  bool is_plan_ = false;
   std::string title_;
   Lines body_;
   std::vector<Item> choices_;
