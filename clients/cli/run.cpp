@@ -92,7 +92,7 @@ std::string open_session(Client& client, const RunOptions& options) {
     const method::Meta<method::NewSession::Settings> meta{options.settings};
     return std::string(Peek(client.call(method::NewSession{fs::current_path(), meta}))["sessionId"].text());
   }
-  std::string id = session_meant(client, options.resume);
+  std::string id = options.steer ? session_at_work(client, options.resume) : session_meant(client, options.resume);
   const json::value resumed = client.call(method::ResumeSession{id});
   for (const json::value& option : Peek(resumed)["configOptions"].items()) {
     const std::string_view value = Peek(option)["currentValue"].text();

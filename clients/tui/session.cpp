@@ -75,16 +75,10 @@ Session::Settings Session::settings() const {
 
 std::vector<Session::Asked> Session::prompts_of(const std::string& session) {
   std::vector<Asked> all;
-  method::History request{session, std::nullopt, 100};
-  // In pages, which keep the memory small. Of other sessions, the last will do.
-  for (int pages = session == id ? 20 : 1; pages > 0; pages = request.before ? pages - 1 : 0) {
-    const auto page = link.client().call(request);
-    request.before = page.before;
-    for (const method::HistoryMessage& message : page.messages) {
-      const Peek update = message.updates.empty() ? Peek() : Peek(message.updates[0]);
-      if (update["sessionUpdate"].text() == "user_message")
-        all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
-    }
+  const auto page = link.client().call(method::History{.sessionId = session, .limit = 200, .onlyPrompts = true});
+  for (const method::HistoryMessage& message : page.messages) {
+    const Peek update(message.updates.at(0));
+    all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
   }
   return all;
 }

@@ -202,7 +202,7 @@ TEST(Terminal, LeavesATurnRunningAndComesBackToIt) {
   first.type("\x04");
   EXPECT_EQ(first.wait_for_exit(), 0);
   EXPECT_THAT(first.screen(), HasSubstr("tenon attach"));
-  Window second(box, {"tenon", "--continue"});
+  Window second(box, {"tenon", "attach"});
   second.wait_for("Two");
   model.release();
   second.wait_for("Two and three.");
