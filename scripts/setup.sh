@@ -45,10 +45,16 @@ need_packages() {
     die "That failed. To see why and settle it, run as root: apt-get install ${missing[*]}"
 }
 
-# Puts Node on PATH and installs the locked packages of tests/acp. Debian 12's Node is too old for acpx, so a newer
-# one comes from conda-forge where there is micromamba. Elsewhere the acpx tests say that they were skipped.
+# need_npm FOLDER: installs its locked packages.
+need_npm() {
+  [[ $root/$1/node_modules/.package-lock.json -nt $root/$1/package-lock.json ]] ||
+    (cd "$root/$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+}
+
+# Puts Node on PATH and installs the packages of the clients and tests. Debian 12's Node is too old for acpx, so a
+# newer one comes from conda-forge where there is micromamba. Elsewhere the acpx tests say that they were skipped.
 need_node() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tenon/node22 folder=$root/tests/acp
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tenon/node22
   if have micromamba; then
     if [[ ! -x $prefix/bin/node ]]; then
       say "Installing Node 22 in $prefix"
@@ -56,8 +62,8 @@ need_node() {
     fi
     PATH=$prefix/bin:$PATH
   fi
-  [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
-    (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+  need_npm clients
+  need_npm tests
 }
 
 # configure PRESET [CMAKE_OPTION...]. TENON_WERROR=ON in the environment makes warnings errors.

@@ -56,13 +56,22 @@ tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)
 
-# scripts/test installs Node and the packages of acp/.
+# scripts/test installs Node and the packages of package.json.
 foreach(client acpx sdk)
   add_test(NAME acp_${client} COMMAND node --test ${client}.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/acp)
-  set_tests_properties(acp_${client} PROPERTIES REQUIRED_FILES ${CMAKE_CURRENT_SOURCE_DIR}/acp/node_modules/acpx)
+  set_tests_properties(acp_${client} PROPERTIES REQUIRED_FILES ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/acpx)
 endforeach()
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+
+# A suite for each file of web/. They are run without --test, which would turn the status of a skip into a failure.
+file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.js)
+foreach(file ${web_tests})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME web_${name} COMMAND node ${file})
+  set_tests_properties(web_${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                                              ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
 
 # Skipped unless `scripts/test --full` has supplied a model. It wants every core.
 add_test(NAME real_local_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local/real)

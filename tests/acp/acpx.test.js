@@ -10,7 +10,7 @@ const [major, minor] = process.versions.node.split(".").map(Number);
 const skip = (major < 22 || (major === 22 && minor < 13)) && "acpx needs Node 22.13 or newer";
 
 function acpx({ agent, cwd, env }, ...args) {
-  const cli = join(here, "node_modules/acpx/dist/cli.js");
+  const cli = join(here, "../node_modules/acpx/dist/cli.js");
   const command = agent.map((word) => JSON.stringify(word)).join(" ");
   const options = ["--agent", command, "--cwd", cwd, "--timeout", "60", "--ttl", "1"];
   const run = spawnSync(process.execPath, [cli, ...options, ...args], { env, encoding: "utf8" });

@@ -1,18 +1,13 @@
-// A home and a project for the real programs, with the scripted model and nothing from the tests' environment.
+// A sandbox whose agent is `tenon acp`, with every frame recorded.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
+import { sandbox as plainSandbox, tenon } from "../support/js/sandbox.js";
 import { Schema } from "./schema.js";
 
 export const here = dirname(fileURLToPath(import.meta.url));
-const build = process.env.TENON_BUILD ?? join(here, "../../build/release");
-const tenon = join(build, "bin/tenon");
 
 // One turn that uses every kind of tool. It changes a.txt, with two approvals.
 export const fullTurn = [
@@ -25,41 +20,11 @@ export const fullTurn = [
 ];
 
 export async function sandbox(t, script) {
-  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tenon-")));
-  const cwd = join(root, "project");
-  const log = join(root, "frames.jsonl");
-  fs.mkdirSync(cwd);
-  fs.writeFileSync(join(cwd, "a.txt"), "old\n");
-  fs.writeFileSync(join(root, "script.json"), JSON.stringify(script));
-
-  const model = spawn(join(build, "tests/scripted-model"), [join(root, "script.json")], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  const [url] = await once(createInterface({ input: model.stdout }), "line");
-  const env = {
-    PATH: process.env.PATH,
-    HOME: root,
-    TENON_HOME: join(root, "home"),
-    TENON_LOCAL_PORTS: "off",
-    ANTHROPIC_BASE_URL: url,
-    ANTHROPIC_API_KEY: "made-up-key",
-  };
-  const stopDaemon = () => execFileSync(tenon, ["daemon", "stop"], { env, stdio: "pipe" });
-
-  t.after(async () => {
-    stopDaemon();
-    model.stdin.end();
-    const [status] = await once(model, "close");
-    fs.rmSync(root, { recursive: true });
-    assert.equal(status, 0, "the model rejected a request");
-  });
-
+  const box = await plainSandbox(t, script);
+  const log = join(box.root, "frames.jsonl");
   return {
-    cwd,
-    env,
-    stopDaemon,
+    ...box,
     agent: [process.execPath, join(here, "tap.js"), log, tenon, "acp"],
-    read: (name) => fs.readFileSync(join(cwd, name), "utf8"),
 
     // Every frame so far must be valid, and these methods and kinds of update must be among them.
     checkFrames(version, expected) {

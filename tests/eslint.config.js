@@ -1,0 +1,16 @@
+// For all JavaScript and TypeScript. Run from the repository's root.
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default typescript.config(
+  { ignores: ["build", "**/dist"] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ["tests/{web,vscode,bench}/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["clients/**/*.{ts,tsx}"],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+);

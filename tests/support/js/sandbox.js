@@ -1,0 +1,70 @@
+// A home and a project for the real programs, with the scripted model and nothing from the tests' environment.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+export const repository = fileURLToPath(new URL("../../..", import.meta.url));
+export const build = process.env.TENON_BUILD ?? join(repository, "build/release");
+export const tenon = join(build, "bin/tenon");
+
+export async function firstLine(child) {
+  for await (const line of createInterface({ input: child.stdout })) return line;
+  throw new Error(`${child.spawnfile} ended without a word`);
+}
+
+// `t` needs only `after`. The script's format is in tests/support/model/main.cpp.
+export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tenon-")));
+  const cwd = join(root, "project");
+  const write = (name, text) => {
+    fs.mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    fs.writeFileSync(join(cwd, name), text);
+  };
+  fs.mkdirSync(cwd);
+  for (const [name, text] of Object.entries(files)) write(name, text);
+  fs.writeFileSync(join(root, "script.json"), JSON.stringify(script));
+
+  const model = spawn(join(build, "tests/scripted-model"), [join(root, "script.json")], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: root,
+    TENON_HOME: join(root, "home"),
+    TENON_LOCAL_PORTS: "off",
+    ANTHROPIC_BASE_URL: await firstLine(model),
+    ANTHROPIC_API_KEY: "made-up-key",
+  };
+  const run = (...args) => execFileSync(tenon, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+  const stopDaemon = () => run("daemon", "stop");
+  const cleanUps = [];
+
+  t.after(async () => {
+    try {
+      for (const cleanUp of cleanUps.reverse()) await cleanUp();
+    } finally {
+      stopDaemon();
+      model.stdin.end();
+    }
+    const [status] = await once(model, "close");
+    fs.rmSync(root, { recursive: true, maxRetries: 5 });
+    assert.equal(status, 0, "the model rejected a request");
+  });
+
+  return {
+    root,
+    cwd,
+    env,
+    run,
+    stopDaemon,
+    write,
+    read: (name) => fs.readFileSync(join(cwd, name), "utf8"),
+    // For whatever would start the daemon again: these run before it is stopped, the last one first.
+    defer: (cleanUp) => cleanUps.push(cleanUp),
+  };
+}
