@@ -47,6 +47,10 @@ target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
 
+add_custom_target(typescript_printer ALL DEPENDS print_typescript)
+add_test(NAME typescript_is_current COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:print_typescript>
+                                            ${PROJECT_SOURCE_DIR}/clients/web/src/protocol.ts)
+
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 
 tenon_tests(e2e tenon_test_harness tenon_storage lib::stb)

@@ -52,5 +52,6 @@ Commands session_commands();
 Commands settings_commands();
 Commands undo_commands();
 Commands usage_commands();
+Commands web_commands();
 
 }  // namespace tenon::cli

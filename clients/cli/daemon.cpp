@@ -58,7 +58,11 @@ int doctor(const Home& home, const Given& /*given*/) {
     Client client = Client::open(home);
     const auto status = client.call(method::DaemonStatus{});
     const bool same = status.version == version();
-    checks.push_back({"daemon", same, describe(status) + (same ? "" : is_newer(version(), status.version) ? "; it hands over to this version once no command runs" : "; upgrade this tenon")});
+    checks.push_back({"daemon", same,
+                      describe(status) + (same ? ""
+                                          : is_newer(version(), status.version)
+                                              ? "; it hands over to this version once no command runs"
+                                              : "; upgrade this tenon")});
     for (method::Check& check : client.call(method::Doctor{fs::current_path()}).checks)
       checks.push_back(std::move(check));
   } catch (const Error& error) {

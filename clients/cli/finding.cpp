@@ -21,7 +21,9 @@ std::string session_meant(Client& client, const std::optional<std::string>& name
     if (session.title) found = session.sessionId;
     return found.empty();
   });
-  if (found.empty()) throw Error("there is no session in " + fs::current_path().string() + ". If the folder was renamed, run `tenon move` in it.");
+  if (found.empty())
+    throw Error("there is no session in " + fs::current_path().string() +
+                ". If the folder was renamed, run `tenon move` in it.");
   return found;
 }
 
@@ -35,7 +37,8 @@ std::string session_at_work(Client& client, const std::optional<std::string>& na
   std::erase_if(found, std::not_fn(is_at_work));
   if (found.size() <= 1) return found.empty() ? session_meant(client, std::nullopt) : found[0].sessionId;
   std::string problem = "several sessions are at work in this folder; name one:";
-  for (const method::SessionInfo& session : found) problem += "\n  " + session.sessionId + "  " + session.title.value_or("");
+  for (const method::SessionInfo& session : found)
+    problem += "\n  " + session.sessionId + "  " + session.title.value_or("");
   throw BadInput(problem);
 }
 

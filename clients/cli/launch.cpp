@@ -30,7 +30,8 @@ int spawn_daemon(const std::string& program, const Home& home, int errors) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);  // The mask is empty.
-  return posix_spawn(nullptr, program.c_str(), &files, &attributes, c_strings(arguments).data(), c_strings(variables).data());
+  return posix_spawn(nullptr, program.c_str(), &files, &attributes, c_strings(arguments).data(),
+                     c_strings(variables).data());
 }
 
 // Returns what the daemon said before it was ready or gone.

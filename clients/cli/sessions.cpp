@@ -63,7 +63,7 @@ class LiveList {
     for (const SessionInfo& session : newest | std::views::reverse) update(session);
     for (;;) {
       while (const std::optional<rpc::Message> message = client_.next()) {
-        if (message->method == method::session_changed) update(from_json<SessionInfo>(message->body));
+        if (message->method == method::SessionChanged::name) update(from_json<SessionInfo>(message->body));
         if (message->method == method::SessionDeleted::name) drop(Peek(message->body)["sessionId"].text());
       }
       if (draws_) draw();

@@ -23,10 +23,14 @@ net::Task<std::optional<std::string>> Brakes::check(const std::vector<Outcome>& 
   std::optional<std::string> why = limit_reached();
   if (!why && finding && finding->pauses) why = finding->summary;
   if (!why && refills_ >= max_refills) {
-    why = fmt::format("The window has filled up again straight after each of {} compactions. The task may need a model with a larger one.", refills_);
+    why = fmt::format(
+        "The window has filled up again straight after each of {} compactions. The task may need a model with a larger "
+        "one.",
+        refills_);
   }
   if (!why) {
-    if (finding) session_.inform(Note{"runaway", finding->summary + " Do something else, or stop and say what blocks you."});
+    if (finding)
+      session_.inform(Note{"runaway", finding->summary + " Do something else, or stop and say what blocks you."});
     co_return std::nullopt;
   }
   co_return co_await pause(*why);
@@ -74,7 +78,8 @@ net::Task<bool> Brakes::goes_on(const std::string& why) {
   if (answer.choice == "hint") {
     session_.inform(Note{"runaway", why + " The user wants you to try another way." + words});
   } else if (answer.choice == "skip") {
-    session_.inform(Note{"runaway", why + " The user wants you to skip this, do the rest, and say what you skipped." + words});
+    session_.inform(
+        Note{"runaway", why + " The user wants you to skip this, do the rest, and say what you skipped." + words});
   } else if (!words.empty()) {
     session_.inform(Note{"runaway", why + " The user was asked whether to go on." + words});
   }

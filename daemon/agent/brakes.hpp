@@ -11,7 +11,10 @@ namespace tenon::agent {
 class Brakes {
  public:
   Brakes(session::Session& session, const config::Config& config, bool unattended)
-      : session_(session), limits_(config.limits.value_or(config::Limits{})), unattended_(unattended), pace_(session.prompts.pace()) {}
+      : session_(session),
+        limits_(config.limits.value_or(config::Limits{})),
+        unattended_(unattended),
+        pace_(session.prompts.pace()) {}
 
   void count_compaction();
   void count_steer() { runaways_.forgive(); }

@@ -13,8 +13,7 @@ bool only_reads(const tools::Call& call) {
 
 }  // namespace
 
-net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall>& calls,
-                                        CallRules rules) {
+net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall>& calls, CallRules rules) {
   const std::stop_token stop = session.prompts.stop_token();
   std::vector<tools::Call> prepared;
   prepared.reserve(calls.size());
@@ -45,7 +44,8 @@ net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall
     for (ToolResult& result : results) {
       for (const SeenFile& file : result.seen) acted.folders.insert(fs::path(file.path).parent_path());
       const std::size_t n = acted.outcomes.size();
-      acted.outcomes.push_back(outcome_of(calls[n], prepared[n].intent, result, std::chrono::steady_clock::now() - began));
+      acted.outcomes.push_back(
+          outcome_of(calls[n], prepared[n].intent, result, std::chrono::steady_clock::now() - began));
       session.append(std::move(result));
     }
   }

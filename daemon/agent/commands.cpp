@@ -20,7 +20,8 @@ bool is_near(std::string_view typed, std::string_view name) {
   const bool is_long = typed.size() >= 5;
   for (; !typed.empty() && name.starts_with(typed.front()); typed.remove_prefix(1)) name.remove_prefix(1);
   for (; !typed.empty() && name.ends_with(typed.back()); typed.remove_suffix(1)) name.remove_suffix(1);
-  return is_long && (std::max(typed.size(), name.size()) == 1 || (typed.size() == 2 && std::ranges::is_permutation(typed, name)));
+  return is_long &&
+         (std::max(typed.size(), name.size()) == 1 || (typed.size() == 2 && std::ranges::is_permutation(typed, name)));
 }
 
 }  // namespace
@@ -47,7 +48,8 @@ Invoked command_in(const UserMessage& message) {
   std::string_view text = trim(whole);
   if (!text.starts_with('/')) return {};
   const std::string word = lowercase(take_word(text));
-  if (const auto found = commands().find(word.substr(1)); found != commands().end()) return {&found->second, std::string(text)};
+  if (const auto found = commands().find(word.substr(1)); found != commands().end())
+    return {&found->second, std::string(text)};
 
   std::error_code ignored;
   const bool is_name = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", 1) == std::string::npos;

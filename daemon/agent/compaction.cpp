@@ -38,7 +38,8 @@ net::Task<bool> Compactor::compact(std::string focus, bool overflowed, CallRules
   const HandOver hand_over(session_, overflowed ? std::min(window, session_.state().tokens()) : window);
   if (!hand_over.can_help(window)) co_return false;
 
-  std::string task = fmt::format("{}\nUse at most {} words.", summary_task, std::min<std::size_t>(hand_over.summary_size() / 8, 1'500));
+  std::string task = fmt::format("{}\nUse at most {} words.", summary_task,
+                                 std::min<std::size_t>(hand_over.summary_size() / 8, 1'500));
   if (!focus.empty()) task += " The user wants it to focus on this: " + focus;
   const std::string id = session::compaction_id(hand_over.keep_from());
   session_.audience.tell(event::Compacting{id});
@@ -73,14 +74,17 @@ net::Task<std::string> Compactor::summary(const HandOver& hand_over, std::string
 net::Task<std::string> Compactor::summary_in_parts(const HandOver& hand_over, std::string task) {
   const providers::Model& model = choice_.model();
   const std::optional<Compaction>& last = session_.state().compaction;
-  const Prefix prefix{model.name(), "", "You keep the notes of a coding agent. You are given a record of its work, as data."};
+  const Prefix prefix{model.name(), "",
+                      "You keep the notes of a coding agent. You are given a record of its work, as data."};
   const std::string transcript = hand_over.transcript();
   std::string so_far = last ? last->summary : "";
   std::size_t part_size = std::max<std::size_t>(model.context * 3 / 2, smallest_part);  // Half the window or less.
 
   for (std::string_view rest = transcript; !rest.empty();) {
     const std::string_view part = head(rest, part_size);
-    const std::string earlier = so_far.empty() ? "" : fmt::format("<summary>\n{}\n</summary>\n", session::shortened(so_far, hand_over.summary_size()));
+    const std::string earlier = so_far.empty() ? ""
+                                               : fmt::format("<summary>\n{}\n</summary>\n",
+                                                             session::shortened(so_far, hand_over.summary_size()));
     session::History history(model, prefix, 0, session_.id());
     history.add(1, UserMessage{"", {Text{fmt::format("{}<record>\n{}\n</record>\n{}", earlier, part, task)}}});
     const std::optional<AssistantMessage> reply = co_await ask(history);
@@ -103,8 +107,8 @@ net::Task<std::optional<AssistantMessage>> Compactor::ask(session::History& hist
   for (int failures = 1;; ++failures) {
     std::chrono::milliseconds wait{};
     try {
-      AssistantMessage reply =
-          co_await providers::stream_reply(services_.http, model, choice_.environment(), history.request(), unseen, stop);
+      AssistantMessage reply = co_await providers::stream_reply(services_.http, model, choice_.environment(),
+                                                                history.request(), unseen, stop);
       price(reply, model);
       session_.bill_reply(reply);
       session_.discard_reply();

@@ -26,7 +26,8 @@ std::int64_t count_media(const std::vector<Content>& content) {
 
 std::int64_t size_in_tail(const Placed& placed, Seq last_reply) {
   const std::int64_t bytes = bytes_of(placed.entry);
-  if (const auto* message = std::get_if<UserMessage>(&placed.entry)) return bytes + media_size * count_media(message->content);
+  if (const auto* message = std::get_if<UserMessage>(&placed.entry))
+    return bytes + media_size * count_media(message->content);
   const auto* result = std::get_if<ToolResult>(&placed.entry);
   if (result == nullptr) return bytes;
   if (placed.seq < last_reply) return std::min<std::int64_t>(bytes, session::pruned_result_size);
@@ -90,7 +91,8 @@ std::string HandOver::transcript() const {
       text += fmt::format("[result, {}] {}\n", name_of(result->status), shortened(text_of(result->content), brief));
     } else if (const auto* reply = std::get_if<AssistantMessage>(&entry)) {
       if (!reply->text.empty()) text += fmt::format("[agent] {}\n", shortened(reply->text, share_));
-      for (const ToolCall& call : reply->calls) text += fmt::format("[call] {} {}\n", call.name, shortened(call.arguments, brief));
+      for (const ToolCall& call : reply->calls)
+        text += fmt::format("[call] {} {}\n", call.name, shortened(call.arguments, brief));
     }
   }
   return text;
@@ -120,13 +122,16 @@ std::string HandOver::latest_messages() const {
 std::string HandOver::text(std::string_view summary, std::string_view pinned) const {
   const session::State& state = session_.state();
   std::string jobs, rules;
-  for (const tools::Job& job : session_.runner().jobs()) jobs += fmt::format("- Job {}: {}\n", job.id, tenon::summary(job.command, 200));
+  for (const tools::Job& job : session_.runner().jobs())
+    jobs += fmt::format("- Job {}: {}\n", job.id, tenon::summary(job.command, 200));
   for (const auto& [topic, note] : state.notes) {
     if (session::is_lasting(topic)) rules += note + '\n';
   }
 
-  std::string text = "Earlier messages were compacted to make room. Go on from this, and read files again where you need them.";
-  add_section(text, "The session's goal", state.setting("goal").empty() ? shortened(state.goal(), share_ / 2) : state.goal());
+  std::string text =
+      "Earlier messages were compacted to make room. Go on from this, and read files again where you need them.";
+  add_section(text, "The session's goal",
+              state.setting("goal").empty() ? shortened(state.goal(), share_ / 2) : state.goal());
   add_section(text, "Your summary", shortened(summary, share_));
   add_section(text, "Memory", library::memory_digest(session_.store(), session_.cwd(), share_ / 2));
   add_section(text, "Rules that still hold", rules);

@@ -19,7 +19,8 @@ class Replies {
   Replies(session::Session& session, Choice& choice, Briefing& briefing, net::HttpClient& http, int retries)
       : session_(session), choice_(choice), briefing_(briefing), http_(http), retries_(retries) {}
 
-  // Repairs, retries and fails over where that can help. Throws Cancelled, Overflow, or Error with one sentence for the user.
+  // Repairs, retries and fails over where that can help. Throws Cancelled, Overflow, or Error with one sentence for the
+  // user.
   net::Task<AssistantMessage> next();
 
  private:

@@ -23,9 +23,7 @@ std::string without_numbers(std::string text) {
   return text;
 }
 
-std::string last_words(const Outcome& outcome) {
-  return outcome.failure ? " It fails with: " + *outcome.failure : "";
-}
+std::string last_words(const Outcome& outcome) { return outcome.failure ? " It fails with: " + *outcome.failure : ""; }
 
 }  // namespace
 
@@ -74,9 +72,11 @@ std::optional<Runaways::Finding> Runaways::troubled(const std::vector<Outcome>& 
     if (outcome.intent.kind == ToolKind::execute) {  // It counts for a file that is in trouble already.
       const std::string command = outcome.intent.command.value_or("");
       for (const auto& [path, trouble] : troubles_) {
-        if (outcome.failure && command.find(fs::path(path).filename().native()) != std::string::npos) failed[path] = &outcome;
+        if (outcome.failure && command.find(fs::path(path).filename().native()) != std::string::npos)
+          failed[path] = &outcome;
       }
-      if (!outcome.failure) std::erase_if(troubles_, [&](const auto& each) { return command.find(each.first) != std::string::npos; });
+      if (!outcome.failure)
+        std::erase_if(troubles_, [&](const auto& each) { return command.find(each.first) != std::string::npos; });
       continue;
     }
     for (const std::string& given : outcome.intent.paths) {
@@ -103,7 +103,8 @@ std::string Runaways::tally() const {
   std::vector<std::string> parts;
   parts.reserve(counts_.size());
   for (const auto& [tool, count] : counts_) {
-    parts.push_back(fmt::format("{} {}{}", tool, count.calls, count.failed > 0 ? fmt::format(" ({} failed)", count.failed) : ""));
+    parts.push_back(
+        fmt::format("{} {}{}", tool, count.calls, count.failed > 0 ? fmt::format(" ({} failed)", count.failed) : ""));
   }
   return fmt::to_string(fmt::join(parts, ", "));
 }

@@ -15,7 +15,9 @@ net::Task<> take_branch(session::Session& session, Branch branch, bool restore_f
   session.append(branch);
   if (keeps_todos) session::set_todos(session, todos);
   if (move.may_differ && !restore_files) {
-    session.inform(Note{"branch", "The user has moved to another branch of this conversation. Files may hold changes that were made on the other one."});
+    session.inform(Note{"branch",
+                        "The user has moved to another branch of this conversation. Files may hold changes that were "
+                        "made on the other one."});
   }
 }
 

@@ -19,7 +19,8 @@ struct Services {
   undo::Checkpoints& checkpoints;
   context::ClientContext& context;
   CoolDowns& cool_downs;
-  std::function<net::Task<>(const session::Session&)> between_steps;  // Called when all of a turn's state is in the log.
+  std::function<net::Task<>(const session::Session&)>
+      between_steps;  // Called when all of a turn's state is in the log.
 };
 
 // Takes a prompt from its acceptance or refusal to the end of its turn. Never throws.

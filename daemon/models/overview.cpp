@@ -121,6 +121,7 @@ Task<method::ListModels::Result> list_models(Models& models, method::ListModels 
   if (only_local) co_return result;
   for (Offer& offer : co_await models.survey(named, caller)) {
     if (offer.problem) result.problems.push_back(*offer.problem);
+    if (!offer.problem) result.addresses[offer.provider] = offer.address;
     const std::size_t favourites = put_in_order(offer, usual, suggested);
     if (!request.all && !request.provider && offer.models.size() > short_list) {
       const std::size_t shown = favourites > 0 ? favourites : short_list;

@@ -9,7 +9,8 @@
 
 namespace tenon::server {
 
-DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade, std::function<void()> stop)
+DaemonMethods::DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade,
+                             std::function<void()> stop)
     : home_(home), sessions_(sessions), upgrade_(upgrade), stop_(std::move(stop)) {
   router.bind(*this, &DaemonMethods::hello, Router::Needs::nothing);
   router.bind(*this, &DaemonMethods::initialize, Router::Needs::nothing);

@@ -11,7 +11,8 @@ class Upgrade;
 // The methods about a connection or the daemon as a whole.
 class DaemonMethods {
  public:
-  DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade, std::function<void()> stop);
+  DaemonMethods(Router& router, const Home& home, session::Sessions& sessions, Upgrade* upgrade,
+                std::function<void()> stop);
 
  private:
   void hello(Peer& peer, const method::Hello& params, const Reply& reply);

@@ -15,7 +15,8 @@ namespace {
 // A notification's body is markup, and notify-send reads backslash escapes in it.
 std::string escaped(std::string_view text) {
   std::string out;
-  for (const char c : text) out += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '\\' ? "\\\\" : std::string(1, c);
+  for (const char c : text)
+    out += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '\\' ? "\\\\" : std::string(1, c);
   return out;
 }
 

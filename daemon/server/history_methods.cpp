@@ -22,7 +22,8 @@ void history(const Parts& parts, Peer& peer, const method::History& params, cons
   std::vector<json::value> later;  // What follows the message that comes next.
   const auto add = [&](Seq seq, const Entry& entry) {
     if (params.onlyPrompts && !std::holds_alternative<UserMessage>(entry)) return true;
-    const bool is_message = std::holds_alternative<UserMessage>(entry) || std::holds_alternative<AssistantMessage>(entry) ||
+    const bool is_message = std::holds_alternative<UserMessage>(entry) ||
+                            std::holds_alternative<AssistantMessage>(entry) ||
                             std::holds_alternative<Compaction>(entry);
     const auto* failed = std::get_if<AssistantMessage>(&entry);
     if (failed != nullptr && failed->text.empty() && failed->reasoning.empty() && failed->calls.empty()) return true;

@@ -47,7 +47,8 @@ method::SessionInfo session_info(const storage::SessionRow& row, const session::
   const bool works = activity != event::Activity::idle;
   method::SessionStatus status{row.outcome, 0, row.last_line};
   if (works) status.state = activity == event::Activity::running ? "running" : "needs_you";
-  if (row.started > 0) status.seconds = std::max<std::int64_t>((works ? storage::now() : row.updated) - row.started, 0) / second;
+  if (row.started > 0)
+    status.seconds = std::max<std::int64_t>((works ? storage::now() : row.updated) - row.started, 0) / second;
   return {row.id, row.cwd, row.title.empty() ? std::nullopt : std::optional(row.title),
           fmt::format("{:%FT%TZ}", fmt::gmtime(row.updated / second)), method::Meta<method::SessionStatus>{status}};
 }

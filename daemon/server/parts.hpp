@@ -33,6 +33,7 @@ struct Parts {
 };
 
 void add_context_methods(Router& router, const Parts& parts);
+void add_file_methods(Router& router, const Parts& parts);
 void add_history_methods(Router& router, const Parts& parts);
 void add_job_methods(Router& router, const Parts& parts);
 void add_library_methods(Router& router, const Parts& parts);

@@ -56,8 +56,10 @@ class Peer final : public session::Client, public std::enable_shared_from_this<P
   bool began = false;  // It has made a request other than `initialize`.
   std::shared_ptr<const session::Origin> origin;
   std::map<std::string, std::function<void()>> cancellers;  // Of its open requests, by their id as JSON.
-  std::map<std::string, OpenPrompt> prompts;  // Those of them that are prompts.
-  bool watches = false;  // It hears of changes to every session.
+  std::map<std::string, OpenPrompt> prompts;                // Those of them that are prompts.
+  bool watches = false;                                     // It hears of changes to every session.
+  std::shared_ptr<void> listener;  // For the web, which lasts as long as the client that asked for it.
+  std::string page_folder;         // Set if it came through one.
 
  private:
   const Router& router_;

@@ -15,6 +15,7 @@
 #include "daemon/server/model_methods.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/server/upgrade.hpp"
+#include "daemon/server/web_methods.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/net/http.hpp"
 #include "protocol/rpc/local_socket.hpp"
@@ -33,9 +34,10 @@ class Server {
  public:
   Server(const Home& home, Fd lock, Lifetime lifetime, Fd listener)
       : home_(home), lock_(std::move(lock)), lifetime_(lifetime), store_(home.store()) {
-    for (const auto add : {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods,
-                           add_session_commands, add_job_methods, add_permission_methods, add_settings_methods,
-                           add_undo_methods, add_context_methods, add_library_methods, add_memory_methods}) {
+    for (const auto add :
+         {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
+          add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
+          add_library_methods, add_memory_methods, add_file_methods}) {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
@@ -85,7 +87,8 @@ class Server {
   }
 
   Connection& admit(Fd socket) {
-    const auto connection = std::make_shared<Connection>(Local::socket(net::loop(), Local(), socket.release()), router_);
+    const auto connection =
+        std::make_shared<Connection>(Local::socket(net::loop(), Local(), socket.release()), router_);
     connections_.insert(connection);
     idle_.request_stop();
     net::spawn(serve(connection));
@@ -103,7 +106,7 @@ class Server {
     desktop_.after_change(session);
     for (const auto& connection : connections_) {
       if (!connection->peer().watches) continue;
-      connection->send(rpc::notification(method::session_changed, to_json(session_info(session.row(), &session))));
+      connection->send(rpc::notification(method::SessionChanged::name, to_json(session_info(session.row(), &session))));
     }
   }
 
@@ -129,7 +132,8 @@ class Server {
 
   Task<> exit_when_idle(std::stop_token used) try {
     co_await net::sleep(1s, used);
-    const int seconds = co_await net::offload([home = home_] { return config_or_defaults(home, "/").idle_seconds; }, used);
+    const int seconds =
+        co_await net::offload([home = home_] { return config_or_defaults(home, "/").idle_seconds; }, used);
     if (seconds <= 0) co_return;
     co_await net::sleep(std::chrono::seconds(seconds - 1), used);
     // Whoever has connected by the time that the socket has no name must still be served.
@@ -171,16 +175,22 @@ class Server {
   undo::Checkpoints checkpoints_{home_, sessions_};
   context::ClientContext context_;
   agent::CoolDowns cool_downs_;
-  agent::Agent agent_{sessions_, {home_, models_, http_, checkpoints_, context_, cool_downs_, [this](const session::Session& session) { return upgrade_.park(session); }}};
+  agent::Agent agent_{sessions_,
+                      {home_, models_, http_, checkpoints_, context_, cool_downs_,
+                       [this](const session::Session& session) { return upgrade_.park(session); }}};
   const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
   Router router_;
   Connections connections_;
-  Upgrade upgrade_{parts_, connections_, [this] { return Succession{lock_.get(), acceptor_.native_handle(), lifetime_ == Lifetime::until_idle}; }};
+  Upgrade upgrade_{parts_, connections_, [this] {
+                     return Succession{lock_.get(), acceptor_.native_handle(), lifetime_ == Lifetime::until_idle};
+                   }};
   Desktop desktop_{home_};
   AccountMethods account_methods_{router_, home_};
-  DaemonMethods daemon_methods_{router_, home_, sessions_, lifetime_ == Lifetime::with_stdio ? nullptr : &upgrade_, [this] { stop(); }};
+  DaemonMethods daemon_methods_{router_, home_, sessions_, lifetime_ == Lifetime::with_stdio ? nullptr : &upgrade_,
+                                [this] { stop(); }};
   Doctor doctor_{router_, home_, models_};
   ModelMethods model_methods_{router_, home_, models_, http_};
+  WebMethods web_methods_{router_, [this](Fd socket) -> Peer& { return admit(std::move(socket)).peer(); }};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
   std::stop_source idle_;
@@ -207,7 +217,8 @@ void serve(const Home& home, Fd lock, Lifetime lifetime, const std::function<voi
 
 void succeed(const Home& home, Fd state) {
   ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-  const auto succession = from_json<Succession>(parse_json(read_all(state.get(), "the daemon's state", std::size_t{1} << 32)));
+  const auto succession =
+      from_json<Succession>(parse_json(read_all(state.get(), "the daemon's state", std::size_t{1} << 32)));
   state.close();
   Server server(home, Fd(succession.lock), succession.on_demand ? Lifetime::until_idle : Lifetime::until_stopped,
                 Fd(succession.listener));

@@ -62,7 +62,8 @@ std::string help(const Parts& /*parts*/, const Invocation& /*call*/) {
 std::string context(const Parts& /*parts*/, const Invocation& call) {
   const auto sizes = session::sizes_of(*call.session);
   if (sizes.size == 0) return "Nothing has been sent to a model yet.";
-  std::string text = fmt::format("About {} of {} tokens are in use ({}%).\n\n", sizes.used, sizes.size, 100 * sizes.used / sizes.size);
+  std::string text =
+      fmt::format("About {} of {} tokens are in use ({}%).\n\n", sizes.used, sizes.size, 100 * sizes.used / sizes.size);
   for (const auto& [name, tokens] : sizes.parts) text += fmt::format("- {}: {}\n", summary(name, 60), tokens);
   return text;
 }
@@ -130,7 +131,8 @@ std::string messages(const Parts& /*parts*/, const Invocation& call) {
   session.store().read_line_backwards(session.id(), session.state().last + 1, [&](Seq /*seq*/, const Entry& entry) {
     const std::string id(session::id_of(entry));
     const auto* reply = std::get_if<AssistantMessage>(&entry);
-    const std::string line = reply != nullptr && !trim(reply->text).empty() ? summary(reply->text, 160) : session::last_line_of(entry);
+    const std::string line =
+        reply != nullptr && !trim(reply->text).empty() ? summary(reply->text, 160) : session::last_line_of(entry);
     if (id.empty() || (reply != nullptr && line.empty())) return true;
     text.insert(0, fmt::format("- `{}` {}{}: {}\n", id.substr(0, short_id), reply != nullptr ? "agent" : "you",
                                session.state().omitted.contains(id) ? " (left out)" : "", line));
@@ -165,7 +167,10 @@ std::string branches(const Parts& /*parts*/, const Invocation& call) {
     hidden += branch.deleted && verb != "all" ? 1 : 0;
     if (branch.deleted && verb != "all") continue;
     text += fmt::format("- {}{}{}: {} ({} messages)\n", branch.id, branch.name.empty() ? "" : " " + branch.name,
-                        branch.current ? " (current)" : branch.deleted ? " (deleted)" : "", branch.firstLine, branch.messages);
+                        branch.current   ? " (current)"
+                        : branch.deleted ? " (deleted)"
+                                         : "",
+                        branch.firstLine, branch.messages);
   }
   return hidden == 0 ? text : fmt::format("{}\n`/branches all` also lists the {} deleted.", text, hidden);
 }
@@ -186,7 +191,9 @@ std::string fork(const Parts& parts, const Invocation& call) {
 
 void compact(Prompt& prompt, std::string_view focus) { prompt.compacts = focus; }
 
-void init(Prompt& prompt, std::string_view wishes) { replace_text(prompt, trim(fmt::format("{}\n{}", init_prompt, wishes))); }
+void init(Prompt& prompt, std::string_view wishes) {
+  replace_text(prompt, trim(fmt::format("{}\n{}", init_prompt, wishes)));
+}
 
 void retry(Prompt& prompt, std::string_view argument) {
   prompt.restore_files = take_files_flag(argument);
@@ -198,20 +205,24 @@ void edit(Prompt& prompt, std::string_view argument) {
   std::string_view id = take_word(argument);
   prompt.restore_files = id == "--files";
   if (prompt.restore_files) id = take_word(argument);
-  if (argument.empty()) throw BadInput("expected a message's id, or \"last\", and its new text; /messages lists the ids");
+  if (argument.empty())
+    throw BadInput("expected a message's id, or \"last\", and its new text; /messages lists the ids");
   prompt.replaces = lowercase(id) == "last" ? "" : id;
   replace_text(prompt, argument);
 }
 
-net::Task<std::string> at_once(const Parts& parts, std::string (*answer)(const Parts&, const Invocation&), Invocation call) {
+net::Task<std::string> at_once(const Parts& parts, std::string (*answer)(const Parts&, const Invocation&),
+                               Invocation call) {
   co_return answer(parts, call);
 }
 
 }  // namespace
 
 void add_session_commands(Router& /*router*/, const Parts& parts) {
-  const auto add = [&](const char* name, const char* hint, const char* description, std::string (*answer)(const Parts&, const Invocation&)) {
-    agent::add_command({name, description, hint, [&parts, answer](Invocation call) { return at_once(parts, answer, std::move(call)); }});
+  const auto add = [&](const char* name, const char* hint, const char* description,
+                       std::string (*answer)(const Parts&, const Invocation&)) {
+    agent::add_command({name, description, hint,
+                        [&parts, answer](Invocation call) { return at_once(parts, answer, std::move(call)); }});
   };
   add("help", "", "List the commands", help);
   add("context", "", "Show what fills the model's window", context);
@@ -224,7 +235,8 @@ void add_session_commands(Router& /*router*/, const Parts& parts) {
   add("include", "ID", "Send a message that was left out again", include);
   add("branches", "[all | name N NAME | delete N | restore N]", "List, name or delete branches", branches);
   add("fork", "[ID]", "Copy this branch, up to a message, into a new session", fork);
-  agent::add_command({"switch", "Go to another branch", "N|NAME [--files]", [&parts](Invocation call) { return switch_to(parts, std::move(call)); }});
+  agent::add_command({"switch", "Go to another branch", "N|NAME [--files]",
+                      [&parts](Invocation call) { return switch_to(parts, std::move(call)); }});
   agent::add_command({"compact", "Replace the earlier messages by a summary", "[FOCUS]", {}, compact});
   agent::add_command({"init", "Write or update AGENTS.md", "[WISHES]", {}, init});
   agent::add_command({"retry", "Get another reply, on a new branch", "[ID] [--files]", {}, retry});

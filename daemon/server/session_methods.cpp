@@ -71,6 +71,12 @@ void close(const Parts& parts, Peer& peer, const method::CloseSession& params, c
   net::post([&parts] { parts.sessions.sweep(); });
 }
 
+void detach(const Parts& parts, Peer& peer, const method::Detach& params, const Reply& reply) {
+  peer.detach(params.sessionId);
+  reply.ok();
+  net::post([&parts] { parts.sessions.sweep(); });
+}
+
 void stop(const Parts& parts, Peer& /*peer*/, const method::StopSession& params, const Reply& reply) {
   const auto session = parts.sessions.get(params.sessionId);
   method::StopSession::Result result{session->prompts.busy() || !session->runner().jobs().empty()};
@@ -112,6 +118,7 @@ void add_session_methods(Router& router, const Parts& parts) {
   router.bind(parts, resume);
   router.bind(parts, load);
   router.bind(parts, close);
+  router.bind(parts, detach);
   router.bind(parts, stop);
   router.bind(parts, set_option);
   router.bind(parts, set_mode);

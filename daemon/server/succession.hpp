@@ -17,7 +17,8 @@ struct PassedConnection {
   std::map<std::string, OpenPrompt> prompts;  // By the request's id as JSON.
   std::vector<session::QuestionId> questions;
 };
-BOOST_DESCRIBE_STRUCT(PassedConnection, (), (descriptor, unread, unsent, dialect, began, watches, origin, sessions, prompts, questions))
+BOOST_DESCRIBE_STRUCT(PassedConnection, (),
+                      (descriptor, unread, unsent, dialect, began, watches, origin, sessions, prompts, questions))
 
 struct PassedTurn {
   std::string session;

@@ -118,7 +118,8 @@ net::Task<> Upgrade::park(const session::Session& session) {
   if (program_.empty() || std::ranges::any_of(parts_.sessions.live(), has_jobs)) co_return;
   if (now() > parks_until_ + 2min) parks_until_ = now() + 10s;  // So that one long command cannot slow every step.
   parked_.insert(&session);
-  for (attempt(); !program_.empty() && now() < parks_until_ && !session.prompts.stop_token().stop_requested(); attempt()) {
+  for (attempt(); !program_.empty() && now() < parks_until_ && !session.prompts.stop_token().stop_requested();
+       attempt()) {
     co_await net::sleep(20ms, {});
   }
   parked_.erase(&session);
@@ -142,8 +143,10 @@ bool Upgrade::is_at_rest() const {
   const auto rests = [&](const auto& each) {
     const session::Session& session = *each.second;
     const auto& pace = session.prompts.running().pace;
-    const bool awaits_user = session.audience.is_asked() && (!session.state().open_calls.empty() || (pace && pace->pause));
-    const bool is_paused = (parked_.contains(&session) || awaits_user) && !session.prompts.stop_token().stop_requested();
+    const bool awaits_user =
+        session.audience.is_asked() && (!session.state().open_calls.empty() || (pace && pace->pause));
+    const bool is_paused =
+        (parked_.contains(&session) || awaits_user) && !session.prompts.stop_token().stop_requested();
     return (!session.prompts.busy() || is_paused) && session.runner().jobs().empty();
   };
   return std::ranges::all_of(parts_.sessions.live(), rests) && std::ranges::all_of(connections_, [](const auto& each) {

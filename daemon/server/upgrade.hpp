@@ -16,7 +16,7 @@ class Upgrade {
   // Takes note of it if it is newer. No program is tried twice.
   void offer(const std::string& version, const std::string& program);
 
-  // Does not return if the moment has come. 
+  // Does not return if the moment has come.
   void attempt();
 
   // While an upgrade waits, holds a turn that is between two steps a little while, for the others to get there.

@@ -7,7 +7,8 @@ void Audience::join(Client& client) {
   for (const auto& [id, pending] : questions_) {
     put(id, client);
     if (pending.asked.contains(&client)) continue;
-    client.tell(session_, event::Notice{"A question waits that this client cannot show. `tenon attach` answers it."}, 0);
+    client.tell(session_, event::Notice{"A question waits that this client cannot show. `tenon attach` answers it."},
+                0);
   }
 }
 

@@ -121,7 +121,8 @@ int find_branch(const Session& session, std::string_view name) {
 void label_branch(Session& session, int id, const std::optional<std::string>& name, std::optional<bool> deleted) {
   const State::Fork& fork = session.state().branches.at(find_branch(session, std::to_string(id)));
   const BranchLabel label{id, name ? summary(*name, 80) : fork.name, deleted.value_or(fork.deleted)};
-  if (label.deleted && id == session.state().branch) throw BadInput("switch to another branch before you delete this one");
+  if (label.deleted && id == session.state().branch)
+    throw BadInput("switch to another branch before you delete this one");
   if (!label.name.empty() && label.name.find_first_not_of("0123456789") == std::string::npos)
     throw BadInput("a branch's name cannot be a number");
   for (const auto& [other, each] : session.state().branches) {

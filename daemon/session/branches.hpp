@@ -23,7 +23,8 @@ Placed find_prompt(const Session& session, std::string_view id);
 // The entry to go on from to be as before this message, and before the notes that came with it.
 Seq point_before(const Session& session, Seq message);
 
-// Where a fork ends: before a message of the user's, after the whole turn of a reply, or else after the last whole turn.
+// Where a fork ends: before a message of the user's, after the whole turn of a reply, or else after the last whole
+// turn.
 Seq fork_point(const Session& session, const std::optional<std::string>& message);
 
 // The turns, by their first entries, that a move of the line to `tip` would leave and enter. Oldest first.

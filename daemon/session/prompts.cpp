@@ -61,7 +61,11 @@ std::optional<Prompt> Prompts::next() {
 }
 
 void Prompts::resume(const Prompt& prompt) {
-  running_ = {.message = {prompt.message.id}, .unattended = prompt.unattended, .output_schema = prompt.output_schema, .pace = prompt.pace, .origin = prompt.origin};
+  running_ = {.message = {prompt.message.id},
+              .unattended = prompt.unattended,
+              .output_schema = prompt.output_schema,
+              .pace = prompt.pace,
+              .origin = prompt.origin};
 }
 
 bool Prompts::has_next() const { return std::ranges::any_of(waiting_, may_go); }
@@ -112,7 +116,8 @@ method::QueueChanged Prompts::shown() const {
   method::QueueChanged queue;
   for (const Prompt& prompt : waiting_) {
     queue.messages.push_back({prompt.message.id, std::string(head(text_of(prompt.message.content), longest_shown)),
-                              prompt.message.steers, prompt.origin || prompt.problem ? prompt.problem : "the daemon was restarted"});
+                              prompt.message.steers,
+                              prompt.origin || prompt.problem ? prompt.problem : "the daemon was restarted"});
   }
   return queue;
 }

@@ -43,14 +43,15 @@ struct Prompt {
   std::optional<std::string> replaces;  // The message that it branches off before.
   bool restore_files = false;
   std::optional<std::string> problem;  // Why it was refused, when nobody heard. It is held until it is sent again.
-  std::optional<Pace> pace;  // Once its turn runs.
+  std::optional<Pace> pace;            // Once its turn runs.
 
   std::shared_ptr<const Origin> origin;  // Null after a restart, which holds it until a client brings one.
   Sender sender;
   std::optional<std::string> compacts;  // It is no message, but asks for a compaction with this focus.
   bool stored = false;
 };
-BOOST_DESCRIBE_STRUCT(Prompt, (), (message, unattended, output_schema, settings, replaces, restore_files, problem, pace))
+BOOST_DESCRIBE_STRUCT(Prompt, (),
+                      (message, unattended, output_schema, settings, replaces, restore_files, problem, pace))
 
 // A session's prompts: the one whose turn is running, and the queue of those that wait. The queue is stored, and every
 // change to it is told to the clients. A prompt stays in the store until its message is in the log.

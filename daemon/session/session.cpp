@@ -113,7 +113,8 @@ void Session::accept(const Prompt& prompt, const UserMessage& message) {
 
 void Session::refuse(Prompt prompt, const std::exception& error) {
   const bool was_queued = prompt.stored;
-  if (prompts.refuse(std::move(prompt), error)) conclude({Stop::error, std::string("A queued message is held: ") + error.what()});
+  if (prompts.refuse(std::move(prompt), error))
+    conclude({Stop::error, std::string("A queued message is held: ") + error.what()});
   if (was_queued) audience.tell(event::State{event::Activity::idle});  // For those who saw it leave the queue.
 }
 

@@ -48,7 +48,8 @@ std::shared_ptr<Session> Sessions::keep(const std::shared_ptr<Session>& session)
 std::shared_ptr<Session> Sessions::fork(const Session& source, const std::optional<std::string>& message,
                                         std::shared_ptr<const Origin> origin) {
   const Seq tip = fork_point(source, message);
-  const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle", storage::now()};
+  const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle",
+                                storage::now()};
   store_.database().transaction([&] {
     store_.save(row);
     copy_line(source, tip, row.id);

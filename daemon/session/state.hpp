@@ -59,7 +59,7 @@ struct State {
   Seq folder_seq = 0;
 
   // Of its line.
-  Prefix prefix;  // Its model is empty before the first turn.
+  Prefix prefix;                             // Its model is empty before the first turn.
   std::map<std::string, std::string> notes;  // The last one on each topic, of those that the model still has.
   std::vector<Todo> todos;
   Seq own_todos_seq = 0;  // Where the user edited them, unless the model has since.

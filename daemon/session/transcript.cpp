@@ -31,7 +31,8 @@ void events_of(const Entry& entry, bool streamed, const tools::Workspace& worksp
   } else if (const auto* list = std::get_if<TodoList>(&entry)) {
     emit(event::Todos{list->items});
   } else if (const auto* compaction = std::get_if<Compaction>(&entry)) {
-    emit(event::Compacting{compaction_id(compaction->keep_from), event::CompactionStatus::completed, compaction->summary});
+    emit(event::Compacting{compaction_id(compaction->keep_from), event::CompactionStatus::completed,
+                           compaction->summary});
   } else if (const auto* omission = std::get_if<Omission>(&entry); omission != nullptr && streamed) {
     emit(event::extension(method::Omit{"", omission->message, omission->left_out}));
   } else if (const auto* branch = std::get_if<Branch>(&entry); branch != nullptr && streamed) {

@@ -19,7 +19,7 @@ Dialect negotiate(const method::Initialize& request) {
   return {.version = version,
           .notices = version == 2 || capabilities["session"]["notices"],
           .forms = static_cast<bool>(capabilities["elicitation"]["form"]),
-.compaction = version == 2 || capabilities["session"]["compaction"]};
+          .compaction = version == 2 || capabilities["session"]["compaction"]};
 }
 
 json::object initialize_result(const Dialect& dialect) {

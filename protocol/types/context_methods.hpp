@@ -25,7 +25,7 @@ BOOST_DESCRIBE_STRUCT(CompleteFiles::Result, (), (matches))
 
 // The result of the three methods below, and the event of a change.
 struct Pins {
-  static constexpr const char* name = "_tenon/pins/changed";
+  static constexpr std::string_view name = "_tenon/pins/changed";
   std::vector<std::string> paths;
 };
 BOOST_DESCRIBE_STRUCT(Pins, (), (paths))

@@ -73,7 +73,7 @@ struct LoadSession {
 BOOST_DESCRIBE_STRUCT(LoadSession, (), (sessionId, cwd))
 
 struct SessionStatus {
-  std::string state;  // running, needs_you, done, failed or idle.
+  std::string state;         // running, needs_you, done, failed or idle.
   std::int64_t seconds = 0;  // That its last turn took, or has taken so far.
   std::string lastLine;      // What it last said or did.
 };
@@ -110,7 +110,8 @@ struct PromptOptions {
   std::optional<std::string> replaces;  // A message to branch off before. With an empty prompt, that is sent again.
   bool restoreFiles = false;            // Also takes back what the turns that are left behind have changed.
 };
-BOOST_DESCRIBE_STRUCT(PromptOptions, (), (unattended, outputSchema, settings, steer, background, replaces, restoreFiles))
+BOOST_DESCRIBE_STRUCT(PromptOptions, (),
+                      (unattended, outputSchema, settings, steer, background, replaces, restoreFiles))
 
 struct Prompt {
   static constexpr std::string_view name = "session/prompt";

@@ -24,10 +24,11 @@ struct ListModels {
     std::vector<ModelInfo> models;
     int left_out = 0;
     std::vector<std::string> problems;
+    std::map<std::string, std::string> addresses;  // Of the providers that answered.
   };
 };
 BOOST_DESCRIBE_STRUCT(ListModels, (), (provider, all))
-BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems))
+BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems, addresses))
 
 struct RefreshModels {
   static constexpr std::string_view name = "_tenon/models/refresh";

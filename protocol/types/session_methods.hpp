@@ -34,6 +34,13 @@ struct WatchSessions {
 };
 BOOST_DESCRIBE_STRUCT(WatchSessions, (), ())
 
+// Unlike session/close, it stops nothing.
+struct Detach {
+  static constexpr std::string_view name = "_tenon/detach";
+  std::string sessionId;
+};
+BOOST_DESCRIBE_STRUCT(Detach, (), (sessionId))
+
 // Interrupts the turn, withdraws the queue and ends the jobs. It is answered when nothing runs.
 struct StopSession {
   static constexpr std::string_view name = "_tenon/stop";
@@ -167,8 +174,10 @@ struct ShowContext {
 BOOST_DESCRIBE_STRUCT(ShowContext, (), (sessionId))
 BOOST_DESCRIBE_STRUCT(ShowContext::Result, (), (used, size, parts, summary))
 
-// Its parameters are a SessionInfo.
-inline constexpr std::string_view session_changed = "_tenon/sessions/changed";
+struct SessionChanged : SessionInfo {
+  static constexpr std::string_view name = "_tenon/sessions/changed";
+};
+BOOST_DESCRIBE_STRUCT(SessionChanged, (SessionInfo), ())
 
 struct SessionDeleted {
   static constexpr std::string_view name = "_tenon/sessions/deleted";

@@ -9,7 +9,8 @@ namespace {
 std::array<unsigned, 3> numbers_of(std::string_view version) {
   std::array<unsigned, 3> numbers{};
   for (unsigned& number : numbers) {
-    version.remove_prefix(std::from_chars(version.data(), version.data() + version.size(), number).ptr - version.data());
+    version.remove_prefix(std::from_chars(version.data(), version.data() + version.size(), number).ptr -
+                          version.data());
     if (!version.starts_with('.')) break;
     version.remove_prefix(1);
   }

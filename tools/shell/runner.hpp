@@ -55,7 +55,8 @@ class Runner {
   // Throws Error, or Cancelled while the sandbox is made ready.
   Process start(const Command& command, const std::stop_token& stop = {});
 
-  // Hides from confined jobs what has come to need it since the last confined command. Blocks, and throws as start does.
+  // Hides from confined jobs what has come to need it since the last confined command. Blocks, and throws as start
+  // does.
   void renew_sandbox(const std::stop_token& stop);
 
   const std::shared_ptr<Jobs>& job_table() const { return jobs_; }

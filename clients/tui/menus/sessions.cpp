@@ -116,10 +116,10 @@ void pick_session(App& app) {
   Picker& picker = *shown;
   picker.on_query = [&app, weak = std::weak_ptr(shown)] { search_messages(app, weak); };
   picker.on_event = [&app, &picker, sessions](const rpc::Message& event) mutable {
-    if (event.method != method::session_changed && event.method != method::SessionDeleted::name) return;
+    if (event.method != method::SessionChanged::name && event.method != method::SessionDeleted::name) return;
     std::erase_if(sessions,
                   [&](const SessionInfo& info) { return info.sessionId == Peek(event.body)["sessionId"].text(); });
-    if (event.method == method::session_changed) sessions.push_back(from_json<SessionInfo>(event.body));
+    if (event.method == method::SessionChanged::name) sessions.push_back(from_json<SessionInfo>(event.body));
     picker.set_items(session_items(app, sessions));
   };
 }

@@ -1,4 +1,5 @@
-// scripted-model SCRIPT.json: prints its URL, and serves the script until its standard input ends.
+// scripted-model SCRIPT.json [--requests]: prints its URL, and serves the script until its standard input ends. Each
+// line of that lets one reply go past its "holds". --requests also prints each request's body as a line.
 // It exits with 1 if it rejected a request. A script is a list of replies, each a list of parts:
 //
 //   [[{"thinks": "Look first."}, {"calls": "read", "with": {"path": "a.txt"}}],
@@ -7,7 +8,6 @@
 #include <cstdio>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "protocol/types/error.hpp"
 #include "tests/support/model/model_server.hpp"
@@ -39,15 +39,25 @@ std::vector<Reply> load(const fs::path& file) {
   return replies;
 }
 
-int serve(const fs::path& file) {
+void print_line(std::string_view line) {
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
+}
+
+int serve(const fs::path& file, bool prints_requests) {
+  const auto script = [next = in_order(load(file)), prints_requests](const Request& request) {
+    if (prints_requests) print_line(serialize(request.body));
+    return next(request);
+  };
   std::atomic<int> status = 0;
-  const ModelServer server(in_order(load(file)), [&](const std::string& why) {
+  const ModelServer server(script, [&](const std::string& why) {
     fmt::print(stderr, "scripted-model: {}\n", why);
     status = 1;
   });
-  fmt::print("{}\n", server.url());
-  std::fflush(stdout);
-  read_all(STDIN_FILENO, "standard input", input_limit);
+  print_line(server.url());
+  for (int letter = 0; (letter = std::getchar()) != EOF;) {
+    if (letter == '\n') server.release();
+  }
   return status;
 }
 
@@ -55,8 +65,8 @@ int serve(const fs::path& file) {
 }  // namespace tenon::test
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw tenon::BadInput("give one argument, the script's JSON file");
-  return tenon::test::serve(argv[1]);
+  if (argc < 2) throw tenon::BadInput("give the script's JSON file");
+  return tenon::test::serve(argv[1], argc > 2 && std::string_view(argv[2]) == "--requests");
 } catch (const std::exception& error) {
   fmt::print(stderr, "scripted-model: {}\n", error.what());
   return 2;

@@ -1,0 +1,86 @@
+#include <thread>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include "clients/cli/client.hpp"
+#include "clients/cli/command.hpp"
+#include "clients/cli/console.hpp"
+#include "protocol/types/exec.hpp"
+#include "protocol/types/session_methods.hpp"
+#include "protocol/types/web_methods.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// In a session of its own, so that Ctrl-C here does not close the user's browser.
+bool start(const std::vector<std::string>& command) {
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
+  const int error =
+      ::posix_spawnp(nullptr, command[0].c_str(), &streams, &attributes, c_strings(command).data(), environ);
+  posix_spawn_file_actions_destroy(&streams);
+  return error == 0;
+}
+
+void show(const std::string& url, bool as_app) {
+  if (as_app) {
+    for (const char* browser : {"chromium", "chromium-browser", "google-chrome", "brave-browser", "microsoft-edge"}) {
+      if (start({browser, "--app=" + url})) return;
+    }
+    print_error("A window of its own needs Chromium, Chrome, Brave or Edge on the PATH.\n");
+  }
+  start({"xdg-open", url});
+}
+
+// Returns when the listener has gone with its daemon.
+void wait_while_served(Client& client) {
+  do {
+    while (const auto message = client.next()) {
+      if (message->method == method::DaemonUpgraded::name) return;
+    }
+  } while (client.receive());
+}
+
+int serve_web(const Home& home, const Given& given) {
+  method::ServeWeb request{fs::current_path(),
+                           static_cast<std::uint16_t>(given.number("--port", 1, 65'535).value_or(0))};
+  for (;;) {
+    Client client = Client::open(home);
+    const auto served = client.call(request);
+    if (!request.token) {
+      print(served.url + '\n');
+      print_error("Open this address in a browser, and keep it to yourself. Ctrl-C closes it; sessions run on.\n");
+      if (!given.has("--no-open")) show(served.url, given.has("--app"));
+    }
+    request.port = served.port;
+    request.token = served.token;
+    wait_while_served(client);
+
+    // A daemon that crashed has left its socket behind. One that was stopped stays stopped.
+    if (!fs::exists(home.socket())) print_error("The daemon was stopped. `tenon daemon start` brings the page back.\n");
+    do std::this_thread::sleep_for(100ms);
+    while (!fs::exists(home.socket()));
+  }
+}
+
+}  // namespace
+
+Commands web_commands() {
+  return {{"web",
+           "Open tenon in a browser",
+           serve_web,
+           {{"--app", "Open it in a window of its own"},
+            {"--port", "Listen on this port of 127.0.0.1, not on any that is free", "PORT"},
+            {"--no-open", "Only print the address"}}}};
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,48 @@
+// HTTP and WebSockets on loopback, for the loop's thread.
+#pragma once
+
+#include <map>
+
+#include "protocol/net/async.hpp"
+#include "protocol/types/fd.hpp"
+
+namespace tenon::net {
+
+struct Visit {
+  std::string method;
+  std::string target;
+  std::string host;
+  std::optional<std::string> origin;
+  bool wants_socket = false;
+  std::uint16_t from_port = 0;
+  std::uint16_t to_port = 0;
+};
+
+struct Served {
+  unsigned status = 200;
+  std::map<std::string, std::string> headers;
+  std::string body;
+  Fd lines;  // Accepts a WebSocket: each of its messages is a line on this local socket, both ways.
+};
+
+// Destroying it ends its connections too.
+class HttpServer {
+ public:
+  using Handler = std::function<Task<Served>(Visit)>;
+
+  HttpServer(std::uint16_t port, Handler handler);  // Any free port for 0. Throws Error.
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer() { closing_.request_stop(); }
+
+  std::uint16_t port() const { return port_; }
+
+ private:
+  std::uint16_t port_ = 0;
+  std::stop_source closing_;
+};
+
+// Whose process made a visit, where the system says. It blocks.
+std::optional<uid_t> visitor_of(const Visit& visit);
+
+}  // namespace tenon::net
