@@ -29,15 +29,22 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
   for (const [name, text] of Object.entries(files)) write(name, text);
   fs.writeFileSync(join(root, "script.json"), JSON.stringify(script));
 
-  const model = spawn(join(build, "tests/scripted-model"), [join(root, "script.json")], {
+  const model = spawn(join(build, "tests/scripted-model"), [join(root, "script.json"), "--requests"], {
     stdio: ["pipe", "pipe", "inherit"],
   });
+  const printed = createInterface({ input: model.stdout });
+  const lines = [];
+  printed.on("line", (line) => lines.push(line));
+  const lineOfModel = async (n) => {
+    while (lines.length <= n) await once(printed, "line", { signal: AbortSignal.timeout(60_000) });
+    return lines[n];
+  };
   const env = {
     PATH: process.env.PATH,
     HOME: root,
     TENON_HOME: join(root, "home"),
     TENON_LOCAL_PORTS: "off",
-    ANTHROPIC_BASE_URL: await firstLine(model),
+    ANTHROPIC_BASE_URL: await lineOfModel(0),
     ANTHROPIC_API_KEY: "made-up-key",
   };
   const run = (...args) => execFileSync(tenon, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
@@ -64,6 +71,10 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
     stopDaemon,
     write,
     read: (name) => fs.readFileSync(join(cwd, name), "utf8"),
+    // Lets a reply go past its next "holds".
+    release: () => model.stdin.write("\n"),
+    // The body of the model's nth request, from 1, as JSON text. It waits for it.
+    request: lineOfModel,
     // For whatever would start the daemon again: these run before it is stopped, the last one first.
     defer: (cleanUp) => cleanUps.push(cleanUp),
   };
