@@ -103,7 +103,7 @@ class ProgressView {
 int list_models(const Home& home, const Given& given) {
   const bool as_json = given.has("--json");
   const method::ListModels request{.provider = given.text("PROVIDER"), .all = given.has("--all")};
-  const auto [models, left_out, problems] = Client::open(home).call(request);
+  const auto [models, left_out, problems, addresses] = Client::open(home).call(request);
   if (as_json) {
     print(serialize(to_json(models)) + '\n');
   } else if (!models.empty()) {

@@ -49,6 +49,7 @@ void Session::open(const std::string& session, int messages) {
   if (page.before) transcript.note("Earlier messages: ctrl+o", Ink::dim);
   for (auto message = page.messages.rbegin(); message != page.messages.rend(); ++message) {
     for (const json::value& update : message->updates) transcript.update(Peek(update));
+    if (message->ended) transcript.note(turn_footer(*message->ended, {}));
   }
   last_ = page.last;
   resume();

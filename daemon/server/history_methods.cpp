@@ -20,8 +20,10 @@ void history(const Parts& parts, Peer& peer, const method::History& params, cons
   const tools::Workspace workspace({.root = parts.sessions.row(params.sessionId).cwd});
   method::History::Result result{.last = parts.store.last(params.sessionId)};
   std::vector<json::value> later;  // What follows the message that comes next.
+  std::optional<TurnEnd> ended;
   const auto add = [&](Seq seq, const Entry& entry) {
     if (params.onlyPrompts && !std::holds_alternative<UserMessage>(entry)) return true;
+    if (const auto* end = std::get_if<TurnEnd>(&entry); end != nullptr && end->stop != Stop::end) ended = *end;
     const bool is_message = std::holds_alternative<UserMessage>(entry) ||
                             std::holds_alternative<AssistantMessage>(entry) ||
                             std::holds_alternative<Compaction>(entry);
@@ -36,7 +38,7 @@ void history(const Parts& parts, Peer& peer, const method::History& params, cons
       for (json::object& update : acp::updates(peer.dialect, event)) updates.emplace_back(std::move(update));
     });
     later.insert(later.begin(), std::move_iterator(updates.begin()), std::move_iterator(updates.end()));
-    if (is_message) result.messages.push_back({seq, std::exchange(later, {})});
+    if (is_message) result.messages.push_back({seq, std::exchange(later, {}), std::exchange(ended, {})});
     return true;
   };
   parts.store.read_line_backwards(params.sessionId, params.before.value_or(result.last + 1), add);

@@ -247,6 +247,7 @@ json::object inquiry_params(const Inquiry& inquiry) {
       {"mode", "form"},
       {"message", message},
       {"requestedSchema", {{"type", "object"}, {"properties", properties}, {"required", json::array(1, "answer")}}}};
+  params["_meta"].emplace_object()["tenon"] = {{"question", inquiry.text}, {"choices", to_json(inquiry.choices)}};
   if (!inquiry.call.empty()) params["toolCallId"] = inquiry.call;
   return params;
 }

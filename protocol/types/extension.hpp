@@ -8,7 +8,7 @@ namespace tenon::event {
 // From a described struct whose static `name` is the notification's method. `sessionId` is added on the way.
 template <class Params>
 Extension extension(const Params& params) {
-  return {std::string(Params::name), serialize(to_json(params))};
+  return {Params::name, serialize(to_json(params))};
 }
 
 }  // namespace tenon::event

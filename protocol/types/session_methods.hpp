@@ -9,8 +9,9 @@ namespace tenon::method {
 struct HistoryMessage {
   Seq seq = 0;
   std::vector<json::value> updates;  // As in session/update: the message, and the results of its calls.
+  std::optional<TurnEnd> ended;      // If its turn ended after it, and not well.
 };
-BOOST_DESCRIBE_STRUCT(HistoryMessage, (), (seq, updates))
+BOOST_DESCRIBE_STRUCT(HistoryMessage, (), (seq, updates, ended))
 
 struct History {
   static constexpr std::string_view name = "_tenon/history";

@@ -145,6 +145,7 @@ export interface GoalChanged {
 export interface HistoryMessage {
   seq: number;
   updates: unknown[];
+  ended?: TurnEnd;
 }
 
 export interface HistoryResult {
@@ -429,6 +430,13 @@ export interface StopSessionResult {
   withdrawn: string[];
 }
 
+export interface TurnEnd {
+  stop: Stop;
+  error?: string;
+  usage: Usage;
+  output?: string;
+}
+
 export interface Usage {
   input: number;
   cached: number;
@@ -466,6 +474,8 @@ export type IfConflict = "stop" | "keep" | "overwrite";
 export type IfUncertain = "stop" | "include" | "leave";
 
 export type Severity = "error" | "warning" | "info" | "hint";
+
+export type Stop = "end" | "tool_calls" | "length" | "refusal" | "limit" | "cancelled" | "error";
 
 export type TodoStatus = "pending" | "in_progress" | "completed";
 
