@@ -1,0 +1,48 @@
+// The words of the window and of what its pages share. Each page's own are in pages/strings.ts.
+export const words = {
+  title: (subject: string | undefined, waiting: number) =>
+    `${waiting ? `(${waiting}) ` : ""}${subject ? `${subject} – ` : ""}tenon`,
+  pages: {
+    chat: "Chat",
+    sessions: "Sessions",
+    files: "Files",
+    changes: "Changes",
+    usage: "Usage",
+    memory: "Memory",
+    settings: "Settings",
+  },
+  link: {
+    connecting: "Connecting to tenon",
+    down: "tenon is not answering. Trying again; if “tenon web” has ended, start it anew.",
+    refusedTitle: "This address no longer works",
+    refused: "Its token is not the one that tenon expects. Run “tenon web”, and open the address that it prints.",
+    outdated: "This page could not be loaded.",
+    reload: "Reload",
+  },
+  nav: {
+    name: "Pages",
+    recent: "Recent",
+    notify: "Turn on notifications",
+    waiting: (count: number) => `${count} waiting for you`,
+  },
+  finder: {
+    name: "Go to",
+    hint: "Go to a page, session or file",
+    start: "New session",
+    search: (text: string) => `Search all sessions for “${text}”`,
+  },
+  noClipboard: "The browser does not let this page copy.",
+  add: "Add",
+  save: "Save",
+  cancel: "Cancel",
+  remove: "Remove",
+  dismiss: "Dismiss",
+  undo: "Undo",
+  redo: "Redo",
+  show: "Show",
+  more: (count: number) => `Show more (${count})`,
+  nothingFound: "Nothing found",
+  scope: "For",
+  thisProject: "This project",
+  allProjects: "All projects",
+};
