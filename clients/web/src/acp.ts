@@ -29,12 +29,17 @@ export interface SlashCommand {
   input?: { hint: string };
 }
 
-export interface SessionInfo {
-  sessionId: string;
-  cwd: string;
-  title?: string;
-  updatedAt: string;
-  _meta?: { tenon?: { state: string; seconds: number; lastLine: string } };
+export type SessionInfo = tenon.SessionInfo;
+
+export interface Todo {
+  content: string;
+  status: tenon.TodoStatus;
+}
+
+export interface TurnEnd {
+  stop: string;
+  error?: string;
+  usage?: tenon.Usage;
 }
 
 export interface PromptOptions {
@@ -73,22 +78,20 @@ interface AcpMethods {
   "session/new": Method<{ cwd: string } & Ours<Record<string, string>>, Opened & InSession>;
   "session/fork": Method<InSession & Ours<{ at?: string }>, Opened & InSession>;
   "session/resume": Method<InSession & { cwd?: string; replayFrom?: { type: string; seq?: number } }, Opened>;
-  "session/list": Method<{ cwd?: string; cursor?: string }, { sessions: SessionInfo[]; nextCursor?: string }>;
   "session/prompt": Method<
     InSession & { prompt: ContentBlock[]; idempotencyKey?: string } & Ours<PromptOptions>,
     { messageId: string } & Ours<{ answer?: string }>
   >;
   "session/set_config_option": Method<InSession & { configId: string; value: string }, Opened>;
-  "session/set_title": Method<InSession & { title: string }>;
-  "session/cancel": Method<InSession>;
-  "session/close": Method<InSession>;
-  "session/delete": Method<InSession>;
 }
 
-interface AcpEvents {
+/** The daemon adds the session's id to these. */
+export type SessionEvent =
+  `_tenon/${"queue" | "goal" | "line" | "omit" | "starred" | "pins/changed" | "changes/updated" | "sessions/deleted"}`;
+
+type AcpEvents = { [Name in SessionEvent]: tenon.Events[Name] & InSession } & {
   "session/update": InSession & { update: Update } & Ours<{ seq?: number }>;
-  "_tenon/sessions/changed": SessionInfo;
-}
+};
 
 export type Methods = AcpMethods & Omit<tenon.Methods, keyof AcpMethods>;
 export type Events = AcpEvents & Omit<tenon.Events, keyof AcpEvents>;
@@ -100,7 +103,7 @@ export interface Requests {
     { outcome: { outcome: "selected"; optionId: string } | { outcome: "cancelled" } } & Ours<{ text?: string }>
   >;
   "elicitation/create": Method<
-    InSession & { message: string; toolCallId?: string },
+    InSession & { message: string; toolCallId?: string } & Ours<{ question: string; choices: string[] }>,
     { action: "accept"; content: { answer: string } } | { action: "decline" | "cancel" }
   >;
   "_tenon/editor/replace": Method<{ path: string; oldText: string; newText: string }, { applied: boolean }>;

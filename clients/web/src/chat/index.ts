@@ -1,0 +1,2 @@
+export { Chat } from "./state/chat";
+export { ChatView } from "./view";

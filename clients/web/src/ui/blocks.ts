@@ -1,0 +1,36 @@
+// Splits growing Markdown into blocks. Only the last ones are read again, and the others keep their identity.
+import { Lexer, type MarkedToken } from "marked";
+
+function lex(text: string): MarkedToken[] {
+  try {
+    return Lexer.lex(text, { gfm: true, breaks: true }) as MarkedToken[];
+  } catch {
+    return [{ type: "code", raw: text, text }]; // Nested too deeply for the stack.
+  }
+}
+
+export class Blocks {
+  private settledText = "";
+  private settled: MarkedToken[] = [];
+
+  of(source: string): MarkedToken[] {
+    const text = source.replace(/\r\n?/g, "\n");
+    if (!text.startsWith(this.settledText)) [this.settledText, this.settled] = ["", []];
+    const rest = text.slice(this.settledText.length);
+    const tokens = lex(rest);
+    const all = [...this.settled, ...tokens];
+
+    // A block is settled by a blank line and two more blocks: the first of them may yet turn out to continue it.
+    const cut = tokens.findLastIndex((token, n) => {
+      const isBreak = token.type !== "space" && tokens[n - 1]?.type === "space";
+      return isBreak && tokens.slice(n + 1).some((later) => later.type !== "space");
+    });
+    const done = tokens.slice(0, Math.max(cut, 0));
+    const doneText = done.map((token) => token.raw).join("");
+    if (rest.startsWith(doneText) && !tokens.some((token) => token.type === "def")) {
+      this.settled.push(...done);
+      this.settledText += doneText;
+    }
+    return all;
+  }
+}
