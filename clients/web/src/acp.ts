@@ -62,6 +62,9 @@ export interface PermissionRequest {
 interface Ours<Fields> {
   _meta?: { tenon?: Fields };
 }
+/** tenon's own fields in a message of ACP's. */
+export const ours = <Fields>(message: object) => (message as Ours<Fields>)._meta?.tenon;
+
 interface InSession {
   sessionId: string;
 }

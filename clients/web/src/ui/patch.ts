@@ -9,7 +9,8 @@ export interface Row {
 }
 
 function markWords(removed: Row, added: Row): void {
-  const [before, after] = [removed, added].map((row) => row.text.match(/\w+|[^]/gu) ?? []) as [string[], string[]];
+  const wordsOf = (row: Row) => row.text.match(/\w+|[^]/gu) ?? [];
+  const [before, after] = [wordsOf(removed), wordsOf(added)];
   const most = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < most && before[head] === after[head]) head++;

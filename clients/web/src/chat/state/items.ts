@@ -73,7 +73,7 @@ export function updatedCall(update: ToolCall, before = noCall): Call {
     call.output = textIn(blocks);
     call.images = blocks.filter((block) => block.type === "image");
     call.patches = content.flatMap((part) =>
-      part.type === "diff" ? [{ path: part.changes[0]?.path ?? "", patch: part.patch?.text ?? "" }] : [],
+      part.type === "diff" ? [{ path: part.changes[0]?.path as string, patch: part.patch?.text ?? "" }] : [],
     );
   }
   return call;

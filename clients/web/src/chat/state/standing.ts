@@ -1,7 +1,7 @@
 // What holds for a session now, beside its conversation.
 import { signal } from "@preact/signals";
 
-import type { Option, SlashCommand, Todo, TurnEnd, Update } from "../../acp";
+import { type Option, type SlashCommand, type Todo, type TurnEnd, type Update, ours } from "../../acp";
 import type { Activity } from "../../host";
 import type { BranchInfo, ChangedFile, JobInfo, QueuedMessage, Usage } from "../../protocol";
 
@@ -56,12 +56,12 @@ export class Standing {
         this.todos.value = (update.plan as { entries?: Todo[] }).entries ?? [];
         break;
       case "usage_update": {
-        const { used, size, cost, _meta } = update;
-        this.use.value = { used, size, cost: cost?.amount, total: _meta?.tenon as Usage | undefined };
+        const { used, size, cost } = update;
+        this.use.value = used && size ? { used, size, cost: cost?.amount, total: ours<Usage>(update) } : undefined;
         break;
       }
       case "state_update":
-        this.enter(update.state as Activity, update._meta?.tenon as TurnEnd | undefined, isLive);
+        this.enter(update.state as Activity, ours<TurnEnd>(update), isLive);
     }
   }
 

@@ -1,5 +1,5 @@
 // Turns a session's updates into items. It does no I/O.
-import type { CallContent, ToolCall, TurnEnd, Update } from "../../acp";
+import { type CallContent, type ToolCall, type TurnEnd, type Update, ours } from "../../acp";
 import { type Body, type Item, isOver, textIn, updatedCall } from "./items";
 
 const liveOutput = 32_000;
@@ -42,12 +42,12 @@ export class Transcript {
         return this.addOutput(update.toolCallId, update.content as CallContent);
       case "compaction_update": {
         const text = update.error ?? textIn(update.summary);
-        return this.put(update.compactionId, { type: "compaction", status: update.status, text });
+        return this.put(update.compactionId, { type: "compaction", status: update.status ?? "", text });
       }
       case "notice":
         return this.note({ type: "note", text: update.title, tone: "warning" });
       case "state_update":
-        return this.end((update._meta as { tenon?: TurnEnd } | undefined)?.tenon);
+        return this.end(ours<TurnEnd>(update));
     }
   }
 
