@@ -90,7 +90,7 @@ export function Frame({ chat }: { chat: Chat }) {
             {link.reason}
           </p>
         )}
-        <div class="frame-chat" hidden={Boolean(Page)}>
+        <div class="frame-chat" inert={Boolean(Page)}>
           <h1 class="spoken">{words.pages.chat}</h1>
           <ChatView chat={chat} />
         </div>

@@ -64,7 +64,7 @@ export function Memory({ cwd }: PageProps) {
         const some = notes.filter((note) => note.user === user);
         return (
           some.length > 0 && (
-            <Section title={user ? words.allProjects : baseName(data?.project ?? cwd)}>
+            <Section title={user ? words.allProjects : `${words.thisProject}: ${baseName(data?.project ?? cwd)}`}>
               <ul class="page-box page-list">{some.map(item)}</ul>
             </Section>
           )

@@ -2,6 +2,7 @@
 import { words as shared } from "../strings";
 
 const counted = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+const price = (amount: number) => `$${+amount.toPrecision(3)}`.replace(/\.\d$/, "$&0");
 
 const sessions = {
   hint: "From this window, terminals and editors.",
@@ -125,7 +126,7 @@ const memory = {
   search: "Search notes",
   add: "Add a note",
   note: "Note",
-  example: "Deploy with scripts/ship, never from a branch",
+  example: "Something to remember",
   edit: "Edit the note",
   delete: "Delete the note",
   deleted: "The note is deleted.",
@@ -172,6 +173,8 @@ const providers = {
   models: "Default model",
   usual: (name: string | undefined, chosen: boolean) =>
     name ? `New sessions get ${name}${chosen ? "" : ", which tenon chose"}.` : "Store a key or start a server first.",
+  isUsual: "Default",
+  choose: "Make default",
   automatic: "Let tenon choose",
   search: "Search, or type provider/id",
   useTyped: "Use this name",
@@ -179,7 +182,7 @@ const providers = {
   window: (size: string, atMost: boolean) => `${atMost ? "up to " : ""}${size} window`,
   price(input?: number, output?: number) {
     if (input === undefined || output === undefined) return "";
-    return input + output === 0 ? "free" : `$${+input.toPrecision(3)} in, $${+output.toPrecision(3)} out per million`;
+    return input + output === 0 ? "free" : `${price(input)} in, ${price(output)} out per million`;
   },
   test: "Test",
   testing: "Testing…",

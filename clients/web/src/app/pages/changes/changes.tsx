@@ -30,7 +30,7 @@ export function Changes({ chat, cwd, query }: PageProps) {
     [query.session, inFront],
     ["_tenon/sessions/changed"],
   );
-  const sessionId = query.session ?? likely.data;
+  const sessionId = query.session ?? (likely.isCurrent ? likely.data : undefined);
   // Once a session is shown, no other takes its place by itself.
   useEffect(() => void (sessionId && amend({ session: sessionId })), [sessionId, query.session]);
 

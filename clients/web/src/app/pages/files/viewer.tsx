@@ -65,7 +65,7 @@ export function Viewer({ chat, cwd, path, line }: { chat: Chat; cwd: string; pat
           <Markdown text={text ?? ""} />
         </div>
       ) : (
-        <div class="explorer-code" data-wraps={wrapsLines.value}>
+        <div class={wrapsLines.value ? "explorer-code page-wrapping" : "explorer-code"}>
           {text && <Code text={text} path={path} line={line} numbered />}
         </div>
       )}

@@ -56,16 +56,18 @@ export function Models({ cwd, models }: { cwd: string; models: Query<ListModelsR
         {typed && <button class="button" onClick={() => choose(typed)}>{say.useTyped}</button>}
       </div>
       {!models.isCurrent && <span class="dim">{say.asking}</span>}
-      <ul class="page-box page-list">
+      <ul class="page-box page-list settings-models">
         {found.slice(0, most.value).map((model) => (
           <li key={model.name}>
-            <label class="row grow settings-model">
-              <input type="radio" name="model" checked={model.name === usual} onClick={() => choose(model.name)} />
-              <span class="grow">
-                {model.name}
-                <div class="dim small">{factsOf(model)}</div>
-              </span>
-            </label>
+            <div class="grow">
+              {model.name} {model.name === usual && <span class="page-tag good">{say.isUsual}</span>}
+              <div class="dim small">{factsOf(model)}</div>
+            </div>
+            {model.name !== setting.own && (
+              <button class="button" onClick={() => choose(model.name)}>
+                {say.choose}
+              </button>
+            )}
             <button class="button" title={say.testHint} onClick={() => testing.value ?? void attempt(() => test(model.name))}>
               {testing.value === model.name ? say.testing : say.test}
             </button>

@@ -28,9 +28,10 @@ export function Rules({ cwd, trust }: { cwd: string; trust?: string }) {
     await reload();
   }
 
-  async function remove({ list, rule }: RuleInfo) {
+  async function remove({ rule }: RuleInfo) {
     const question = { title: say.removeTitle, body: <p>{say.removeWarning(rule)}</p>, yes: words.remove };
-    if ((list === "deny" || list === "ask") && !(await ask({ ...question, dangerous: true }))) return;
+    const guards = data?.rules.some((each) => each.rule === rule && ["deny", "ask"].includes(each.list));
+    if (guards && !(await ask({ ...question, dangerous: true }))) return;
     await daemon.call("_tenon/permissions/remove", { cwd, rule }).finally(reload);
   }
 
@@ -49,7 +50,9 @@ export function Rules({ cwd, trust }: { cwd: string; trust?: string }) {
                   {nameIn(cwd, rule.file)}
                 </div>
               </div>
-              <IconButton icon={Trash2} label={say.remove} onClick={() => void attempt(() => remove(rule))} />
+              {!rule.file.endsWith("/.tenon/config.json") && (
+                <IconButton icon={Trash2} label={say.remove} onClick={() => void attempt(() => remove(rule))} />
+              )}
             </li>
           ))}
         </ul>

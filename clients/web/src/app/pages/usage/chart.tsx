@@ -55,7 +55,7 @@ export function Chart({ dates, rows, measure }: { dates: string[]; rows: UsageRo
           <div
             class="chart-day"
             data-pointed={pointed.value !== undefined && n === at}
-            data-label={(last - n) % Math.ceil(dates.length / 6) === 0 ? dayName(date) : undefined}
+            data-label={(last - n) % Math.ceil(dates.length / 5) === 0 ? dayName(date) : undefined}
             onPointerEnter={() => (pointed.value = n)}
           >
             {row && measure.parts.map((part, n) => part.of(row) > 0 && <i data-part={n} style={{ height: share(part.of(row)) }} />)}
