@@ -41,6 +41,7 @@ class Server {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
+    sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
     sessions_.on_swept = [this] { watch_idleness(); };
     signals_.async_wait([this](const auto& cancelled, int) {
@@ -114,6 +115,14 @@ class Server {
     checkpoints_.forget(id);
     for (const auto& connection : connections_) {
       if (connection->peer().watches) connection->peer().tell(id, event::extension(method::SessionDeleted{}), 0);
+    }
+  }
+
+  // Those that are attached have been told.
+  void tell_watchers(const std::string& id, const event::Event& event) {
+    for (const auto& connection : connections_) {
+      Peer& peer = connection->peer();
+      if (peer.watches && std::ranges::count(peer.attached(), id) == 0) peer.tell(id, event, 0);
     }
   }
 

@@ -92,7 +92,7 @@ Task<method::KeepChanges::Result> keep(const Parts& parts, method::KeepChanges r
   const std::string cwd = session->cwd();
   method::KeepChanges::Result result;
   co_await with_history(parts, session, [&](History& history) { result.files = history.keep(resolved(request, cwd)); });
-  session->audience.tell(event::extension(method::ChangesUpdated{}));
+  session->tell_all(event::extension(method::ChangesUpdated{}));
   co_return result;
 }
 

@@ -41,6 +41,10 @@ std::shared_ptr<Session> Sessions::take_over(const std::string& id) { return kee
 
 std::shared_ptr<Session> Sessions::keep(const std::shared_ptr<Session>& session) {
   if (auto kept = origins.extract(session->id())) session->origin = std::move(kept.mapped());
+  session->tell_all = [this, subject = session.get()](const event::Event& event) {
+    subject->audience.tell(event);
+    tell_watchers(*subject, event);
+  };
   session->on_change = [this, changed = session.get()] { on_change(*changed); };
   return live_[session->id()] = session;
 }

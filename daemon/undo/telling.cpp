@@ -32,7 +32,7 @@ Tell teller_for(session::Sessions& sessions) {
     net::post([&sessions, id, warning] {
       const auto found = sessions.live().find(id);
       if (found == sessions.live().end()) return;
-      found->second->audience.tell(event::extension(method::ChangesUpdated{}));
+      found->second->tell_all(event::extension(method::ChangesUpdated{}));
       if (!warning.empty()) found->second->notify(warning);
     });
   };
@@ -55,7 +55,7 @@ void tell_of_outside_changes(session::Session& session, const std::set<std::stri
 }
 
 void tell_of_revert(session::Session& session, const std::vector<Outcome>& outcomes, bool redo) {
-  session.audience.tell(event::extension(method::ChangesUpdated{}));
+  session.tell_all(event::extension(method::ChangesUpdated{}));
   if (outcomes.empty()) return;
   std::vector<std::string> items;
   for (const auto& [move, lines] : outcomes) {
