@@ -1,0 +1,28 @@
+// Writes dist/: the extension, and beside it the chat view from web/dist with the chunks that it loads.
+import fs from "node:fs";
+import { fileURLToPath } from "node:url";
+
+import { build } from "esbuild";
+
+import "../web/build.js";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+process.chdir(here);
+
+fs.rmSync("dist", { recursive: true, force: true });
+await build({
+  absWorkingDir: here,
+  entryPoints: ["src/extension.ts"],
+  outfile: "dist/extension.cjs",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20",
+  external: ["vscode"],
+  alias: { "@preact/signals": "@preact/signals-core" }, // The same signals, without Preact.
+  logLevel: "warning",
+});
+for (const name of ["webview.js", "webview.css", "chunks"]) {
+  fs.cpSync(`../web/dist/${name}`, `dist/view/${name}`, { recursive: true });
+}
+fs.copyFileSync("../../LICENSE", "dist/LICENSE");

@@ -1,0 +1,103 @@
+// Opening things in editors.
+import * as vscode from "vscode";
+
+import type { Sides } from "./hunks";
+import { keep } from "./lifetime";
+import { documentAt, isFile, tabs, uriOf } from "./workspace";
+
+export const lineRange = (line: number) => new vscode.Range(line, 0, line, 0);
+
+/** Lines count from 1. */
+export async function openPath(path: string, line?: number): Promise<void> {
+  const uri = uriOf(path);
+  const found = await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
+  if (!found) throw new Error(`There is no file ${path}.`);
+  if (found.type & vscode.FileType.Directory) return vscode.commands.executeCommand("revealInExplorer", uri);
+  await vscode.commands.executeCommand("vscode.open", uri, { selection: line ? lineRange(line - 1) : undefined });
+}
+
+export async function openLink(url: string): Promise<void> {
+  if (/^(https?|mailto):/i.test(url)) await vscode.env.openExternal(vscode.Uri.parse(url, true));
+}
+
+export function activeEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) throw new Error("Open a file first.");
+  return editor;
+}
+
+export async function insert(text: string): Promise<void> {
+  const editor = activeEditor();
+  await editor.edit((edit) => edit.replace(editor.selection, text));
+  await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+}
+
+/** With its unsaved changes. Empty if there is no such text file. */
+export async function textOf(uri: vscode.Uri): Promise<string> {
+  const document = documentAt(uri) ?? (await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined));
+  return document?.getText() ?? "";
+}
+
+const typingPause = 5000;
+
+/** For what opens unasked: it never takes the focus, nor the place of the file that the user is typing in. */
+export class Unasked {
+  private lastKey = 0;
+
+  constructor() {
+    const { Keyboard } = vscode.TextEditorSelectionChangeKind;
+    keep(vscode.window.onDidChangeTextEditorSelection(({ kind }) => kind === Keyboard && (this.lastKey = Date.now())));
+  }
+
+  get options(): vscode.TextDocumentShowOptions {
+    const typing = Date.now() - this.lastKey < typingPause;
+    return { preserveFocus: true, viewColumn: typing ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active };
+  }
+}
+
+export const schemes = { proposed: "tenon-proposed", text: "tenon-text" };
+
+/** Read-only texts for the sides of diffs. Each belongs to a key, and has its file's name and so its language. */
+export class Texts implements vscode.TextDocumentContentProvider {
+  private readonly texts = new Map<string, string>();
+  private readonly changes = keep(new vscode.EventEmitter<vscode.Uri>());
+  readonly onDidChange = this.changes.event;
+
+  constructor() {
+    for (const scheme of Object.values(schemes)) keep(vscode.workspace.registerTextDocumentContentProvider(scheme, this));
+    keep(vscode.workspace.onDidCloseTextDocument(({ uri }) => this.forget(uri)));
+    void this.close(() => true); // Those that the last window left have no text any more.
+  }
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    return this.texts.get(uri.toString()) ?? "";
+  }
+
+  put(scheme: string, file: vscode.Uri, key: string, text: string): vscode.Uri {
+    const uri = file.with({ scheme, query: key });
+    this.texts.set(uri.toString(), text);
+    this.changes.fire(uri);
+    return uri;
+  }
+
+  pair(scheme: string, file: vscode.Uri, key: string, { before, after }: Sides): [vscode.Uri, vscode.Uri] {
+    return [this.put(schemes.text, file, `${key}/before`, before), this.put(scheme, file, key, after)];
+  }
+
+  /** Closes the diffs whose left side is one of these texts, and has such a key. */
+  async close(hasKey: (key: string) => boolean): Promise<void> {
+    const open = tabs().filter(
+      ({ input, isDirty }) =>
+        input instanceof vscode.TabInputTextDiff &&
+        input.original.scheme === schemes.text &&
+        hasKey(input.original.query.replace(/\/before$/, "")) &&
+        !isDirty,
+    );
+    if (open.length > 0) await vscode.window.tabGroups.close(open, true).then(undefined, () => {});
+  }
+
+  /** A document also closes, and opens again, when its language changes. */
+  private forget(uri: vscode.Uri): void {
+    if (!isFile(uri)) setImmediate(() => documentAt(uri) ?? this.texts.delete(uri.toString()));
+  }
+}
