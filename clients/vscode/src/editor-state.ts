@@ -10,7 +10,7 @@ import { batched, keep } from "./lifetime";
 import { isFile, linesOf, settings, tabs } from "./workspace";
 
 const limits = { openFiles: 400, selection: 64 << 10, diagnostics: 100 };
-const severities = ["error", "warning"] as const;
+const severities: readonly ("error" | "warning")[] = ["error", "warning"];
 
 const isShared = () => settings().get("shareEditorState", true);
 const wellFormed = (text: string) => Buffer.from(text).toString();
