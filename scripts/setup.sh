@@ -66,6 +66,12 @@ need_node() {
   need_npm tests
 }
 
+# VS Code for the extension's tests, which say that they were skipped where there is no micromamba to install it.
+need_code_server() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tenon/code-server
+  if have micromamba && [[ ! -x $prefix/bin/code-server ]]; then conda_create "$prefix" code-server=4.114; fi
+}
+
 # configure PRESET [CMAKE_OPTION...]. TENON_WERROR=ON in the environment makes warnings errors.
 configure() {
   cmake -S "$root" ${TENON_WERROR:+"-DTENON_WERROR=$TENON_WERROR"} --preset "$@" </dev/null >/dev/null

@@ -68,13 +68,12 @@ endforeach()
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 
-# A suite for each file of web/. They are run without --test, which would turn the status of a skip into a failure.
-file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.js)
-foreach(file ${web_tests})
-  get_filename_component(name ${file} NAME_WE)
-  add_test(NAME web_${name} COMMAND node ${file})
-  set_tests_properties(web_${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-                                              ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+# A suite for each file of these. They are run without --test, which would turn the status of a skip into a failure.
+file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} web/*.test.js vscode/*.test.js)
+foreach(file ${client_tests})
+  string(REGEX REPLACE "(.*)/(.*)\\.test\\.js" "\\1_\\2" name ${file})
+  add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
 # Skipped unless `scripts/test --full` has supplied a model. It wants every core.
