@@ -82,10 +82,12 @@ export async function startVsCode({ extensions = [] } = {}) {
   const env = {
     PATH: `${prefix}/bin:${dirname(program)}:/usr/bin:/bin`, // code-server needs the Node that came with it.
     HOME: root,
+    SHELL: "/bin/sh",
     TENON_LOCAL_PORTS: "off",
     PASSWORD: randomUUID(),
     EXTENSIONS_GALLERY: "{}",
   };
+  write(join(root, ".profile"), `PATH='${env.PATH}'\n`); // Extensions get the environment of a login shell.
   const folders = ["--user-data-dir", join(root, "data"), "--extensions-dir", join(root, "extensions")];
   const common = [...folders, "--disable-telemetry", "--disable-update-check"];
   for (const [n, folder] of extensions.entries()) fs.cpSync(folder, join(root, `extensions/${n}`), { recursive: true });

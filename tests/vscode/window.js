@@ -1,7 +1,7 @@
 // What a user does in a window of VS Code, and what there is to see.
 import { setTimeout } from "node:timers/promises";
 
-export const patience = 60_000;
+export const patience = Number(process.env.TENON_PATIENCE_MS ?? 60_000);
 
 // For what sends no event, such as a file's text. `check` may return false, or throw an assertion's error.
 export async function eventually(check) {
@@ -21,7 +21,7 @@ export class Window {
     this.install = install;
     this.chat = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
     this.log = this.chat.getByRole("log", { name: "Conversation" });
-    this.message = this.chat.getByRole("combobox", { name: "Message" });
+    this.message = this.chat.getByRole("textbox", { name: "Message" });
     this.input = page.locator(".quick-input-box input");
     this.editor = page.locator(".editor-group-container.active .editor-instance");
   }
