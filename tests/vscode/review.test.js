@@ -112,9 +112,9 @@ scenario(
     await window.keys("ArrowDown", "ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Control+Alt+k");
     await window.answer("a.txt:3-4", "Shout");
     assert.match(await box.request(1), /line 3\..*line 4\..*Shout/);
-    await window.tab("b.txt (proposed)").waitFor();
+    await window.tab("b.txt (proposed)").click();
     assert.equal(box.read("a.txt"), numbered({ 3: "LINE 3." }));
-    await window.action(/^Reject Proposed Edit \(|^Reject Proposed Edit$/).click();
+    await window.action(/^Reject Proposed Edit(?! and)/).click();
     await window.notification("Editing").waitFor({ state: "detached" });
     await window.tab("proposed").waitFor({ state: "detached" });
     await hasLenses(window, 1);

@@ -40,7 +40,7 @@ export function addAsking(chat: ChatView, sessions: Sessions): void {
 
   addCommands({
     openChat: (sessionId?: unknown) =>
-      typeof sessionId === "string" ? chat.show({ type: "open", sessionId }) : chat.show(),
+      chat.show(typeof sessionId === "string" ? { type: "open", sessionId } : { type: "focus" }),
     newSession: () => chat.show({ type: "new" }),
     pickSession: () => chat.show({ type: "sessions" }),
 

@@ -32,13 +32,10 @@ export class Changes {
     private readonly daemon: Connection,
     sessions: Sessions,
   ) {
-    daemon.on("_tenon/changes/updated", ({ sessionId }) => this.spoil(sessionId));
-    // That comes only from sessions that the editor is attached to. The others' changes are looked up now and then.
-    keep(sessions.onStateChange(({ session }) => this.spoil(session.sessionId)));
-    const recheck = () => this.files.value.forEach(({ sessionId }) => this.spoil(sessionId));
-    keep(vscode.window.onDidChangeWindowState(({ focused }) => focused && recheck()));
-    keep(vscode.window.onDidChangeActiveTextEditor(recheck));
-    daemon.on("_tenon/sessions/deleted", ({ sessionId }) => this.spoil(sessionId));
+    daemon.on("_tenon/changes/updated", ({ sessionId }) => {
+      if (sessions.known.value.has(sessionId) || this.latest.has(sessionId)) this.spoil(sessionId);
+    });
+    daemon.on("_tenon/sessions/deleted", ({ sessionId }) => this.latest.has(sessionId) && this.spoil(sessionId));
     daemon.onFresh(() => void this.findLatest().catch(() => {})); // The next connection tries again.
     watch(() => sessions.chat.value?.tabs.forEach((id) => this.latest.has(id) || this.spoil(id)));
     // A text without unsaved changes has been saved or reloaded, so the lines of its hunks may have moved.

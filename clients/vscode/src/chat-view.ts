@@ -1,4 +1,6 @@
 // Hosts the chat view, passes its frames to the daemon, and does for it what only an editor can.
+import { randomUUID } from "node:crypto";
+
 import { signal } from "@preact/signals";
 import * as vscode from "vscode";
 
@@ -20,18 +22,26 @@ interface Parts {
   review: (sessionId: string) => Promise<void>;
 }
 
-/** Only the extension's own files run, and nothing is fetched. Mermaid measures its text with inline styles. */
+/** Only the view's script and what it imports run, and nothing is fetched. Mermaid measures its text with inline styles. */
 function page(webview: vscode.Webview, folder: vscode.Uri): string {
   const base = webview.asWebviewUri(folder).toString();
-  const policy = `default-src 'none'; script-src ${base}/; style-src ${base}/ 'unsafe-inline'; img-src data: blob:`;
+  const nonce = randomUUID();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource} 'unsafe-inline'`,
+    "img-src data: blob:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
   return `<!doctype html>
     <html lang="en">
       <meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="${policy}; base-uri 'none'; form-action 'none'">
+      <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <title>tenon</title>
       <link rel="stylesheet" href="${base}/webview.css">
-      <script type="module" src="${base}/webview.js"></script>
+      <script type="module" nonce="${nonce}" src="${base}/webview.js"></script>
       <body style="height: 100vh; padding: 0"></body>
     </html>`;
 }
@@ -57,7 +67,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   /** Reveals the view, and gives it these commands once it can take them. */
   async show(...commands: Command[]): Promise<void> {
     await vscode.commands.executeCommand("tenon.chat.focus");
-    for (const command of [...commands, { type: "focus" } as const]) {
+    for (const command of commands) {
       if (this.relay) this.post({ type: "command", command });
       else this.early.push(command);
     }

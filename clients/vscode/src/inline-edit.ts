@@ -10,7 +10,7 @@ import { addCommands, keep, plain } from "./lifetime";
 import { offerChat } from "./notifications";
 import { patchesOf } from "./proposals";
 import { type Turns, replyText } from "./turns";
-import { folderFor, isFile, realPath } from "./workspace";
+import { folderFor, isFile, linesOf, realPath } from "./workspace";
 
 /**
  * Edits to this one file run unasked, as they can be rejected afterwards. Those to unsaved text cannot, so they ask;
@@ -50,7 +50,8 @@ export function addInlineEdit(turns: Turns): void {
     const text = `${instruction}\n\nDo this now by editing these lines, and no more than it needs: `;
     let edited = false;
     let reply = "";
-    editor.setDecorations(working, [selection]);
+    const { startLine, endLine } = linesOf(range);
+    editor.setDecorations(working, [new vscode.Range(startLine - 1, 0, endLine - 1, 0)]);
     const options = { location: vscode.ProgressLocation.Notification, title: plain(`Editing ${label}`), cancellable: true };
     try {
       await vscode.window.withProgress(options, async (progress, token) => {

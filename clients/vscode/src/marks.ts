@@ -87,8 +87,8 @@ export class Marks implements vscode.CodeLensProvider {
       const lens = (title: string, command: string, argument: unknown) =>
         new vscode.CodeLens(lineRange(placed.first), { title, command: `tenon.${command}`, arguments: [argument] });
       return [
-        lens("$(check) Keep", "keepHunk", placed),
-        lens("$(discard) Reject", "rejectHunk", placed),
+        lens("$(check)\u00a0Keep", "keepHunk", placed),
+        lens("$(discard)\u00a0Reject", "rejectHunk", placed),
         lens("Compare", "compare", placed),
       ];
     });
