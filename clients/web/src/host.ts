@@ -27,7 +27,7 @@ export interface Chip {
 export type Command =
   /** With `seq`, at that message. */
   | { type: "open"; sessionId: string; seq?: number }
-  | { type: "new" }
+  | { type: "new"; cwd?: string }
   | { type: "sessions" }
   | { type: "focus" }
   | { type: "stop" }

@@ -76,7 +76,9 @@ export function Patches({ chat, session, id, call, pending }: Props & { id: stri
             <IconButton
               icon={FileDiff}
               label={words.openDiff}
-              onClick={() => host.showDiff?.({ sessionId: session.id.value ?? "", toolCallId: id, path, patch, pending })}
+              onClick={() =>
+                host.showDiff?.({ sessionId: session.id.value ?? "", toolCallId: id, path, patch, pending })
+              }
             />
           )}
         </div>

@@ -75,7 +75,9 @@ function recall({ draft, line, queue, outbox }: Session, step: number): boolean 
     void outbox.withdraw(queued, true);
     return true;
   }
-  const typed = line.latest.map((item) => (item.type === "user" ? typedIn(item.blocks) : item.type === "answer" ? item.command : ""));
+  const typed = line.latest.map((item) =>
+    item.type === "user" ? typedIn(item.blocks) : item.type === "answer" ? item.command : "",
+  );
   const all = [...new Set(["", ...typed.reverse()])];
   const at = all.indexOf(draft.text.value);
   const text = at < 0 || draft.editing.value ? undefined : all[at + step];
@@ -115,14 +117,14 @@ export function Composer(props: Props) {
     const { key, shiftKey, currentTarget: area } = event;
     // Safari ends a composition before the key that ended it, which only its code gives away.
     if (event.isComposing || event.keyCode === 229 || shiftKey || completion.press(event)) return;
-    const isOnFirstLine = !text.slice(0, area.selectionStart).includes("\n");
-    const isOnLastLine = !text.slice(area.selectionEnd).includes("\n");
+    const step = { ArrowUp: 1, ArrowDown: -1 }[key];
+    const isAtEdge = !(step === 1 ? text.slice(0, area.selectionStart) : text.slice(area.selectionEnd)).includes("\n");
     if (key === "Tab" && completion.selected) completion.selected.choose();
     else if (key === "Enter" && !hasNoKeyboard.matches) submit(chat, session, event.altKey);
     else if (key === "Escape" && completion.selected) setCaret(undefined);
     else if (key === "Escape" && draft.editing.value) draft.take();
     else if (key === "Escape" && session.isBusy) session.stop();
-    else if (key === "ArrowUp" && isOnFirstLine ? recall(session, 1) : key === "ArrowDown" && isOnLastLine && recall(session, -1)) setCaret(undefined);
+    else if (step && isAtEdge && recall(session, step)) setCaret(undefined);
     else return;
     event.preventDefault();
   };
@@ -177,7 +179,9 @@ export function Composer(props: Props) {
           />
           <Options {...props} />
           {session.isBusy && !draft.isEmpty && <IconButton icon={ListPlus} label={words.queue} onClick={send(true)} />}
-          {session.isBusy && <IconButton icon={Square} class="stop" label={words.stop} onClick={() => session.stop()} />}
+          {session.isBusy && (
+            <IconButton icon={Square} class="stop" label={words.stop} onClick={() => session.stop()} />
+          )}
           {!(session.isBusy && draft.isEmpty) && (
             <IconButton
               icon={ArrowUp}

@@ -67,12 +67,18 @@ export function Conversation({ chat, session }: Props) {
   const [items, questions, sending] = [line.items.value, session.questions.value, session.outbox.sending.value];
   const view = useWindow(items, session.target.value);
   const branches = session.branches.value;
-  const forks = forksByMessage(useMemo(() => forksOf(branches), [branches]), items, !line.before.value);
+  const forks = forksByMessage(
+    useMemo(() => forksOf(branches), [branches]),
+    items,
+    !line.before.value,
+  );
 
   const isRunning = session.activity.value === "running" && chat.daemon.isUp;
   const turnStart = items.findLastIndex((item) => item.type === "user");
   const running = items.find((item, n) => n > turnStart && item.type === "call" && !isOver(item.call));
-  const asked = questions.map((question) => question.type === "approval" && question.request.subject?.toolCall.toolCallId);
+  const asked = questions.map(
+    (question) => question.type === "approval" && question.request.subject?.toolCall.toolCallId,
+  );
   const last = items.findLast((item) => item.type !== "note" && item.type !== "answer");
   const endsTurn = (n: number) => {
     const next = items.slice(n + 1, n + 6).find((item) => item.type !== "note" && item.type !== "answer");
@@ -99,22 +105,24 @@ export function Conversation({ chat, session }: Props) {
           {(view.start > 0 || line.before.value) && (
             <More key={`earlier ${view.start} ${chat.daemon.isUp}`} label={words.earlier} show={showEarlier} />
           )}
-          {items.slice(view.start, view.end).map(
-            (item, n) =>
-              !asked.includes(item.id) && (
-                <ItemView
-                  key={item.id}
-                  chat={chat}
-                  session={session}
-                  item={item}
-                  isLive={isRunning && item === (item.type === "call" ? running : last)}
-                  isLast={item === last}
-                  endsTurn={endsTurn(view.start + n)}
-                  isSought={item.id === session.target.value.id}
-                  fork={forks.get(item.id)}
-                />
-              ),
-          )}
+          {items
+            .slice(view.start, view.end)
+            .map(
+              (item, n) =>
+                !asked.includes(item.id) && (
+                  <ItemView
+                    key={item.id}
+                    chat={chat}
+                    session={session}
+                    item={item}
+                    isLive={isRunning && item === (item.type === "call" ? running : last)}
+                    isLast={item === last}
+                    endsTurn={endsTurn(view.start + n)}
+                    isSought={item.id === session.target.value.id}
+                    fork={forks.get(item.id)}
+                  />
+                ),
+            )}
           {view.hasLater && <More key={`later ${view.start}`} label={words.later} show={() => view.shift(1)} />}
           {sending.map((message) => (
             <div key={message.key} class="sending">

@@ -116,7 +116,9 @@ function body({ item, ...rest }: ItemProps) {
     case "note":
       return (
         <p class={`row wrap small ${item.tone}`}>
-          <span class="verbatim">{item.text}</span>
+          <span class="verbatim">
+            {item.text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? <code>{part}</code> : part))}
+          </span>
           {item.action && (
             <button type="button" class="button" onClick={item.action.run}>
               {item.action.label}

@@ -67,14 +67,19 @@ function ApprovalCard({ chat, session, question: { request, answer } }: Props & 
   const { title, description = "", subject } = request;
   const call = subject && updatedCall(subject.toolCall);
   const command = call?.command;
-  const remarks = (command ? description.replace(command, () => "") : title.endsWith(description) ? "" : description).trim();
+  const remarks = (
+    command ? description.replace(command, () => "") : title.endsWith(description) ? "" : description
+  ).trim();
   const choose = (optionId: string) => {
     answer({ outcome: { outcome: "selected", optionId }, _meta: { tenon: { text: note } } });
     chat.focus();
   };
-  const answers = request.options.map(({ name, optionId }, n) => ({
+  // The plain yes and no come first, and lasting rules after them.
+  const isRule = (option: { kind: string }) => Boolean(call) && option.kind === "allow_always";
+  const options = request.options.toSorted((one, other) => Number(isRule(one)) - Number(isRule(other)));
+  const answers = options.map(({ name, optionId, kind }, n) => ({
     label: spelledOut(name),
-    look: n === 0 ? "primary" : "",
+    look: n === 0 ? "primary" : isRule({ kind }) ? "rule small dim" : "",
     give: () => choose(optionId),
   }));
   const foot = (
@@ -118,7 +123,14 @@ function InquiryCard({ chat, question }: Props & { question: Inquiry }) {
   ];
   const foot = <LineInput label={words.answer} onEnter={(text) => Boolean(text.trim()) && give(text)} />;
   return (
-    <Card label={words.inquiry} icon={CircleHelp} title={words.asks} answers={answers} decline={() => give()} foot={foot}>
+    <Card
+      label={words.inquiry}
+      icon={CircleHelp}
+      title={words.asks}
+      answers={answers}
+      decline={() => give()}
+      foot={foot}
+    >
       <Markdown text={question.question} />
     </Card>
   );

@@ -1,60 +1,15 @@
-// What stays in view while the conversation scrolls: the goal above it, and the to-do list, queue and changes below.
-import {
-  ArrowUpToLine,
-  Check,
-  Circle,
-  CircleCheck,
-  CircleDot,
-  Clock,
-  CornerDownRight,
-  Files,
-  ListChecks,
-  Pencil,
-  Target,
-  Undo2,
-  X,
-} from "lucide";
-import { useState } from "preact/hooks";
+// What stays in view above the input: the to-do list, changed files and the queue.
+import { ArrowUpToLine, Circle, CircleCheck, CircleDot, Clock, CornerDownRight, ListChecks, Pencil, X } from "lucide";
 
 import type { Todo } from "../acp";
-import { nameIn } from "../format";
-import type { ChangedFile, QueuedMessage } from "../protocol";
+import type { QueuedMessage } from "../protocol";
 import { strings } from "../strings";
-import { Diff, Tally } from "../ui/diff";
 import { Icon, IconButton } from "../ui/icon";
 import { LineInput } from "../ui/line-input";
+import { Changes } from "./changes";
 import { Fold } from "./fold";
-import { revert } from "./state/changes";
 import type { Session } from "./state/session";
 import type { Props } from "./view";
-
-export function Goal({ session }: { session: Session }) {
-  const [isEditing, setEditing] = useState(false);
-  const goal = session.goal.value;
-  if (!goal) return null;
-  const save = async (text: string) => {
-    const saved = text === goal.replace(/[\r\n]/g, "") || Boolean(await session.ask("_tenon/goal/set", { text }));
-    setEditing(!saved);
-    return saved;
-  };
-  return (
-    <div class="goal small">
-      <div class="column">
-        {isEditing ? (
-          <LineInput label={strings.goal.label} initial={goal} onEnter={save} onLeave={() => setEditing(false)} />
-        ) : (
-          <div class="row dim" role="group" aria-label={strings.goal.label}>
-            <Icon of={Target} />
-            <span class="grow clip" title={goal.slice(0, 1000)}>
-              {goal.slice(0, 300)}
-            </span>
-            <IconButton icon={Pencil} label={strings.goal.edit} onClick={() => setEditing(true)} />
-          </div>
-        )}
-      </div>
-    </div>
-  );
-}
 
 const todoIcons = { pending: Circle, in_progress: CircleDot, completed: CircleCheck };
 
@@ -62,7 +17,8 @@ function Todos({ session }: { session: Session }) {
   const words = strings.todos;
   const todos = session.todos.value;
   const save = (todos: Todo[]) => session.ask("_tenon/todos/set", { todos });
-  const add = async (content: string) => Boolean(content.trim() && (await save([...todos, { content, status: "pending" }])));
+  const add = async (content: string) =>
+    Boolean(content.trim() && (await save([...todos, { content, status: "pending" }])));
   const toggle = (todo: Todo, n: number) =>
     void save(todos.with(n, { ...todo, status: todo.status === "completed" ? "pending" : "completed" }));
   const head = (
@@ -87,7 +43,11 @@ function Todos({ session }: { session: Session }) {
               <Icon of={todoIcons[todo.status]} />
               <span>{todo.content}</span>
             </button>
-            <IconButton icon={X} label={strings.remove(todo.content)} onClick={() => void save(todos.toSpliced(n, 1))} />
+            <IconButton
+              icon={X}
+              label={strings.remove(todo.content)}
+              onClick={() => void save(todos.toSpliced(n, 1))}
+            />
           </li>
         ))}
       </ul>
@@ -117,66 +77,6 @@ function Queued({ session, message, isFirst }: { session: Session; message: Queu
       <IconButton icon={Pencil} label={words.edit} onClick={() => void session.outbox.withdraw(message, true)} />
       <IconButton icon={X} label={words.remove} onClick={() => void session.outbox.withdraw(message, false)} />
     </li>
-  );
-}
-
-const patchOf = (file: ChangedFile) => file.hunks.map((hunk) => hunk.text).join("");
-const mostFiles = 100;
-
-function Changes({ chat, session }: Props) {
-  const words = strings.changes;
-  const files = session.changes.value;
-  const keep = (ids: string[]) => void session.ask("_tenon/changes/keep", { ids });
-  const undo = (ids: string[]) => void revert(chat, session, "undo", { ids });
-  const all = files.map((file) => file.id);
-  const head = (
-    <>
-      <Icon of={Files} />
-      <span class="clip">{words.count(files.length)}</span>
-    </>
-  );
-  const beside = (
-    <>
-      {chat.host.review && (
-        <button type="button" class="quiet" onClick={() => chat.host.review?.(session.id.value ?? "")}>
-          {words.review}
-        </button>
-      )}
-      <button type="button" class="quiet" aria-label={words.undoAll} disabled={session.isBusy} onClick={() => undo(all)}>
-        {words.undo}
-      </button>
-      <button type="button" class="quiet" aria-label={words.keepAll} onClick={() => keep(all)}>
-        {words.keep}
-      </button>
-    </>
-  );
-  const fileFold = (file: ChangedFile) => {
-    const [name, patch] = [nameIn(session.cwd.value, file.path), patchOf(file)];
-    const remark = file.hidden ?? file.uncertain ?? file.conflict;
-    const head = (
-      <>
-        <span class="clip">{name}</span>
-        <Tally patch={patch} />
-      </>
-    );
-    const beside = (
-      <>
-        <IconButton icon={Undo2} label={words.undoFile(name)} disabled={session.isBusy} onClick={() => undo([file.id])} />
-        <IconButton icon={Check} label={words.keepFile(name)} onClick={() => keep([file.id])} />
-      </>
-    );
-    return (
-      <Fold key={file.path} head={head} beside={beside}>
-        {remark && <p class="warning">{remark}</p>}
-        {patch && <Diff patch={patch} path={file.path} />}
-      </Fold>
-    );
-  };
-  return (
-    <Fold head={head} beside={beside}>
-      {files.slice(0, mostFiles).map(fileFold)}
-      {files.length > mostFiles && <p class="dim">{words.more(files.length - mostFiles)}</p>}
-    </Fold>
   );
 }
 

@@ -43,7 +43,8 @@ export function useWindow(items: readonly Item[], target: { id?: string }) {
   };
   useLayoutEffect(() => {
     const resizing = new ResizeObserver(stick);
-    for (const element of [scroller.current, scroller.current?.firstElementChild]) if (element) resizing.observe(element);
+    for (const element of [scroller.current, scroller.current?.firstElementChild])
+      if (element) resizing.observe(element);
     return () => resizing.disconnect();
   }, []);
   useLayoutEffect(() => {

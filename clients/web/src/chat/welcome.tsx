@@ -54,7 +54,11 @@ export function Welcome({ chat, session }: Props) {
         <div class="recent" role="group" aria-label={words.recent}>
           <h3 class="small dim">{words.recent}</h3>
           {recent.slice(0, 3).map((info) => (
-            <SessionSummary chat={chat} info={info} open={() => chat.take({ type: "open", sessionId: info.sessionId })} />
+            <SessionSummary
+              chat={chat}
+              info={info}
+              open={() => chat.take({ type: "open", sessionId: info.sessionId })}
+            />
           ))}
         </div>
       )}

@@ -22,7 +22,12 @@ async function draw(source: string, dark: boolean) {
   // Mermaid fetches a node's picture in order to measure it.
   if (/@\{[^}]*img/.test(source)) throw new Error("a diagram cannot hold pictures");
   const { default: mermaid } = await import("mermaid");
-  const fixed = { securityLevel: "strict", htmlLabels: false, startOnLoad: false, suppressErrorRendering: true } as const;
+  const fixed = {
+    securityLevel: "strict",
+    htmlLabels: false,
+    startOnLoad: false,
+    suppressErrorRendering: true,
+  } as const;
   mermaid.initialize({
     ...fixed,
     secure: [...Object.keys(fixed), "secure", "maxTextSize", "maxEdges", "themeCSS", "themeVariables", "fontFamily"],

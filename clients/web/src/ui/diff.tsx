@@ -51,8 +51,9 @@ export function Diff({ patch, path }: { patch: string; path?: string }) {
     room -= rows.length;
     return rows.slice(0, Math.max(room + rows.length, 0));
   });
+  const digits = String(shown.flat().reduce((most, row) => Math.max(most, row.number), 0)).length;
   return (
-    <pre class="code numbered diff" tabIndex={0}>
+    <pre class="code numbered diff" style={{ "--margin": `${digits + 3.5}ch` }} tabIndex={0}>
       <code>{shown.map((rows) => rows.length > 0 && <Hunk rows={rows} language={languageOf(path)} />)}</code>
       {room < 0 && (
         <button type="button" class="diff-more" onClick={() => setWhole(true)}>

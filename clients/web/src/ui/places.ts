@@ -9,7 +9,8 @@ function place(text: string): Place {
   return { path, line: line ? Number(line) : undefined };
 }
 
-const usualEnding = /\.(c|cc|cpp|h|hpp|cs|css|go|html|java|jsx?|json|kt|lua|md|mjs|php|py|rb|rs|sh|sql|swift|toml|tsx?|txt|ya?ml)$/;
+const usualEnding =
+  /\.(c|cc|cpp|h|hpp|cs|css|go|html|java|jsx?|json|kt|lua|md|mjs|php|py|rb|rs|sh|sql|swift|toml|tsx?|txt|ya?ml)$/;
 
 /** `a.b` is more often a member than a file, so a bare name needs a line or a usual ending. */
 export function placeInCode(text: string): Place | undefined {

@@ -18,7 +18,11 @@ export function Branches({ chat, session }: SheetProps) {
   const branches = session.branches.value;
   const sessionId = session.id.value ?? "";
 
-  const attempt = (work: Promise<unknown>) => void work.then(() => "", messageOf).then(setProblem).then(session.loadBranches);
+  const attempt = (work: Promise<unknown>) =>
+    void work
+      .then(() => "", messageOf)
+      .then(setProblem)
+      .then(session.loadBranches);
   const change = (id: number, changes: { label?: string; deleted?: boolean }) => {
     attempt(chat.daemon.call("_tenon/branches/edit", { sessionId, id, ...changes }));
     setNaming(0);
@@ -28,7 +32,12 @@ export function Branches({ chat, session }: SheetProps) {
 
   const row = ({ id, name, firstLine, messages, current, deleted }: BranchInfo) =>
     naming === id ? (
-      <LineInput label={words.name} initial={name} onEnter={(label) => change(id, { label })} onLeave={() => setNaming(0)} />
+      <LineInput
+        label={words.name}
+        initial={name}
+        onEnter={(label) => change(id, { label })}
+        onLeave={() => setNaming(0)}
+      />
     ) : (
       <div class="row session-row" aria-current={current}>
         <button type="button" class="session-open row grow" onClick={() => (current ? chat.focus() : go(id))}>
@@ -66,7 +75,11 @@ export function Branches({ chat, session }: SheetProps) {
     <>
       {tree(0)}
       <label class="row small dim">
-        <input type="checkbox" checked={restoreFiles} onChange={(event) => setRestoreFiles(event.currentTarget.checked)} />
+        <input
+          type="checkbox"
+          checked={restoreFiles}
+          onChange={(event) => setRestoreFiles(event.currentTarget.checked)}
+        />
         {words.restoreFiles}
       </label>
       <p class="bad" role="alert">

@@ -59,8 +59,22 @@ export function ObstaclesView({ result, again, close }: SheetProps & Obstacles) 
   const words = strings.changes;
   const [about, remarks, decisions] =
     result.conflicts.length > 0
-      ? ([words.conflicts, result.conflicts, [[words.spare, { conflicts: "keep" }], [words.overwrite, { conflicts: "overwrite" }]]] as const)
-      : ([words.uncertain, result.uncertain, [[words.leave, { uncertain: "leave" }], [words.include, { uncertain: "include" }]]] as const);
+      ? ([
+          words.conflicts,
+          result.conflicts,
+          [
+            [words.spare, { conflicts: "keep" }],
+            [words.overwrite, { conflicts: "overwrite" }],
+          ],
+        ] as const)
+      : ([
+          words.uncertain,
+          result.uncertain,
+          [
+            [words.leave, { uncertain: "leave" }],
+            [words.include, { uncertain: "include" }],
+          ],
+        ] as const);
   return (
     <>
       <p>{about}</p>

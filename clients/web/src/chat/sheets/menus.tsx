@@ -1,4 +1,18 @@
-import { Copy, Eye, EyeOff, GitBranch, GitFork, Keyboard, KeyRound, Pencil, RotateCcw, Shrink, SquareTerminal, Undo2, X } from "lucide";
+import {
+  Copy,
+  Eye,
+  EyeOff,
+  GitBranch,
+  GitFork,
+  Keyboard,
+  KeyRound,
+  Pencil,
+  RotateCcw,
+  Shrink,
+  SquareTerminal,
+  Undo2,
+  X,
+} from "lucide";
 
 import { strings } from "../../strings";
 import type { Choice } from "../../ui/choices";

@@ -15,7 +15,9 @@ const words = strings.models;
 
 function factsOf({ context, largest_context, input_price, output_price }: ModelInfo): string {
   const size = context ?? largest_context;
-  return [size && tokens(size), input_price && words.prices(input_price, output_price ?? 0)].filter(Boolean).join(" · ");
+  return [size && tokens(size), input_price && words.prices(input_price, output_price ?? 0)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function Models({ chat, session, provider }: SheetProps & { provider?: string }) {
@@ -33,11 +35,14 @@ export function Models({ chat, session, provider }: SheetProps & { provider?: st
     { icon: Cpu, label: words.runLocal, choose: () => (chat.sheet.value = { name: "provider", provider: "local" }) },
   ];
   const more = (query: string) => {
-    if (/^\S+\/\S+$/.test(query)) return choices.some(({ label }) => label === query) ? [] : [choice(query, words.unlisted)];
+    if (/^\S+\/\S+$/.test(query))
+      return choices.some(({ label }) => label === query) ? [] : [choice(query, words.unlisted)];
     return provider || query || !value ? [] : ways;
   };
   const empty = error ?? (value ? (value.problems[0] ?? words.noMatch) : words.looking);
-  return <Picker label={strings.commands.model} choices={choices} more={more} empty={empty} onChosen={() => chat.focus()} />;
+  return (
+    <Picker label={strings.commands.model} choices={choices} more={more} empty={empty} onChosen={() => chat.focus()} />
+  );
 }
 
 function Key({ chat, session, close, provider }: SheetProps & { provider: string }) {

@@ -17,7 +17,10 @@ export interface LocalCommand {
 export function localCommands(chat: Chat, session: Session): LocalCommand[] {
   const words = strings.commands;
   const opens = (name: "sessions" | "branches" | "jobs" | "keys") => () => (chat.sheet.value = { name });
-  const options = new Map([["model", words.model], ...session.options.value.map((each) => [each.configId, each.name] as const)]);
+  const options = new Map([
+    ["model", words.model],
+    ...session.options.value.map((each) => [each.configId, each.name] as const),
+  ]);
   const review = () => session.id.value && chat.host.review?.(session.id.value);
   return [
     ...[...options].map(([id, name]) => ({

@@ -23,7 +23,8 @@ async function blockOf(file: File): Promise<ContentBlock> {
   const [uri, mimeType] = [`attachment:${encodeURIComponent(file.name)}`, file.type];
   if (file.size > (largestMessage * 3) / 4) throw new Error(strings.composer.tooLarge);
   if (/^image\/(png|jpeg|gif|webp)$/.test(mimeType)) return { type: "image", mimeType, data: await base64(file) };
-  if (mimeType === "application/pdf") return { type: "resource", resource: { uri, mimeType, blob: await base64(file) } };
+  if (mimeType === "application/pdf")
+    return { type: "resource", resource: { uri, mimeType, blob: await base64(file) } };
   const text = await file.text();
   if (/[\0\uFFFD]/.test(text)) throw new Error(strings.composer.cannotAttach(file.name));
   return { type: "resource", resource: { uri, text } };

@@ -24,6 +24,11 @@ export async function revert(chat: Chat, session: Session, way: "undo" | "redo",
   const words = strings.changes;
   const redo = { label: words.redo, run: () => void revert(chat, session, "redo", {}) };
   const action = way === "undo" && result.applied ? redo : undefined;
-  session.line.note({ text: result.applied ? words[`${way}ne`](result.files.length) : words.nothing, tone: "dim", action });
-  for (const { path, reason } of result.uncovered) session.line.note({ text: words.uncovered(path, reason), tone: "warning" });
+  session.line.note({
+    text: result.applied ? words[`${way}ne`](result.files.length) : words.nothing,
+    tone: "dim",
+    action,
+  });
+  for (const { path, reason } of result.uncovered)
+    session.line.note({ text: words.uncovered(path, reason), tone: "warning" });
 }

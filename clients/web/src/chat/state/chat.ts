@@ -81,9 +81,12 @@ export class Chat {
       case "open":
         this.open(command.sessionId, command.seq);
         break;
-      case "new":
-        this.front.value = this.tabs.value.find((tab) => this.isBlank(tab)) ?? this.addTab();
+      case "new": {
+        const { cwd = this.host.cwd } = command;
+        const blank = this.tabs.value.find((tab) => tab.cwd.value === cwd && this.isBlank(tab));
+        this.front.value = blank ?? this.addTab(undefined, cwd);
         break;
+      }
       case "attach":
         draft.attach(command.chip);
         break;

@@ -42,8 +42,9 @@ export class List {
 
   private merge(news: SessionInfo[], known = this.sessions.value): void {
     const ids = new Set(news.map((info) => info.sessionId));
-    this.sessions.value = [...news.filter((info) => info.title), ...known.filter((info) => !ids.has(info.sessionId))].sort(
-      (one, other) => other.updatedAt.localeCompare(one.updatedAt),
-    );
+    this.sessions.value = [
+      ...news.filter((info) => info.title),
+      ...known.filter((info) => !ids.has(info.sessionId)),
+    ].sort((one, other) => other.updatedAt.localeCompare(one.updatedAt));
   }
 }

@@ -62,7 +62,8 @@ export class Outbox {
     this.withdrawal = undefined;
     // If it is ours and unchanged, it has come back with its attachments.
     const own = withdrawal.message;
-    if (isRemoved && toEdit) this.session.draft.giveBack(own && text.endsWith(own.text.trim()) ? own : { text, chips: [] });
+    if (isRemoved && toEdit)
+      this.session.draft.giveBack(own && text.endsWith(own.text.trim()) ? own : { text, chips: [] });
   }
 
   private drop(message: Message): void {

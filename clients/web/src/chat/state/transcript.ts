@@ -56,7 +56,9 @@ export class Transcript {
     const local = this.items.filter((item) => item.seq >= this.next && isLocal(item));
     this.items = this.items
       .filter((item) => item.seq < this.next)
-      .map((item) => (item.type === "call" && !isOver(item.call) ? { ...item, call: { ...item.call, output: "" } } : item));
+      .map((item) =>
+        item.type === "call" && !isOver(item.call) ? { ...item, call: { ...item.call, output: "" } } : item,
+      );
     this.replaying = true;
     for (const [update, seq] of updates) this.apply(update, seq);
     this.replaying = false;
@@ -87,7 +89,8 @@ export class Transcript {
   private updateCall(update: ToolCall): void {
     const before = this.find(update.toolCallId);
     if (update.title) this.put(update.toolCallId, { type: "call", call: updatedCall(update) });
-    else if (before?.type === "call") this.put(before.id, { type: "call", call: updatedCall(update, before.call) }, true);
+    else if (before?.type === "call")
+      this.put(before.id, { type: "call", call: updatedCall(update, before.call) }, true);
   }
 
   private addOutput(id: string, content: CallContent): void {
