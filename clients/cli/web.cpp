@@ -16,6 +16,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A browser keeps its permissions and the page's settings by port, so the same one is tried first.
+constexpr int usual_port = 7436;
+
 // In a session of its own, so that Ctrl-C here does not close the user's browser.
 bool start(const std::vector<std::string>& command) {
   posix_spawnattr_t attributes;
@@ -34,7 +37,7 @@ bool start(const std::vector<std::string>& command) {
 void show(const std::string& url, bool as_app) {
   if (as_app) {
     for (const char* browser : {"chromium", "chromium-browser", "google-chrome", "brave-browser", "microsoft-edge"}) {
-      if (start({browser, "--app=" + url})) return;
+      if (start({browser, "--app=" + url, "--class=tenon"})) return;
     }
     print_error("A window of its own needs Chromium, Chrome, Brave or Edge on the PATH.\n");
   }
@@ -50,12 +53,20 @@ void wait_while_served(Client& client) {
   } while (client.receive());
 }
 
+method::ServeWeb::Result listen(Client& client, method::ServeWeb request, bool may_move) try {
+  return client.call(request);
+} catch (const rpc::RpcError&) {
+  if (!may_move) throw;
+  request.port = 0;
+  return client.call(request);
+}
+
 int serve_web(const Home& home, const Given& given) {
-  method::ServeWeb request{fs::current_path(),
-                           static_cast<std::uint16_t>(given.number("--port", 1, 65'535).value_or(0))};
+  const std::optional<int> port = given.number("--port", 0, 65'535);
+  method::ServeWeb request{fs::current_path(), static_cast<std::uint16_t>(port.value_or(usual_port))};
   for (;;) {
     Client client = Client::open(home);
-    const auto served = client.call(request);
+    const auto served = listen(client, request, !port && !request.token);
     if (!request.token) {
       print(served.url + '\n');
       print_error("Open this address in a browser, and keep it to yourself. Ctrl-C closes it; sessions run on.\n");
@@ -79,7 +90,7 @@ Commands web_commands() {
            "Open tenon in a browser",
            serve_web,
            {{"--app", "Open it in a window of its own"},
-            {"--port", "Listen on this port of 127.0.0.1, not on any that is free", "PORT"},
+            {"--port", "The port on 127.0.0.1; 0 for any. By default 7436, if it is free", "PORT"},
             {"--no-open", "Only print the address"}}}};
 }
 

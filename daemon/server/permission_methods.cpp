@@ -79,6 +79,7 @@ void remove(const Parts& parts, Peer& /*peer*/, const method::RemoveRule& params
     const config::Sources sources = config::read_sources(parts.home, project);
     const auto without_rule = [&](std::string text) {
       for (const char* list : {"allow", "ask", "deny", "folders"}) {
+        if (params.list.value_or(list) != list) continue;
         text = config::without_item(std::move(text), {"permissions", list}, json::value(params.rule));
       }
       return text;
@@ -86,7 +87,8 @@ void remove(const Parts& parts, Peer& /*peer*/, const method::RemoveRule& params
     const bool was_recorded = config::change_file(sources.record.file, without_rule);
     if (config::change_file(sources.user.file, without_rule) || was_recorded) return json::object();
     for (const method::RuleInfo& each : rules_in(parts.home, project, "")) {
-      if (each.rule == params.rule) throw Error(fmt::format("to remove that rule, edit {}", each.file));
+      if (each.rule == params.rule && params.list.value_or(each.list) == each.list)
+        throw Error(fmt::format("to remove that rule, edit {}", each.file));
     }
     throw NotFound(fmt::format("there is no rule {}; `tenon permissions` lists them", summary(params.rule, 80)));
   });

@@ -63,7 +63,8 @@ Placed find_prompt(const Session& session, std::string_view id) {
 
 Seq point_before(const Session& session, Seq message) {
   const auto found = last_before(session, message, [](const Entry& entry) {
-    return !std::holds_alternative<Note>(entry) && !std::holds_alternative<Setting>(entry);
+    return !std::holds_alternative<Note>(entry) && !std::holds_alternative<Setting>(entry) &&
+           !std::holds_alternative<Branch>(entry) && !std::holds_alternative<BranchLabel>(entry);
   });
   return found ? found->seq : 0;
 }

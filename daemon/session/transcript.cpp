@@ -47,7 +47,8 @@ std::string last_line_of(const Entry& entry) {
   const auto* reply = std::get_if<AssistantMessage>(&entry);
   if (reply == nullptr) return "";
   if (!reply->calls.empty()) return summary(tools::prepare(reply->calls.back()).intent.title, longest);
-  const std::string_view text = trim(reply->text);
+  std::string_view text = trim(reply->text);
+  if (text.ends_with("\n```")) text = trim(text.substr(0, text.rfind('\n')));
   return summary(text.substr(text.rfind('\n') + 1), longest);
 }
 

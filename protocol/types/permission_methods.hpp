@@ -36,8 +36,9 @@ struct RemoveRule {
   static constexpr std::string_view name = "_tenon/permissions/remove";
   std::string cwd;
   std::string rule;
+  std::optional<std::string> list;  // Else from all.
 };
-BOOST_DESCRIBE_STRUCT(RemoveRule, (), (cwd, rule))
+BOOST_DESCRIBE_STRUCT(RemoveRule, (), (cwd, rule, list))
 
 // What a new session would do with a command. Nothing is run.
 struct CheckCommand {

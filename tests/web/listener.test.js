@@ -105,7 +105,7 @@ print(visit.getresponse().status)`;
 
 test("the address outlives a daemon, but not `tenon web`", needsSockets, async (t) => {
   const box = await sandbox(t, []);
-  const web = spawn(tenon, ["web", "--no-open"], { cwd: box.cwd, env: box.env, stdio: ["ignore", "pipe", "ignore"] });
+  const web = spawn(tenon, ["web", "--no-open", "--port=0"], { cwd: box.cwd, env: box.env });
   box.defer(() => web.kill());
   const url = await firstLine(web);
 
@@ -149,8 +149,8 @@ test("--app opens a window of the user's browser", async (t) => {
   spawnSync("mkfifo", [opened]);
   fs.writeFileSync(join(box.root, "chromium"), `#!/bin/sh\necho "$@" > ${opened}\n`, { mode: 0o755 });
   const env = { ...box.env, PATH: box.root };
-  const web = spawn(tenon, ["web", "--app"], { cwd: box.cwd, env, stdio: ["ignore", "pipe", "ignore"] });
+  const web = spawn(tenon, ["web", "--app", "--port=0"], { cwd: box.cwd, env });
   box.defer(() => web.kill() && once(web, "exit"));
   const url = await firstLine(web);
-  assert.equal(await fs.promises.readFile(opened, "utf8"), `--app=${url}\n`);
+  assert.equal(await fs.promises.readFile(opened, "utf8"), `--app=${url} --class=tenon\n`);
 });

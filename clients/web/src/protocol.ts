@@ -715,7 +715,7 @@ export interface Methods {
     result: ListRulesResult;
   };
   "_tenon/permissions/remove": {
-    params: { cwd: string; rule: string };
+    params: { cwd: string; rule: string; list?: string };
     result: unknown;
   };
   "_tenon/pins/add": {

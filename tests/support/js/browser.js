@@ -27,7 +27,8 @@ export function launchChromium() {
 
 // Returns the address, which works until the sandbox ends.
 export function serveWeb(box) {
-  const web = spawn(tenon, ["web", "--no-open"], { cwd: box.cwd, env: box.env, stdio: ["ignore", "pipe", "inherit"] });
+  const options = { cwd: box.cwd, env: box.env, stdio: ["ignore", "pipe", "inherit"] };
+  const web = spawn(tenon, ["web", "--no-open", "--port=0"], options);
   const ended = once(web, "exit");
   box.defer(() => web.kill() && ended);
   return firstLine(web);
