@@ -95,12 +95,19 @@ test("model and effort are chosen by keyboard", async (t) => {
 });
 
 test("the first run takes a key and a model", async (t) => {
-  const prepare = (box) => delete box.env.ANTHROPIC_API_KEY;
+  let address;
+  const prepare = ({ env }) => {
+    address = env.ANTHROPIC_BASE_URL;
+    delete env.ANTHROPIC_BASE_URL;
+    delete env.ANTHROPIC_API_KEY;
+  };
   const { box, sheet, button, choose, sees, turn } = await open(t, [says("Hi.")], { prepare });
   await sees("Welcome to tenon");
+  // Only now, as an address alone counts as a model that is set up.
+  box.run("config", "set", "providers.anthropic.url", address);
   await button("Paste an API key").click();
   await choose("anthropic");
-  await sheet.getByText(`It is sent only to ${box.env.ANTHROPIC_BASE_URL}`).waitFor();
+  await sheet.getByText(`It is sent only to ${address}`).waitFor();
   await sheet.getByLabel("Key for anthropic").fill("made-up-key");
   await sheet.getByLabel("Key for anthropic").press("Enter");
   await choose(/sonnet/);

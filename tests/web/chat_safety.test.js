@@ -38,12 +38,12 @@ test("hostile Markdown, HTML and diagrams run nothing and load nothing", async (
     `<style>body { background: url(${url}/body) }</style>`,
     `![leak](${url}/markdown) [one](javascript:window.ran=1) [two](JaVa&#83;cript:window.ran=1) [three](data:text/html,x)`,
     `\`\`\`"><img src=${url}/language>\n${img}\n\`\`\``,
-    `${">".repeat(3000)} deep`,
+    `${">".repeat(300)} deep`,
     ...diagrams.map(diagram),
     "The end.",
   ].join("\n\n");
   const files = { "a.txt": `${img}\n` };
-  const script = [[{ calls: "bash", with: { command: "cat a.txt" } }], says(reply)];
+  const script = [[{ says: `${">".repeat(5000)} deeper` }, { calls: "bash", with: { command: "cat a.txt" } }], says(reply)];
   const { page, log, turn, sees, until } = await open(t, script, { files, bypassCSP: true });
   const asked = [];
   page.on("request", (request) => request.url().startsWith(url) && asked.push(request.url()));

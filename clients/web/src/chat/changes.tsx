@@ -16,9 +16,9 @@ const mostFiles = 100;
 export function Changes({ chat, session }: Props) {
   const words = strings.changes;
   const files = session.changes.value;
-  const keep = (ids: string[]) => void session.ask("_tenon/changes/keep", { ids });
-  const undo = (ids: string[]) => void revert(chat, session, "undo", { ids });
-  const all = files.map((file) => file.id);
+  const keep = (paths: string[]) => void session.ask("_tenon/changes/keep", { paths });
+  const undo = (paths: string[]) => void revert(chat, session, "undo", { paths });
+  const all = files.map((file) => file.path);
   const head = (
     <>
       <Icon of={Files} />
@@ -61,9 +61,9 @@ export function Changes({ chat, session }: Props) {
           icon={Undo2}
           label={words.undoFile(name)}
           disabled={session.isBusy}
-          onClick={() => undo([file.id])}
+          onClick={() => undo([file.path])}
         />
-        <IconButton icon={Check} label={words.keepFile(name)} onClick={() => keep([file.id])} />
+        <IconButton icon={Check} label={words.keepFile(name)} onClick={() => keep([file.path])} />
       </>
     );
     return (

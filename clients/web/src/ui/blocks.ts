@@ -1,11 +1,21 @@
 // Splits growing Markdown into blocks. Only the last ones are read again, and the others keep their identity.
-import { Lexer, type MarkedToken } from "marked";
+import { Lexer, type MarkedToken, type Token } from "marked";
 
+const deepest = 50;
+
+function fits(token: Token, room: number): boolean {
+  const { tokens, items } = token as { tokens?: Token[]; items?: Token[] };
+  return room > 0 && (tokens ?? items ?? []).every((inner) => fits(inner, room - 1));
+}
+
+// What is nested too deeply for the stack, or for the page, is shown as it was written.
 function lex(text: string): MarkedToken[] {
+  const verbatim = (raw: string): MarkedToken => ({ type: "html", raw, text: raw, pre: false, block: true });
   try {
-    return Lexer.lex(text, { gfm: true, breaks: true }) as MarkedToken[];
+    const tokens = Lexer.lex(text, { gfm: true, breaks: true }) as MarkedToken[];
+    return tokens.map((token) => (fits(token, deepest) ? token : verbatim(token.raw)));
   } catch {
-    return [{ type: "code", raw: text, text }]; // Nested too deeply for the stack.
+    return [verbatim(text)];
   }
 }
 

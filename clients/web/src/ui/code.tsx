@@ -12,7 +12,7 @@ interface PieceProps {
   line?: number;
 }
 
-const Piece = pure(({ text, start, language, line }: PieceProps) => (
+export const Piece = pure(({ text, start, language, line }: PieceProps) => (
   <span class="code-piece">
     {useSpans(text, language).map((spans, n) => (
       <span class={start + n + 1 === line ? "code-line marked" : "code-line"} data-number={start + n + 1}>
