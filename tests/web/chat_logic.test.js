@@ -34,6 +34,11 @@ test("Markdown that comes in pieces gives the blocks that it gives whole", () =>
   );
 });
 
+test("a paragraph with too many marks to pair stays as it was written", () => {
+  const text = "a_b _c **d** ".repeat(2000).trim();
+  assert.deepEqual(new Blocks().of(text)[0].tokens, [{ type: "escape", raw: text, text }]);
+});
+
 // What a client hears live of these steps, each update with the log and the draft as they are at that moment.
 function turnOf(steps) {
   const text = (text) => ({ type: "text", text });

@@ -43,7 +43,10 @@ test("hostile Markdown, HTML and diagrams run nothing and load nothing", async (
     "The end.",
   ].join("\n\n");
   const files = { "a.txt": `${img}\n` };
-  const script = [[{ says: `${">".repeat(5000)} deeper` }, { calls: "bash", with: { command: "cat a.txt" } }], says(reply)];
+  const script = [
+    [{ says: `${">".repeat(5000)} deeper` }, { calls: "bash", with: { command: "cat a.txt" } }],
+    says(reply),
+  ];
   const { page, log, turn, sees, until } = await open(t, script, { files, bypassCSP: true });
   const asked = [];
   page.on("request", (request) => request.url().startsWith(url) && asked.push(request.url()));

@@ -7,6 +7,7 @@ import { baseName } from "../format";
 import { strings } from "../strings";
 import { useChoices } from "../ui/choices";
 import { Icon, IconButton } from "../ui/icon";
+import { prepareMarkdown } from "../ui/markdown";
 import { ChipView } from "./chip";
 import { Gauges, Options } from "./gauges";
 import { attachFiles, submit } from "./state/actions";
@@ -110,7 +111,9 @@ export function Composer(props: Props) {
     focused = focusings;
   }, [focusings]);
   useEffect(() => {
-    if (text && session.id.value) chat.daemon.notify("_tenon/typing", { sessionId: session.id.value });
+    if (!text || !session.id.value) return;
+    prepareMarkdown();
+    chat.daemon.notify("_tenon/typing", { sessionId: session.id.value });
   }, [text === ""]);
 
   const press = (event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) => {

@@ -6,6 +6,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { duration } from "../format";
 import { strings } from "../strings";
 import { Icon } from "../ui/icon";
+import { prepareMarkdown } from "../ui/markdown";
 import { ItemView } from "./item";
 import { Prompt } from "./messages";
 import { QuestionCard } from "./question";
@@ -64,7 +65,10 @@ function forksByMessage(forks: Fork[], items: readonly Item[], isWhole: boolean)
 
 export function Conversation({ chat, session }: Props) {
   const { line } = session;
-  const [items, questions, sending] = [line.items.value, session.questions.value, session.outbox.sending.value];
+  const [questions, sending] = [session.questions.value, session.outbox.sending.value];
+  // Rows must have their height from the start, or the view would scroll to the wrong place.
+  const isReady = !session.title.value || prepareMarkdown();
+  const items = isReady ? line.items.value : [];
   const view = useWindow(items, session.target.value);
   const branches = session.branches.value;
   const forks = forksByMessage(
@@ -102,7 +106,7 @@ export function Conversation({ chat, session }: Props) {
         onClick={(event) => (event.target as Element).closest(".item [aria-expanded]") && view.hold()}
       >
         <div class="column">
-          {(view.start > 0 || line.before.value) && (
+          {isReady && (view.start > 0 || line.before.value) && (
             <More key={`earlier ${view.start} ${chat.daemon.isUp}`} label={words.earlier} show={showEarlier} />
           )}
           {items
@@ -141,7 +145,7 @@ export function Conversation({ chat, session }: Props) {
               </button>
             </div>
           )}
-          {line.loaded.value && items.length + sending.length + questions.length === 0 && (
+          {isReady && line.loaded.value && items.length + sending.length + questions.length === 0 && (
             <Welcome chat={chat} session={session} />
           )}
         </div>

@@ -22,7 +22,7 @@ export function useWindow(items: readonly Item[], target: { id?: string }) {
   const indexOf = (id?: string) => (id ? items.findLastIndex((item) => item.id === id) : -1);
   const startAt = (index: number) => (view.first = items[Math.max(index, 0)]?.id);
 
-  const isNewTarget = view.target !== target;
+  const isNewTarget = view.target !== target && items.length > 0;
   if (isNewTarget) {
     view.target = target;
     view.follows = !target.id;

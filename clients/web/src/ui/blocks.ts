@@ -2,6 +2,16 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 
 const deepest = 50;
+const mostMarks = 600;
+
+// Pairing marks of emphasis can take time that grows with the square of their number.
+class CautiousLexer extends Lexer {
+  override inlineTokens(text: string, tokens: Token[] = []): Token[] {
+    if (text.split(/[*_[]+/).length <= mostMarks) return super.inlineTokens(text, tokens);
+    tokens.push({ type: "escape", raw: text, text });
+    return tokens;
+  }
+}
 
 function fits(token: Token, room: number): boolean {
   const { tokens, items } = token as { tokens?: Token[]; items?: Token[] };
@@ -12,7 +22,7 @@ function fits(token: Token, room: number): boolean {
 function lex(text: string): MarkedToken[] {
   const verbatim = (raw: string): MarkedToken => ({ type: "html", raw, text: raw, pre: false, block: true });
   try {
-    const tokens = Lexer.lex(text, { gfm: true, breaks: true }) as MarkedToken[];
+    const tokens = new CautiousLexer({ gfm: true, breaks: true }).lex(text) as MarkedToken[];
     return tokens.map((token) => (fits(token, deepest) ? token : verbatim(token.raw)));
   } catch {
     return [verbatim(text)];

@@ -2,7 +2,7 @@ import "../styles/code.css";
 
 import { useEffect, useMemo, useRef } from "preact/hooks";
 
-import { drawn, languageOf, piecesOf, useSpans } from "./highlight";
+import { type Span, drawn, languageOf, piecesOf, useSpans } from "./highlight";
 import { pure } from "./pure";
 
 interface PieceProps {
@@ -12,13 +12,17 @@ interface PieceProps {
   line?: number;
 }
 
+const Line = pure(({ spans, number, isMarked }: { spans: Span[]; number: number; isMarked: boolean }) => (
+  <span class={isMarked ? "code-line marked" : "code-line"} data-number={number}>
+    {drawn(spans)}
+    {"\n"}
+  </span>
+));
+
 export const Piece = pure(({ text, start, language, line }: PieceProps) => (
   <span class="code-piece">
     {useSpans(text, language).map((spans, n) => (
-      <span class={start + n + 1 === line ? "code-line marked" : "code-line"} data-number={start + n + 1}>
-        {drawn(spans)}
-        {"\n"}
-      </span>
+      <Line spans={spans} number={start + n + 1} isMarked={start + n + 1 === line} />
     ))}
   </span>
 ));

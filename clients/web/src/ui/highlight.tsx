@@ -9,6 +9,7 @@ export interface Span {
 }
 
 const longestPiece = 20_000;
+const restMs = 80;
 let queue = Promise.resolve();
 
 export function languageOf(path = ""): string {
@@ -33,19 +34,30 @@ const nextTask = () =>
     port2.postMessage(null);
   });
 
-/** The spans of each line. While text grows, what was coloured stays so. */
+const isSame = (one: Span[], other: Span[] = []) =>
+  one.length === other.length && one.every(({ text, kind }, n) => text === other[n]?.text && kind === other[n].kind);
+
+/** The spans of each line. While text grows, what was coloured stays so, and unchanged lines keep their identity. */
 export function useSpans(text: string, language: string): Span[][] {
-  const [known, setKnown] = useState({ lines: [] as string[], spans: [] as Span[][] });
+  const [known, setKnown] = useState({ lines: [] as string[], spans: [] as Span[][], time: -Infinity });
   useEffect(() => {
     if (!language || !text || text.length > longestPiece) return;
     let wanted = true;
     const colour = async () => {
       const { highlight } = await import("./grammars");
       if (wanted) await nextTask();
-      if (wanted) setKnown({ lines: text.split("\n"), spans: highlight(text, language) });
+      if (!wanted) return;
+      const spans = highlight(text, language).map(
+        (line, n) => (isSame(line, known.spans[n]) && known.spans[n]) || line,
+      );
+      setKnown({ lines: text.split("\n"), spans, time: performance.now() });
     };
-    queue = queue.then(colour).catch(console.warn);
-    return () => void (wanted = false);
+    const wait = Math.max(known.time + restMs - performance.now(), 0);
+    const timer = setTimeout(() => (queue = queue.then(colour).catch(console.warn)), wait);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
   }, [text, language]);
 
   return text.split("\n").map((line, n) => {

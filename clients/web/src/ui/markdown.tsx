@@ -1,13 +1,13 @@
 // Markdown is drawn from its tokens and never becomes HTML, so nothing in it can run or load.
 import "../styles/markdown.css";
 
+import { signal } from "@preact/signals";
 import { TextCursorInput } from "lucide";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 
 import { strings } from "../strings";
-import { Blocks } from "./blocks";
 import { Code } from "./code";
 import { Diagram } from "./diagram";
 import { IconButton } from "./icon";
@@ -109,7 +109,11 @@ function draw(token: MarkedToken): ComponentChildren {
       return place ? <PathLink {...place}>{code}</PathLink> : code;
     }
     case "link":
-      return <Link href={decoded(token.href)}>{drawAll(token.tokens)}</Link>;
+      return (
+        <Link href={token.autolink ? token.href : decoded(token.href)}>
+          {token.autolink ? token.text : drawAll(token.tokens)}
+        </Link>
+      );
     case "image":
       return <Link href={decoded(token.href)}>{strings.image(token.text)}</Link>;
     case "html":
@@ -124,8 +128,23 @@ function draw(token: MarkedToken): ComponentChildren {
 
 const Block = pure(({ token }: { token: MarkedToken }) => draw(token));
 
+const parser = signal<typeof import("./blocks") | "failed" | undefined>(undefined);
+let loading: Promise<unknown> | undefined;
+
+/** Starts to load the parser, which an empty chat does without. Gives whether Markdown can be drawn yet. */
+export function prepareMarkdown(): boolean {
+  loading ??= import("./blocks").catch(() => "failed" as const).then((loaded) => (parser.value = loaded));
+  return parser.value !== undefined;
+}
+
 export function Markdown({ text }: { text: string }) {
-  const blocks = useMemo(() => new Blocks(), []);
-  const tokens = useMemo(() => blocks.of(text), [blocks, text]);
-  return <div class="markdown">{tokens.map((token) => token.type !== "space" && <Block token={token} />)}</div>;
+  const loaded = prepareMarkdown() && parser.value;
+  const blocks = useMemo(() => (typeof loaded === "object" ? new loaded.Blocks() : undefined), [loaded]);
+  const tokens = useMemo(() => blocks?.of(text) ?? [], [blocks, text]);
+  return (
+    <div class="markdown">
+      {loaded === "failed" && <p class="verbatim">{text}</p>}
+      {tokens.map((token) => token.type !== "space" && <Block token={token} />)}
+    </div>
+  );
 }

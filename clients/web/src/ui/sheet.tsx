@@ -40,7 +40,13 @@ export function Sheet({ title, anchor, wide, onClose, children }: SheetProps) {
     const element = dialog.current;
     element?.showModal();
     element?.querySelector("input")?.focus();
-    return () => element?.close(); // Gives the focus back.
+    return () => {
+      element?.close();
+      // That gives the focus back, but in Chromium not the caret.
+      const focused = document.activeElement as HTMLElement | null;
+      focused?.blur();
+      focused?.focus();
+    };
   }, []);
   return (
     <dialog
