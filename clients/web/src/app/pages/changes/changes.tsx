@@ -28,7 +28,7 @@ export function Changes({ chat, cwd, query }: PageProps) {
   const likely = useQuery(
     async () => query.session ?? likelySession(cwd, inFront),
     [query.session, inFront],
-    ["_tenon/sessions/changed"],
+    ["_tenon/changes/updated"],
   );
   const sessionId = query.session ?? (likely.isCurrent ? likely.data : undefined);
   // Once a session is shown, no other takes its place by itself.

@@ -30,7 +30,7 @@ export function Review({ sessionId, query }: { sessionId: string; query: PagePro
       return { ...review, turns, turn, undone };
     },
     [show, turn],
-    ["_tenon/changes/updated", "_tenon/sessions/changed"],
+    ["_tenon/changes/updated"],
   );
   const most = useSignal(pageSize);
   const { list, holdPlace } = useStops();

@@ -13,12 +13,13 @@ export function Files({ chat, cwd, query, onFind }: PageProps) {
   const path = query.path && nameIn(cwd, query.path);
   return (
     <div class="page">
+      <h1 class="spoken">{words.pages.files}</h1>
       <div class="explorer" data-shows={path ? "file" : "tree"}>
         <div class="explorer-side">
           <div class="page-bar">
-            <h1 class="clip grow" title={cwd}>
+            <h2 class="clip grow" title={cwd}>
               {baseName(cwd)}
-            </h1>
+            </h2>
             <IconButton icon={Search} label={words.files.find} onClick={onFind} />
           </div>
           <Tree cwd={cwd} selected={path} />

@@ -55,7 +55,7 @@ const openedIn = new Map<string, Opened>();
 export function Tree({ cwd, selected = "" }: { cwd: string; selected?: string }) {
   const [opened, setOpened] = useState(openedIn.get(cwd) ?? new Map([["", pageSize]]));
   openedIn.set(cwd, opened);
-  const { data } = useQuery(() => list(cwd, [...opened.keys()]), [opened], ["_tenon/sessions/changed"]);
+  const { data } = useQuery(() => list(cwd, [...opened.keys()]), [opened], ["_tenon/changes/updated"]);
   const rows = data ? rowsOf(data, opened) : [];
   const [focused, setFocused] = useState(selected);
   const at = Math.max(0, rows.findIndex((row) => row.path === focused));

@@ -3,7 +3,6 @@ import { ArrowLeft, BookOpen, FileX, MessageSquarePlus, WrapText } from "lucide"
 
 import type { Chat } from "../../../chat";
 import { baseName } from "../../../format";
-import { Code } from "../../../ui/code";
 import { IconButton } from "../../../ui/icon";
 import { Markdown } from "../../../ui/markdown";
 import { CopyButton } from "../../../ui/surroundings";
@@ -13,12 +12,13 @@ import { useQuery } from "../../parts/query";
 import { go } from "../../route";
 import { wrapsLines } from "../../storage";
 import { words } from "../strings";
+import { Source } from "./source";
 
 const say = words.files;
 
 export function Viewer({ chat, cwd, path, line }: { chat: Chat; cwd: string; path: string; line?: number }) {
   const read = () => daemon.call("_tenon/files/read", { cwd, path });
-  const { data, error } = useQuery(read, [], ["_tenon/sessions/changed", "_tenon/changes/updated"]);
+  const { data, error } = useQuery(read, [], ["_tenon/changes/updated"]);
   const text = data?.text;
   const rendered = useSignal(false);
   const reason = error ?? data?.hidden;
@@ -66,7 +66,7 @@ export function Viewer({ chat, cwd, path, line }: { chat: Chat; cwd: string; pat
         </div>
       ) : (
         <div class={wrapsLines.value ? "explorer-code page-wrapping" : "explorer-code"}>
-          {text && <Code text={text} path={path} line={line} numbered />}
+          {text && <Source text={text} path={path} line={line} />}
         </div>
       )}
     </section>
