@@ -1,6 +1,6 @@
 // One box that goes to any page, session or file.
 import { useSignal } from "@preact/signals";
-import { File, type IconNode, MessageSquare, Plus, Search, TextSearch } from "lucide";
+import { File, Folder, type IconNode, MessageSquare, Plus, Search, TextSearch } from "lucide";
 import { useEffect } from "preact/hooks";
 
 import type { Chat } from "../chat";
@@ -24,17 +24,26 @@ function placesFor(chat: Chat, text: string, files: string[]): Place[] {
   const wanted = text.toLowerCase().split(/\s+/);
   const fits = ({ label }: Place) => wanted.every((word) => label.toLowerCase().includes(word));
   const pages = pageNames.map((page) => ({ icon: pageIcons[page], label: words.pages[page], visit: () => go(page) }));
-  const start = () => {
-    chat.take({ type: "new" });
+  const start = (cwd?: string) => () => {
+    chat.take({ type: "new", cwd });
     go("chat");
   };
+  const folders = [...new Set(chat.list.sessions.value.map(({ cwd }) => cwd))];
+  const elsewhere = (cwd: string) => ({
+    icon: Folder,
+    label: words.finder.startIn(baseName(cwd)),
+    detail: cwd,
+    visit: start(cwd),
+  });
   const sessions = chat.list.sessions.value.flatMap(({ title, cwd, sessionId: session }) =>
     title ? [{ icon: MessageSquare, label: title, detail: baseName(cwd), visit: () => go("chat", { session }) }] : [],
   );
   const search = { icon: TextSearch, label: words.finder.search(text), visit: () => go("sessions", { q: text }) };
   return [
-    ...[{ icon: Plus, label: words.finder.start, visit: start }, ...pages].filter(fits),
+    ...[{ icon: Plus, label: words.finder.start, visit: start() }, ...pages].filter(fits),
     ...sessions.filter(fits).slice(0, 5),
+    ...(text ? folders.map(elsewhere).filter(fits).slice(0, 3) : []),
+    ...(text.startsWith("/") ? [elsewhere(text)] : []),
     ...files.map((path) => ({ icon: File, label: baseName(path), detail: path, visit: () => go("files", { path }) })),
     ...(text ? [search] : []),
   ];
@@ -45,7 +54,8 @@ export function Finder({ chat, cwd, onClose }: { chat: Chat; cwd: string; onClos
   const chosen = useSignal(0);
   const query = typed.value.trim();
   const files = useQuery(
-    async () => (query ? (await daemon.call("_tenon/files/complete", { cwd, query, limit: 12 })).matches : []),
+    async () =>
+      /^[^/]/.test(query) ? (await daemon.call("_tenon/files/complete", { cwd, query, limit: 12 })).matches : [],
     [query],
   );
   const paths = (files.data ?? []).map(({ path }) => path).filter((path) => !path.endsWith("/"));

@@ -36,7 +36,12 @@ export function Nav({ chat, cwd, onFind }: { chat: Chat; cwd: string; onFind: ()
         </kbd>
       </button>
       {pageNames.map((page) => (
-        <a class="nav-item" href={linkTo(page)} title={words.pages[page]} aria-current={route.value.page === page && "page"}>
+        <a
+          class="nav-item"
+          href={linkTo(page)}
+          title={words.pages[page]}
+          aria-current={route.value.page === page && "page"}
+        >
           <Icon of={pageIcons[page]} />
           <span class="nav-label grow">{words.pages[page]}</span>
           {page === "sessions" && waiting > 0 && (

@@ -27,8 +27,9 @@ export const words = {
   },
   finder: {
     name: "Go to",
-    hint: "Go to a page, session or file",
+    hint: "Go to a page, session, file or /folder",
     start: "New session",
+    startIn: (folder: string) => `New session in ${folder}`,
     search: (text: string) => `Search all sessions for “${text}”`,
   },
   noClipboard: "The browser does not let this page copy.",

@@ -152,7 +152,8 @@ const settings = {
 const providers = {
   keys: "Keys",
   keysHint: "A key is never shown again, and goes to one address only.",
-  source: (source: string) => ({ file: "Stored in a file", keyring: "Stored in the keyring" })[source] ?? `From ${source}`,
+  source: (source: string) =>
+    ({ file: "Stored in a file", keyring: "Stored in the keyring" })[source] ?? `From ${source}`,
   unused: (reason: string) => `Not used: ${reason}`,
   count: (count: number) => counted(count, "model"),
   add: "Add a key",

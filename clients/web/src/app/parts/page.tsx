@@ -102,7 +102,15 @@ export function Switch<Value extends string>({ label, choices, value, onChange }
 export const oneOf = <Value extends string>(choices: Record<Value, string>, named = "", usual?: NoInfer<Value>) =>
   (Object.hasOwn(choices, named) ? named : (usual ?? Object.keys(choices)[0])) as Value;
 
-export function SearchBox({ label, value, onInput }: { label: string; value: string; onInput: (text: string) => void }) {
+export function SearchBox({
+  label,
+  value,
+  onInput,
+}: {
+  label: string;
+  value: string;
+  onInput: (text: string) => void;
+}) {
   return (
     <label class="page-search grow">
       <Icon of={Search} class="dim" />

@@ -36,7 +36,10 @@ export function Toasts() {
   const action = toast?.action;
   useEffect(() => {
     if (!toast || toast.failed) return;
-    const timer = setInterval(() => document.querySelector(".app-toast:is(:hover, :focus-within)") ?? dismiss(), lifetime);
+    const timer = setInterval(
+      () => document.querySelector(".app-toast:is(:hover, :focus-within)") ?? dismiss(),
+      lifetime,
+    );
     return () => clearInterval(timer);
   }, [toast]);
   return (

@@ -49,7 +49,9 @@ export function Changes({ chat, cwd, query }: PageProps) {
       </option>
       {[...new Set(offered.map((session) => session.cwd))].map((folder) => (
         <optgroup key={folder} label={baseName(folder)}>
-          {offered.map((session) => session.cwd === folder && <option value={session.sessionId}>{session.title}</option>)}
+          {offered.map(
+            (session) => session.cwd === folder && <option value={session.sessionId}>{session.title}</option>,
+          )}
         </optgroup>
       ))}
     </select>

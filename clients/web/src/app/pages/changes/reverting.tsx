@@ -34,7 +34,9 @@ async function askHowToGoOn(direction: Direction, { cwd, conflicts, uncertain, u
       <Remarks title={say.conflicts} remarks={conflicts} cwd={cwd} />
       {conflicts.length > 0 && <Options label={say.conflicts} name="conflicts" choices={say.ifConflict} value="keep" />}
       <Remarks title={say.uncertain} remarks={uncertain} cwd={cwd} />
-      {uncertain.length > 0 && <Options label={say.uncertain} name="uncertain" choices={say.ifUncertain} value="leave" />}
+      {uncertain.length > 0 && (
+        <Options label={say.uncertain} name="uncertain" choices={say.ifUncertain} value="leave" />
+      )}
       <Remarks title={say.uncovered} remarks={uncovered} cwd={cwd} />
     </>
   );

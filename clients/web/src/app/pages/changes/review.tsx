@@ -132,7 +132,9 @@ function Turns({ turns, chosen, onAct }: TurnsProps) {
               <div class="dim small">{say.counts(counts)}</div>
             </div>
             <div class="page-actions">
-              {counts.undone > 0 && <IconButton icon={Redo2} label={say.redoTurn} onClick={() => onAct("redo", turn)} />}
+              {counts.undone > 0 && (
+                <IconButton icon={Redo2} label={say.redoTurn} onClick={() => onAct("redo", turn)} />
+              )}
               {counts.pending + counts.kept > 0 && (
                 <IconButton icon={Undo2} label={say.undoTurn} onClick={() => onAct("undo", turn)} />
               )}

@@ -32,7 +32,10 @@ function rowsOf(listings: Listings, opened: Opened, parent = "", level = 1): Row
   if (!most || typeof entries !== "object") return [];
   const rows = entries.slice(0, most).flatMap(({ name, folder }): Row[] => {
     const path = parent ? `${parent}/${name}` : name;
-    return [{ path, name, kind: folder ? "folder" : "file", parent, level }, ...rowsOf(listings, opened, path, level + 1)];
+    return [
+      { path, name, kind: folder ? "folder" : "file", parent, level },
+      ...rowsOf(listings, opened, path, level + 1),
+    ];
   });
   const left = entries.length - most;
   return left > 0 ? [...rows, { path: `${parent}/`, name: words.more(left), kind: "more", parent, level }] : rows;
@@ -58,7 +61,10 @@ export function Tree({ cwd, selected = "" }: { cwd: string; selected?: string })
   const { data } = useQuery(() => list(cwd, [...opened.keys()]), [opened], ["_tenon/changes/updated"]);
   const rows = data ? rowsOf(data, opened) : [];
   const [focused, setFocused] = useState(selected);
-  const at = Math.max(0, rows.findIndex((row) => row.path === focused));
+  const at = Math.max(
+    0,
+    rows.findIndex((row) => row.path === focused),
+  );
   const tree = useRef<HTMLDivElement>(null);
   const elementAt = (index: number) => tree.current?.children[index] as HTMLElement | undefined;
 
@@ -92,7 +98,8 @@ export function Tree({ cwd, selected = "" }: { cwd: string; selected?: string })
       ArrowUp: () => focus(at - 1),
       Home: () => focus(0),
       End: () => focus(rows.length - 1),
-      ArrowRight: () => (isOpen ? focusOn(({ parent }) => parent === row.path) : row.kind === "folder" && activate(row)),
+      ArrowRight: () =>
+        isOpen ? focusOn(({ parent }) => parent === row.path) : row.kind === "folder" && activate(row),
       ArrowLeft: () => (isOpen ? activate(row) : focusOn(({ path }) => path === row.parent)),
       Enter: () => activate(row),
       " ": () => activate(row),

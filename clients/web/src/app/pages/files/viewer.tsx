@@ -26,7 +26,10 @@ export function Viewer({ chat, cwd, path, line }: { chat: Chat; cwd: string; pat
   function attach() {
     const [name, full] = [baseName(path), path.startsWith("/") ? path : `${cwd}/${path}`];
     const uri = `file://${full.split("/").map(encodeURIComponent).join("/")}`;
-    chat.take({ type: "attach", chip: { id: uri, label: name, path: full, block: { type: "resource_link", uri, name } } });
+    chat.take({
+      type: "attach",
+      chip: { id: uri, label: name, path: full, block: { type: "resource_link", uri, name } },
+    });
     go("chat");
   }
 

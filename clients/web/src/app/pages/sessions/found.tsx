@@ -51,7 +51,9 @@ export function Hits({ text, cwd }: { text: string; cwd?: string }) {
 
 export function Stars({ filter }: { filter: string }) {
   const { data, error, reload } = useQuery(() => daemon.call("_tenon/stars/list", {}), [], ["_tenon/starred"]);
-  const stars = data?.stars.filter(({ title, text }) => `${title} ${text}`.toLowerCase().includes(filter.toLowerCase()));
+  const stars = data?.stars.filter(({ title, text }) =>
+    `${title} ${text}`.toLowerCase().includes(filter.toLowerCase()),
+  );
   const set = ({ sessionId, messageId }: Star, starred: boolean) =>
     daemon.call("_tenon/stars/set", { sessionId, messageId, starred }).then(reload);
 

@@ -26,7 +26,12 @@ async function download({ sessionId, title = "" }: SessionInfo) {
   const { text = "" } = await daemon.call("_tenon/export", { sessionId, format });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  link.download = `${title.match(/[\p{L}\p{N}]+/gu)?.slice(0, 8).join("-") ?? sessionId}.${endings[format]}`;
+  link.download = `${
+    title
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.slice(0, 8)
+      .join("-") ?? sessionId
+  }.${endings[format]}`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

@@ -112,7 +112,15 @@ function NewKey({ providers, onStored }: { providers: string[]; onStored: () => 
             <option>{name}</option>
           ))}
         </select>
-        <input class="field grow" type="password" autocomplete="off" name="key" aria-label={say.key} placeholder={say.key} required />
+        <input
+          class="field grow"
+          type="password"
+          autocomplete="off"
+          name="key"
+          aria-label={say.key}
+          placeholder={say.key}
+          required
+        />
         <button class="button primary">{say.store}</button>
       </Form>
       <span class="dim small">{target.data ? say.sentOnlyTo(target.data.address) : target.error}</span>

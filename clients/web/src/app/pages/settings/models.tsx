@@ -46,14 +46,26 @@ export function Models({ cwd, models }: { cwd: string; models: Query<ListModelsR
     <Section
       title={say.models}
       hint={models.data && say.usual(usual, Boolean(setting.own))}
-      actions={setting.own && <button class="button" onClick={() => choose()}>{say.automatic}</button>}
+      actions={
+        setting.own && (
+          <button class="button" onClick={() => choose()}>
+            {say.automatic}
+          </button>
+        )
+      }
     >
       <Problem of={setting.error ?? models.error} />
       {setting.here !== setting.own && <p class="page-note warning">{words.settings.overridden(setting.here)}</p>}
-      {models.data?.problems.map((problem) => <p class="page-note warning">{problem}</p>)}
+      {models.data?.problems.map((problem) => (
+        <p class="page-note warning">{problem}</p>
+      ))}
       <div class="row wrap">
         <SearchBox label={say.search} value={filter.value} onInput={(text) => (filter.value = text)} />
-        {typed && <button class="button" onClick={() => choose(typed)}>{say.useTyped}</button>}
+        {typed && (
+          <button class="button" onClick={() => choose(typed)}>
+            {say.useTyped}
+          </button>
+        )}
       </div>
       {!models.isCurrent && <span class="dim">{say.asking}</span>}
       <ul class="page-box page-list settings-models">
@@ -68,7 +80,11 @@ export function Models({ cwd, models }: { cwd: string; models: Query<ListModelsR
                 {say.choose}
               </button>
             )}
-            <button class="button" title={say.testHint} onClick={() => testing.value ?? void attempt(() => test(model.name))}>
+            <button
+              class="button"
+              title={say.testHint}
+              onClick={() => testing.value ?? void attempt(() => test(model.name))}
+            >
               {testing.value === model.name ? say.testing : say.test}
             </button>
           </li>

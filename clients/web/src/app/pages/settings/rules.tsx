@@ -28,11 +28,10 @@ export function Rules({ cwd, trust }: { cwd: string; trust?: string }) {
     await reload();
   }
 
-  async function remove({ rule }: RuleInfo) {
+  async function remove({ list, rule }: RuleInfo) {
     const question = { title: say.removeTitle, body: <p>{say.removeWarning(rule)}</p>, yes: words.remove };
-    const guards = data?.rules.some((each) => each.rule === rule && ["deny", "ask"].includes(each.list));
-    if (guards && !(await ask({ ...question, dangerous: true }))) return;
-    await daemon.call("_tenon/permissions/remove", { cwd, rule }).finally(reload);
+    if ((list === "deny" || list === "ask") && !(await ask({ ...question, dangerous: true }))) return;
+    await daemon.call("_tenon/permissions/remove", { cwd, list, rule }).finally(reload);
   }
 
   return (
@@ -62,7 +61,13 @@ export function Rules({ cwd, trust }: { cwd: string; trust?: string }) {
               <option value={list}>{say.lists[list]}</option>
             ))}
           </select>
-          <input class="field grow settings-code" name="rule" aria-label={say.rule} placeholder="Bash(npm test *)" {...verbatim} />
+          <input
+            class="field grow settings-code"
+            name="rule"
+            aria-label={say.rule}
+            placeholder="Bash(npm test *)"
+            {...verbatim}
+          />
           <ScopeField />
           <button class="button primary">{words.add}</button>
         </Form>
@@ -82,7 +87,13 @@ function Trial({ cwd, rules }: { cwd: string; rules: unknown }) {
   return (
     <Section title={say.trial} hint={say.trialHint}>
       <Form label={say.trial} onSubmit={(field) => ((typed.value = field("command")), reload())}>
-        <input class="field grow settings-code" name="command" aria-label={say.command} placeholder="git push" {...verbatim} />
+        <input
+          class="field grow settings-code"
+          name="command"
+          aria-label={say.command}
+          placeholder="git push"
+          {...verbatim}
+        />
         <button class="button">{say.check}</button>
       </Form>
       <Problem of={error} />

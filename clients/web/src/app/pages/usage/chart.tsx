@@ -58,7 +58,10 @@ export function Chart({ dates, rows, measure }: { dates: string[]; rows: UsageRo
             data-label={(last - n) % Math.ceil(dates.length / 5) === 0 ? dayName(date) : undefined}
             onPointerEnter={() => (pointed.value = n)}
           >
-            {row && measure.parts.map((part, n) => part.of(row) > 0 && <i data-part={n} style={{ height: share(part.of(row)) }} />)}
+            {row &&
+              measure.parts.map(
+                (part, n) => part.of(row) > 0 && <i data-part={n} style={{ height: share(part.of(row)) }} />,
+              )}
           </div>
         ))}
       </div>

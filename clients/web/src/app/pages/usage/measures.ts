@@ -27,7 +27,11 @@ export const measures: Record<keyof typeof say.measures, Measure> = {
   time: {
     parts: [{ name: say.measures.time, of: (row) => row.activeSeconds }],
     text: (seconds) => duration(seconds).replace(/ 0\w$/, ""),
-    ticks: (largest) => ticksFor(Math.max(largest, 5), [3600, 60].find((unit) => largest > 2 * unit)),
+    ticks: (largest) =>
+      ticksFor(
+        Math.max(largest, 5),
+        [3600, 60].find((unit) => largest > 2 * unit),
+      ),
   },
 };
 

@@ -46,7 +46,9 @@ export function Usage({ query }: PageProps) {
           <Totals total={total} />
           <Section
             title={say.byDay}
-            actions={<Switch label={words.show} choices={say.measures} value={show} onChange={(show) => amend({ show })} />}
+            actions={
+              <Switch label={words.show} choices={say.measures} value={show} onChange={(show) => amend({ show })} />
+            }
           >
             <Chart dates={data.dates} rows={data.day.rows} measure={measure} />
           </Section>

@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { newPage, serveWeb } from "../support/js/browser.js";
 import { sandbox, tenon } from "../support/js/sandbox.js";
-import { browser, button, calls, edits, focused, gone, item, link } from "./app-support.js";
-import { openApp, radio, region, says, shown, textbox } from "./app-support.js";
+import { browser, button, calls, edits, focused, gone, item, link } from "./app.js";
+import { openApp, radio, region, says, shown, textbox } from "./app.js";
 
 const titled = (page, title) => page.waitForFunction((title) => document.title === title, title);
 
@@ -75,7 +75,10 @@ test("an address whose token is wrong, missing or no longer taken says what to d
 });
 
 test("a session that needs the user shows in the title, the icon and a notification", async (t) => {
-  const box = await sandbox(t, [calls("write", { path: "b.txt", content: "b\n" }), [{ holds: true }, ...says("Done.")]]);
+  const box = await sandbox(t, [
+    calls("write", { path: "b.txt", content: "b\n" }),
+    [{ holds: true }, ...says("Done.")],
+  ]);
   const page = await openApp(box, "usage", { permissions: ["notifications"] });
   await page.evaluate(() => {
     window.notes = [];
@@ -90,7 +93,11 @@ test("a session that needs the user shows in the title, the icon and a notificat
   await page.locator("link[href='icon-waiting.svg']").waitFor({ state: "attached" });
   await noted(1);
   await page.evaluate(() => window.notes[0].dispatchEvent(new Event("click")));
-  await page.getByRole("group", { name: "Approval" }).getByRole("button", { name: /^(Allow|Yes)/ }).first().click();
+  await page
+    .getByRole("group", { name: "Approval" })
+    .getByRole("button", { name: /^(Allow|Yes)/ })
+    .first()
+    .click();
   await titled(page, "Make b – tenon");
 
   await link(page, "Memory").click();
@@ -102,8 +109,8 @@ test("a session that needs the user shows in the title, the icon and a notificat
   assert.deepEqual(titles, ["Needs you: Make b", "Done: Make b"]);
 });
 
-test("Ctrl+K goes to a page, a file, a session and a search", async (t) => {
-  const box = await sandbox(t, [says("Pelicans.")], { "src/deep/parser.c": "int parse;\n" });
+test("Ctrl+K goes to a page, a file, a session, a search and another folder", async (t) => {
+  const box = await sandbox(t, [says("Pelicans.")], { "src/deep/parser.c": "int parse;\n", "../other/far.txt": "" });
   box.run("run", "About birds");
   const page = await openApp(box, "chat");
   const goTo = async (text) => {
@@ -120,6 +127,9 @@ test("Ctrl+K goes to a page, a file, a session and a search", async (t) => {
   await item(page, "Reply: Pelicans.").waitFor();
   await goTo("birds");
   await page.getByRole("log").getByText("Pelicans.").waitFor();
+  await goTo(join(box.root, "other"));
+  await link(page, "Files").click();
+  await page.getByRole("treeitem", { name: "far.txt" }).waitFor();
 });
 
 test("the chat's paths and changes open in the pages, which follow the session's folder", async (t) => {

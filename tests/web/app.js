@@ -33,7 +33,9 @@ export const focused = (locator) => locator.and(locator.page().locator(":focus")
 export async function checkAccess(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run());
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
   assert.deepEqual(found, [], page.url());
   const tooWide = (all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className);
   assert.deepEqual(await page.locator("html, .page, nav").evaluateAll(tooWide), [], page.url());

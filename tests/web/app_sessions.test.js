@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 
 import { sandbox } from "../support/js/sandbox.js";
-import { button, focused, gone, item, link, openApp, radio, region, says, shown, textbox } from "./app-support.js";
+import { button, focused, gone, item, link, openApp, radio, region, says, shown, textbox } from "./app.js";
 
 const titles = (box) => JSON.parse(box.run("sessions", "--json")).flatMap(({ title }) => title || []);
 
@@ -35,10 +35,17 @@ test("a session is renamed, exported and deleted", async (t) => {
   await row.waitFor();
   assert.deepEqual(titles(box), ["<b>Größe</b> / 2"]);
 
-  for (const [format, ending] of [["Markdown", "md"], ["HTML", "html"], ["JSON", "json"]]) {
+  for (const [format, ending] of [
+    ["Markdown", "md"],
+    ["HTML", "html"],
+    ["JSON", "json"],
+  ]) {
     await button(row, "Export").click();
     await page.getByRole("radio", { name: format }).check();
-    const [file] = await Promise.all([page.waitForEvent("download"), button(page.getByRole("dialog"), "Export").click()]);
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page.getByRole("dialog"), "Export").click(),
+    ]);
     assert.equal(file.suggestedFilename(), `b-Größe-b-2.${ending}`);
     assert.equal(fs.readFileSync(await file.path(), "utf8"), box.run("export", "--format", format.toLowerCase()));
   }
@@ -59,7 +66,10 @@ test("a search hit and a starred reply open the chat at that message", async (t)
   const box = await sandbox(t, [says("The **aardvark** <img src=x> digs."), ...later]);
   box.run("run", "Animals");
   box.run("star");
-  for (const n of later.keys()) box.run("run", "--continue", `More ${n}`);
+  for (const n of later.keys()) {
+    await box.request(n + 1); // Empties the model's pipe, which a blocking run cannot.
+    box.run("run", "--continue", `More ${n}`);
+  }
   const page = await openApp(box, "sessions");
   const inView = () =>
     page.waitForFunction(() => {

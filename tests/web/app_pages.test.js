@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { sandbox } from "../support/js/sandbox.js";
-import { button, calls, checkAccess, edits, gone, item, link } from "./app-support.js";
-import { openApp, radio, region, says, shown, textbox } from "./app-support.js";
+import { button, calls, checkAccess, edits, gone, item, link } from "./app.js";
+import { openApp, radio, region, says, shown, textbox } from "./app.js";
 
 test("notes are added, found, edited, deleted and brought back", async (t) => {
   const box = await sandbox(t, []);
@@ -70,7 +70,12 @@ for (const [name, options] of Object.entries(screens)) {
   test(`every page fits and passes axe on ${name}`, async (t) => {
     const long = "unbroken".repeat(20);
     const path = `src/${long}.js`;
-    const script = [calls("read", { path }), edits(path, "first", long), edits(path, "last", "end"), says(`Done ${long}`)];
+    const script = [
+      calls("read", { path }),
+      edits(path, "first", long),
+      edits(path, "last", "end"),
+      says(`Done ${long}`),
+    ];
     const project = JSON.stringify({ permissions: { allow: [`Bash(${long})`] } });
     const box = await sandbox(t, script, { [path]: `first();\n${"// more\n".repeat(9)}last("x");\n` });
     box.run("run", "--mode", "accept-edits", `Change ${long}`);

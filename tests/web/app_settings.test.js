@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 
 import { sandbox } from "../support/js/sandbox.js";
-import { button, gone, item, openApp, region, says, shown, textbox } from "./app-support.js";
+import { button, gone, item, openApp, region, says, shown, textbox } from "./app.js";
 
 const settings = (box) => JSON.parse(box.run("config", "export"));
 const select = (page, name) => page.getByRole("combobox", { name, exact: true });
@@ -80,7 +80,8 @@ test("a found server is listed, and models are tested and made the default", asy
 test("rules are added, tried and removed", async (t) => {
   const box = await sandbox(t, []);
   const page = await openApp(box, "settings?show=permissions");
-  const verdict = (text) => region(page, "Try a command").getByRole("status").getByText(text, { exact: true }).waitFor();
+  const verdict = (text) =>
+    region(page, "Try a command").getByRole("status").getByText(text, { exact: true }).waitFor();
   const add = async (rule) => {
     await textbox(page, "Rule").fill(rule);
     await button(page, "Add").click();

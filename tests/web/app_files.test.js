@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { sandbox } from "../support/js/sandbox.js";
-import { button, calls, focused, gone, openApp, region, says, shown, textbox } from "./app-support.js";
+import { button, calls, focused, gone, openApp, region, says, shown, textbox } from "./app.js";
 
 const node = (page, name) => page.getByRole("treeitem", { name, exact: true });
 
@@ -40,7 +40,10 @@ test("odd names, binary and missing files, and paths outside the project", async
   await region(page, odd).getByText("<script>odd</script>").waitFor();
   await node(page, "x.bin").click();
   await shown(page, "binary");
-  for (const [path, reason] of [["lost/x", "does not exist"], [`${box.root}/private`, "leads out of the project"]]) {
+  for (const [path, reason] of [
+    ["lost/x", "does not exist"],
+    [`${box.root}/private`, "leads out of the project"],
+  ]) {
     await page.goto(page.url().replace(/path=.*/, `path=${path}`));
     await region(page, path).getByText(reason).waitFor();
   }

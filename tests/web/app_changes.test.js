@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { sandbox } from "../support/js/sandbox.js";
-import { button, calls, checkAccess, edits, focused, gone, item } from "./app-support.js";
-import { openApp, radio, region, says, shown } from "./app-support.js";
+import { button, calls, checkAccess, edits, focused, gone, item } from "./app.js";
+import { openApp, radio, region, says, shown } from "./app.js";
 
 const text = (...words) => words.map((word) => `${word}\n`).join("-\n".repeat(8));
 const hunk = (page, word) => page.getByRole("group", { name: /^Line/ }).filter({ hasText: word });
@@ -76,7 +76,10 @@ test("an earlier turn is shown alone, undone and redone", async (t) => {
   assert.equal(box.read("a.txt"), text("ONE", "TWO", "THREE"));
 });
 
-for (const [choice, second] of [["Spare", "mine"], ["Overwrite", "two"]]) {
+for (const [choice, second] of [
+  ["Spare", "mine"],
+  ["Overwrite", "two"],
+]) {
   test(`a conflict with the user's own edit asks first: ${choice}`, async (t) => {
     const { box, page } = await changed(t);
     await hunk(page, "TWO").waitFor();
