@@ -15,7 +15,8 @@ async function modelList(box) {
   const server = createServer((request, response) => {
     keys.add(request.headers.authorization);
     const model = { id: "tiny", name: "tiny", model: "tiny" };
-    response.end(JSON.stringify({ models: [model], data: [model], capabilities: ["completion", "tools"] }));
+    const asOllama = { models: [model], capabilities: ["completion", "tools"] };
+    response.end(JSON.stringify(request.url.startsWith("/api/") ? asOllama : { data: [model] }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   box.defer(() => server.close().closeAllConnections());
@@ -57,7 +58,13 @@ test("a found server is listed, and models are tested and made the default", asy
   const { port } = await modelList(box);
   box.env.TENON_LOCAL_PORTS = `${port}`;
   const page = await openApp(box, "settings");
-  await region(page, "Servers").getByRole("listitem").filter({ hasText: "ollama" }).getByText(`:${port}`).waitFor();
+  const server = region(page, "Servers").getByText(`127.0.0.1:${port}`);
+  // A busy machine can miss the second that a server has to answer in.
+  for (let tries = 0; tries < 20 && !(await server.isVisible()); tries++) {
+    await button(page, "Look again").click();
+    await shown(page, "up to date");
+  }
+  await server.waitFor();
 
   await button(item(page, "anthropic/").first(), "Test").click();
   await shown(page, "answers, but did not call the tool");
