@@ -75,6 +75,16 @@ test("pasted and dropped files go with the message, and other kinds are refused"
   await log.getByRole("article").locator("img").waitFor();
 });
 
+test("an attachment is no part of a command, and waits for the next message", async (t) => {
+  const { log, button, send } = await open(t, []);
+  await hand(log, "drop", "notes.txt", "text/plain", btoa("echo from-the-file"));
+  await button("Remove notes.txt").waitFor();
+  await send("!echo typed");
+  await log.locator(".answer", { hasText: "typed" }).waitFor();
+  assert.doesNotMatch(await log.innerText(), /from-the-file/);
+  await button("Remove notes.txt").waitFor();
+});
+
 test("a message that the daemon refuses returns to the input", async (t) => {
   const { log, send, until, typed } = await open(t, []);
   await send("/todo done 7");

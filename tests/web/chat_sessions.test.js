@@ -21,7 +21,10 @@ function cable() {
     prepare,
     deafen: () => (state.dropsReplies = true),
     mend: () => Object.assign(state, { isCut: false, dropsReplies: false }),
-    cut: () => (state.isCut = true) && Promise.all(state.ends.map((end) => end.close())),
+    cut() {
+      state.isCut = true;
+      return Promise.all(state.ends.map((end) => end.close()));
+    },
   };
 }
 
@@ -67,12 +70,14 @@ test("tabs keep their own drafts over a reload, and sessions can be renamed and 
 
 test("editing and retrying make branches, which the switcher and the tree move between", async (t) => {
   const script = ["A.", "B.", "C.", "D."].map(says);
-  const { view, sheet, input, button, turn, until, typed, messages } = await open(t, script);
+  const { page, view, sheet, input, button, turn, until, typed, messages } = await open(t, script);
   await turn("One", "A.");
   await turn("Two", "B.");
   await input.fill("put aside");
   await button("Edit").last().click();
   await until(typed, "Two");
+  await page.reload();
+  await until(messages, ["One", "A.", "Two", "B."]);
   await turn("Three", "C.");
   await until(messages, ["One", "A.", "Three", "C."]);
   assert.equal(await typed(), "put aside");

@@ -123,6 +123,7 @@ export const strings = {
     label: "Message",
     placeholder: "Ask, or say what to do",
     placeholderBusy: "Enter steers · Alt+Enter queues",
+    placeholderBusyTouch: "Steer the turn",
     suggestions: "Suggestions",
     attach: "Attach files",
     send: "Send",
@@ -233,7 +234,7 @@ export const strings = {
   },
   jobs: { title: "Jobs", none: "No job is running.", stop: "Stop the job", numbered: (id: number) => `Job ${id}` },
   shortcuts: {
-    title: "Keys",
+    title: "Keyboard shortcuts",
     all: [
       ["Enter", "Send, or steer a turn"],
       ["Alt+Enter", "Send after the turn"],

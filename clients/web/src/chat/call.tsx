@@ -1,5 +1,6 @@
 // A tool call: one line for a look-up, and a card for a change or a command.
 import {
+  CircleHelp,
   CircleSlash,
   CircleX,
   ExternalLink,
@@ -25,7 +26,7 @@ import { LineInput } from "../ui/line-input";
 import { Markdown } from "../ui/markdown";
 import { withPlaces } from "../ui/places";
 import { CopyButton, PathLink, Surroundings } from "../ui/surroundings";
-import { Picture } from "./chip";
+import { Zoomable } from "./chip";
 import { Fold } from "./fold";
 import type { ItemProps } from "./item";
 import { edit } from "./state/actions";
@@ -91,7 +92,15 @@ export function Patches({ chat, session, id, call, pending }: Props & { id: stri
 function Mark({ call, isLive }: { call: Call; isLive: boolean }) {
   if (isLive || call.status === "in_progress") return <Icon of={LoaderCircle} class="spin" />;
   if (call.status === "failed") return <Icon of={CircleX} class="bad" />;
-  return <Icon of={call.status === "cancelled" ? CircleSlash : (kindIcons[call.kind] ?? Wrench)} />;
+  return (
+    <Icon
+      of={
+        call.status === "cancelled"
+          ? CircleSlash
+          : (kindIcons[call.kind] ?? (call.name === "ask" ? CircleHelp : Wrench))
+      }
+    />
+  );
 }
 
 function Running({ session, call }: Props & { call: Call }) {
@@ -114,13 +123,17 @@ export function CallCard({ chat, session, item, isLive }: ItemProps<"call">) {
   const output = patches.length > 0 && !failed ? "" : call.output.replace(/\s*(\[Exit status 0\])?\s*$/, "");
   const isCard = command !== undefined || patches.length > 0 || failed;
   const only = patches.length === 1 ? patches[0] : undefined;
-  const isLong = command !== undefined && (command.length > 36 || command.includes("\n"));
+  const isLong = command !== undefined && (command.length > 160 || command.includes("\n"));
   const isRunning = isLive && command !== undefined && !isOver(call);
 
   const head = (
     <>
       <Mark call={call} isLive={isLive} />
-      {command ? <code class="clip">{spelledOut(command)}</code> : <span class="clip">{spelledOut(call.title)}</span>}
+      {command ? (
+        <code class={isLong ? "clip" : "clip short-command"}>{spelledOut(command)}</code>
+      ) : (
+        <span class="clip">{spelledOut(call.title)}</span>
+      )}
       <span class="spoken">{words.states[call.status]}</span>
       {only && <Tally patch={only.patch} />}
     </>
@@ -145,15 +158,20 @@ export function CallCard({ chat, session, item, isLive }: ItemProps<"call">) {
   const retryWithError = () => void edit(chat, session, item, words.errorNote(call.title, output.slice(-2000)));
 
   return (
-    <Fold class={isCard ? "call call-card" : "call aside"} head={head} beside={beside} open={isCard}>
-      {(isLong || isRunning || failed || plan || output || patches.length + call.images.length > 0) && (
+    <Fold
+      class={isCard ? "call call-card" : "call aside"}
+      head={head}
+      beside={beside}
+      open={isCard || call.name === "ask"}
+    >
+      {(command || failed || plan || output || patches.length + call.images.length > 0) && (
         <>
           {isLong && <Code text={spelledOut(command)} language="bash" />}
           {plan && <Markdown text={plan} />}
           <Patches chat={chat} session={session} id={item.id} call={call} pending={false} />
           {output && <Output text={output} fromEnd={command !== undefined} />}
           {call.images.map((block) => (
-            <Picture block={block} alt={call.title} />
+            <Zoomable block={block} alt={call.title} />
           ))}
           {isRunning && <Running chat={chat} session={session} call={call} />}
           {failed && !session.isBusy && (

@@ -1,4 +1,5 @@
 import { FileText, type IconNode, X } from "lucide";
+import { useState } from "preact/hooks";
 
 import type { ContentBlock } from "../acp";
 import type { Chip } from "../host";
@@ -6,8 +7,17 @@ import { strings } from "../strings";
 import { Icon, IconButton } from "../ui/icon";
 import { PathLink } from "../ui/surroundings";
 
-export function Picture({ block, alt }: { block: ContentBlock; alt: string }) {
+function Picture({ block, alt }: { block: ContentBlock; alt: string }) {
   return block.type === "image" ? <img src={`data:${block.mimeType};base64,${block.data}`} alt={alt} /> : null;
+}
+
+export function Zoomable(props: { block: ContentBlock; alt: string }) {
+  const [isLarge, setLarge] = useState(false);
+  return (
+    <button type="button" class="zoomable" aria-expanded={isLarge} onClick={() => setLarge(!isLarge)}>
+      <Picture {...props} />
+    </button>
+  );
 }
 
 export function ChipView({ chip, icon = FileText, remove }: { chip: Chip; icon?: IconNode; remove?: () => void }) {

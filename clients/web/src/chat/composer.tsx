@@ -10,14 +10,13 @@ import { Icon, IconButton } from "../ui/icon";
 import { prepareMarkdown } from "../ui/markdown";
 import { ChipView } from "./chip";
 import { Gauges, Options } from "./gauges";
-import { attachFiles, submit } from "./state/actions";
-import { typedIn } from "./state/items";
-import type { Session } from "./state/session";
+import { attachFiles, recall, submit } from "./state/actions";
 import { useCompletion } from "./use-completion";
 import type { Props } from "./view";
 
 const words = strings.composer;
 const hasNoKeyboard = matchMedia("(hover: none) and (pointer: coarse)");
+const whileBusy = hasNoKeyboard.matches ? words.placeholderBusyTouch : words.placeholderBusy;
 /** The last request for the focus that was met. A tab that is reached by the arrow keys leaves it on the tabs. */
 let focused = -1;
 
@@ -67,23 +66,6 @@ function Editing({ chat, session: { draft } }: Props) {
       </label>
     </div>
   );
-}
-
-/** Up and Down go through earlier messages, while the input is empty or holds one of them unchanged. */
-function recall({ draft, line, queue, outbox }: Session, step: number): boolean {
-  const queued = queue.value.at(-1);
-  if (queued && step > 0 && draft.isEmpty) {
-    void outbox.withdraw(queued, true);
-    return true;
-  }
-  const typed = line.latest.map((item) =>
-    item.type === "user" ? typedIn(item.blocks) : item.type === "answer" ? item.command : "",
-  );
-  const all = [...new Set(["", ...typed.reverse()])];
-  const at = all.indexOf(draft.text.value);
-  const text = at < 0 || draft.editing.value ? undefined : all[at + step];
-  if (text !== undefined) draft.text.value = text;
-  return text !== undefined;
 }
 
 export function Composer(props: Props) {
@@ -155,7 +137,7 @@ export function Composer(props: Props) {
             aria-label={words.label}
             aria-autocomplete="list"
             {...completion.attributes}
-            placeholder={session.isBusy ? words.placeholderBusy : words.placeholder}
+            placeholder={session.isBusy ? whileBusy : words.placeholder}
             value={text}
             onInput={(event) => {
               draft.text.value = event.currentTarget.value;

@@ -80,8 +80,8 @@ export function Conversation({ chat, session }: Props) {
   const isRunning = session.activity.value === "running" && chat.daemon.isUp;
   const turnStart = items.findLastIndex((item) => item.type === "user");
   const running = items.find((item, n) => n > turnStart && item.type === "call" && !isOver(item.call));
-  const asked = questions.map(
-    (question) => question.type === "approval" && question.request.subject?.toolCall.toolCallId,
+  const asked = questions.map((question) =>
+    question.type === "approval" ? question.request.subject?.toolCall.toolCallId : question.callId,
   );
   const last = items.findLast((item) => item.type !== "note" && item.type !== "answer");
   const endsTurn = (n: number) => {

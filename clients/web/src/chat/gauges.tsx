@@ -76,9 +76,8 @@ export function Gauges({ chat, session }: Props) {
           <span class={percent >= 80 ? "ring warning" : "ring"} style={{ "--full": `${percent}%` }} />
           <span class="clip">
             <span class="spoken">{words.title}: </span>
-            {[`${percent}%`, use.cost && dollars(use.cost), turn && words.speed(turn.speed)]
-              .filter(Boolean)
-              .join(" · ")}
+            {percent}%{use.cost ? ` · ${dollars(use.cost)}` : ""}
+            {turn && <span class="speed"> · {words.speed(turn.speed)}</span>}
           </span>
         </button>
       )}

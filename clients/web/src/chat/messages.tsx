@@ -6,7 +6,7 @@ import { strings } from "../strings";
 import { IconButton } from "../ui/icon";
 import { Markdown } from "../ui/markdown";
 import { CopyButton } from "../ui/surroundings";
-import { ChipView } from "./chip";
+import { ChipView, Zoomable } from "./chip";
 import type { ItemProps } from "./item";
 import { edit, retry } from "./state/actions";
 import { chipOfBlock } from "./state/attachments";
@@ -26,9 +26,9 @@ export function Prompt({ blocks }: { blocks: ContentBlock[] }) {
     <div class="prompt">
       {chips.length > 0 && (
         <div class="row wrap">
-          {chips.map((chip) => (
-            <ChipView chip={chip} />
-          ))}
+          {chips.map((chip) =>
+            chip.block?.type === "image" ? <Zoomable block={chip.block} alt={chip.label} /> : <ChipView chip={chip} />,
+          )}
         </div>
       )}
       {text && <p class="verbatim">{isWhole || start === text ? text : `${start}…`}</p>}

@@ -13,7 +13,7 @@ export function useWindow(items: readonly Item[], target: { id?: string }) {
       follows: true,
       first: undefined as string | undefined,
       top: 0,
-      target: {} as typeof target,
+      target: undefined as object | undefined,
       /** A row that must not move while others come or go. */
       anchor: undefined as { row: Element; top: number } | undefined,
     }),

@@ -50,12 +50,15 @@ function pressAnywhere(chat: Chat, event: KeyboardEvent & { currentTarget: HTMLE
   const question = event.currentTarget.querySelector<HTMLElement>(".question");
   const tabs = chat.tabs.value;
   const step = { PageDown: 1, PageUp: -1 }[event.code];
-  if (event.code === "KeyA" && question) question.focus();
-  else if (step) chat.front.value = tabs.at((tabs.indexOf(chat.front.value) + step) % tabs.length) ?? chat.front.value;
-  else return;
+  if (event.code === "KeyA" && question) {
+    question.dataset.byKeys = "";
+    question.focus();
+  } else if (step) {
+    chat.front.value = tabs.at((tabs.indexOf(chat.front.value) + step) % tabs.length) ?? chat.front.value;
+    chat.focus();
+  } else return;
   event.preventDefault();
   event.stopPropagation();
-  if (step) chat.focus();
 }
 
 function drop(session: Session, dropped: DataTransfer): void {

@@ -53,7 +53,7 @@ export function useSpans(text: string, language: string): Span[][] {
       setKnown({ lines: text.split("\n"), spans, time: performance.now() });
     };
     const wait = Math.max(known.time + restMs - performance.now(), 0);
-    const timer = setTimeout(() => (queue = queue.then(colour).catch(console.warn)), wait);
+    const timer = setTimeout(() => void (queue = queue.then(colour).catch(console.warn)), wait);
     return () => {
       wanted = false;
       clearTimeout(timer);

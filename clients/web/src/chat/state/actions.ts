@@ -59,7 +59,7 @@ export function submit(chat: Chat, session: Session, waits = false): void {
     ? { replaces: editing.id, restoreFiles: editing.restoreFiles }
     : { steer: session.isBusy && !waits };
   const message = draft.take();
-  const lent = chat.context.value.filter((chip) => chip.block && !name);
+  const lent = chat.context.value.filter((chip) => chip.block && !session.outbox.isCommand(message.text));
   void session.outbox.send({ ...message, chips: [...message.chips, ...lent] }, options);
 }
 
@@ -84,4 +84,21 @@ export async function attachFiles(session: Session, files: File[]): Promise<void
       (error) => session.complain(error),
     );
   }
+}
+
+/** Up and Down go through earlier messages, while the input is empty or holds one of them unchanged. */
+export function recall({ draft, line, queue, outbox }: Session, step: number): boolean {
+  const queued = queue.value.at(-1);
+  if (queued && step > 0 && draft.isEmpty) {
+    void outbox.withdraw(queued, true);
+    return true;
+  }
+  const typed = line.latest.map((item) =>
+    item.type === "user" ? typedIn(item.blocks) : item.type === "answer" ? item.command : "",
+  );
+  const all = [...new Set(["", ...typed.reverse()])];
+  const at = all.indexOf(draft.text.value);
+  const text = at < 0 || draft.editing.value ? undefined : all[at + step];
+  if (text !== undefined) draft.text.value = text;
+  return text !== undefined;
 }

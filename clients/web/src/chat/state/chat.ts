@@ -10,7 +10,7 @@ import { List } from "./list";
 import { Session } from "./session";
 
 interface Kept {
-  tabs?: { id?: string; cwd: string; title: string; text: string }[];
+  tabs?: { id?: string; cwd: string; title: string; text: string; editing?: { id: string; aside: string } }[];
   front?: number;
 }
 
@@ -42,10 +42,11 @@ export class Chat {
   ) {
     this.list = new List(daemon);
     const kept = (host.kept ?? {}) as Kept;
-    this.tabs.value = (kept.tabs ?? []).map(({ id, cwd, title, text }) => {
+    this.tabs.value = (kept.tabs ?? []).map(({ id, cwd, title, text, editing }) => {
       const tab = new Session(daemon, cwd, id);
       tab.title.value = title;
-      tab.draft.text.value = text;
+      tab.draft.text.value = editing?.aside ?? text;
+      if (editing) tab.draft.edit(editing.id, { text, chips: [] });
       return tab;
     });
     this.front = signal(this.tabs.value[kept.front ?? 0] ?? this.addTab());
@@ -178,7 +179,8 @@ export class Chat {
 
   private toKeep(): Kept {
     const tabs = this.tabs.value.map(({ id, cwd, title, draft }) => {
-      return { id: id.value, cwd: cwd.value, title: title.value, text: draft.text.value };
+      const editing = draft.editing.value && { id: draft.editing.value.id, aside: draft.editing.value.aside.text };
+      return { id: id.value, cwd: cwd.value, title: title.value, text: draft.text.value, editing };
     });
     return { tabs, front: Math.max(this.tabs.value.indexOf(this.front.value), 0) };
   }

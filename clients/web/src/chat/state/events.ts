@@ -48,8 +48,15 @@ export function route(daemon: Daemon, find: (id: string) => Session | undefined)
   daemon.handle("session/request_permission", (request, withdrawn) =>
     put(request.sessionId, withdrawn, (answer) => ({ type: "approval", key: ++questions, request, answer })),
   );
-  daemon.handle("elicitation/create", ({ sessionId, message, _meta }, withdrawn) => {
+  daemon.handle("elicitation/create", ({ sessionId, message, toolCallId: callId, _meta }, withdrawn) => {
     const { question = message, choices = [] } = _meta?.tenon ?? {};
-    return put(sessionId, withdrawn, (answer) => ({ type: "inquiry", key: ++questions, question, choices, answer }));
+    return put(sessionId, withdrawn, (answer) => ({
+      type: "inquiry",
+      key: ++questions,
+      callId,
+      question,
+      choices,
+      answer,
+    }));
   });
 }

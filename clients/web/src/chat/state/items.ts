@@ -2,6 +2,7 @@
 import type { CallContent, ContentBlock, ToolCall, TurnEnd } from "../../acp";
 
 export interface Call {
+  name?: string | null;
   title: string;
   kind: string;
   status: string;
@@ -60,6 +61,7 @@ export function updatedCall(update: ToolCall, before = noCall): Call {
   const call = { ...before, status: update.status ?? before.status };
   if (update.title) {
     const input = (update.rawInput ?? {}) as Record<string, unknown>;
+    call.name = update.name;
     call.title = update.title;
     call.kind = update.kind ?? "other";
     call.path = update.locations?.[0]?.path;

@@ -12,12 +12,14 @@ export const largestMessage = 31_000_000; // The daemon's limit, less the reques
 
 export function blocksOf({ text, chips }: Message): ContentBlock[] {
   const blocks = chips.flatMap((chip) => chip.block ?? []);
-  return text.trim() ? [...blocks, { type: "text", text: text.trim().replace(/^!/, "/run ") }] : blocks;
+  return text.trim() ? [{ type: "text", text: text.trim().replace(/^!/, "/run ") }, ...blocks] : blocks;
 }
 
 export class Outbox {
   /** Those that are neither in the log nor in the queue yet. */
   readonly sending = signal<readonly Message[]>([]);
+  /** The daemon is about to say that a message has to wait, which the queue shows anyway. */
+  expectsNotice = false;
   private readonly queued = new WeakSet<Message>();
   private withdrawal?: { message?: Message };
 
@@ -25,6 +27,10 @@ export class Outbox {
 
   async send(message: Message, options: PromptOptions = {}): Promise<void> {
     const { session } = this;
+    if (this.isCommand(message.text)) {
+      // Attached text would become part of its argument, and `/run` would run it.
+      for (const chip of message.chips.splice(0)) session.draft.attach(chip);
+    }
     const prompt = blocksOf(message);
     message.key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
     if (prompt.length > 0) this.sending.value = [...this.sending.value, message];
@@ -33,6 +39,7 @@ export class Outbox {
       if (new Blob([JSON.stringify(prompt)]).size > largestMessage) throw new Error(strings.composer.tooLarge);
       const sessionId = await session.attached();
       const params = { sessionId, prompt, idempotencyKey: message.key, _meta: { tenon: options } };
+      this.expectsNotice = session.isBusy;
       await session.daemon.call("session/prompt", params);
     } catch (error) {
       const staysQueued = failedWith(error, Code.lost) && this.queued.has(message);
@@ -47,9 +54,14 @@ export class Outbox {
     }
   }
 
+  isCommand(text: string): boolean {
+    const [word] = text.trim().toLowerCase().split(/\s/, 1);
+    return /^(!|\/run$)/.test(word ?? "") || this.session.commands.value.some(({ name }) => word === `/${name}`);
+  }
+
   /** The daemon shows a message with this text now, in the log or the queue. */
   arrived(text: string, isQueued: boolean): void {
-    const message = this.sending.value.find((each) => text.endsWith(each.text.trim()));
+    const message = this.sending.value.find((each) => text.startsWith(each.text.trim()));
     if (!message) return;
     if (isQueued) this.queued.add(message);
     this.drop(message);
@@ -63,10 +75,11 @@ export class Outbox {
     // If it is ours and unchanged, it has come back with its attachments.
     const own = withdrawal.message;
     if (isRemoved && toEdit)
-      this.session.draft.giveBack(own && text.endsWith(own.text.trim()) ? own : { text, chips: [] });
+      this.session.draft.giveBack(own && text.startsWith(own.text.trim()) ? own : { text, chips: [] });
   }
 
   private drop(message: Message): void {
+    this.expectsNotice = false;
     this.sending.value = this.sending.value.filter((each) => each !== message);
   }
 }

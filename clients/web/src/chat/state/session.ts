@@ -13,7 +13,12 @@ import { Standing } from "./standing";
 
 type Asked<Method extends keyof Requests> = { key: number; answer: (result: Requests[Method]["result"]) => void };
 export type Approval = Asked<"session/request_permission"> & { type: "approval"; request: PermissionRequest };
-export type Inquiry = Asked<"elicitation/create"> & { type: "inquiry"; question: string; choices: string[] };
+export type Inquiry = Asked<"elicitation/create"> & {
+  type: "inquiry";
+  callId?: string;
+  question: string;
+  choices: string[];
+};
 export type Question = Approval | Inquiry;
 
 let tabs = 0;
@@ -81,7 +86,7 @@ export class Session extends Standing {
   /** A call about this session. A failure is shown in the conversation, and gives nothing. */
   async ask<M extends keyof Methods>(method: M, params: Omit<Methods[M]["params"], "sessionId">) {
     try {
-      return await this.daemon.call(method, { ...params, sessionId: await this.attached() } as Methods[M]["params"]);
+      return await this.daemon.call(method, { ...params, sessionId: await this.attached() });
     } catch (error) {
       this.complain(error);
       return undefined;
@@ -95,8 +100,7 @@ export class Session extends Standing {
 
   hear(update: Update, seq?: number): void {
     const wasBusy = this.isBusy;
-    // The daemon says that a message has to wait, and the queue shows it.
-    if (update.sessionUpdate === "notice" && wasBusy && this.outbox.sending.value.length > 0) return;
+    if (update.sessionUpdate === "notice" && this.outbox.expectsNotice) return void (this.outbox.expectsNotice = false);
     this.line.take(update, seq);
     this.take(update, this.isLive);
     if (update.sessionUpdate === "user_message" && seq) this.outbox.arrived(textIn(update.content), false);
