@@ -58,19 +58,21 @@ scenario(
     assert.match(await box.request(2), /mine line 1\./);
 
     await window.openFile("a.txt");
-    await window.keys("End", "Home");
+    await window.keys("Home", "ArrowDown", "Shift+End");
+    await window.chat.getByText("a.txt:2").waitFor();
     box.release();
     await window.tab("a.txt (proposed)").waitFor();
-    await window.keys("y", "Backspace");
-    await window.page.locator(".monaco-editor.focused:not(.modified-in-monaco-diff-editor)").waitFor();
+    await window.page.keyboard.type("yes");
+    await window.line("yes").waitFor();
     await window.status("needs you").waitFor();
 
     await window.page.locator(".view-line", { hasText: "by the model" }).click();
+    await window.action("Approve Proposed Edit").click({ trial: true });
     await window.keys("Control+Alt+y");
     await window.log.getByText("Edited.").waitFor();
     assert.equal(box.read("a.txt"), onDisk);
     await window.command("File: Save All");
-    const both = numbered({ 1: "mine line 1.", 3: "by the model" }).replaceAll("\n", "\r\n");
+    const both = numbered({ 1: "mine line 1.", 2: "yes", 3: "by the model" }).replaceAll("\n", "\r\n");
     await eventually(() => assert.equal(box.read("a.txt"), both));
   },
 );
@@ -119,6 +121,9 @@ scenario(
     await window.log.getByText("Still here.").waitFor();
     assert.match(await box.request(4), /Work alone.*And now\?/);
     assert.ok(box.run("export", id).includes("Still here."));
+
+    await window.command("tenon: Continue Session in the Terminal");
+    await window.page.locator(".xterm-rows", { hasText: "Still here." }).waitFor();
   },
 );
 

@@ -31,6 +31,7 @@ const quiet = {
   "remote.autoForwardPorts": false,
   "security.workspace.trust.enabled": false,
   "telemetry.telemetryLevel": "off",
+  "terminal.integrated.gpuAcceleration": "off",
   "typescript.disableAutomaticTypeAcquisition": true,
   "update.mode": "none",
   "workbench.enableExperiments": false,
@@ -50,7 +51,7 @@ function launcher(box) {
   const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
   const variables = Object.entries(box.env).map(([name, value]) => quoted(`${name}=${value}`));
   const note = `echo $$ >>${quoted(join(box.root, "started"))}`;
-  return `#!/bin/sh\n${note}\nexec env -i ${variables.join(" ")} ${quoted(tenon)} "$@"\n`;
+  return `#!/bin/sh\n${note}\nexec env -i TERM="$TERM" ${variables.join(" ")} ${quoted(tenon)} "$@"\n`;
 }
 
 // The process ids of every tenon that the extension has started in this sandbox.

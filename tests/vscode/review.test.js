@@ -26,7 +26,9 @@ scenario("one hunk of two is rejected, and the other kept", { files, script: thr
     await window.action("Approve Proposed Edit").click();
   }
   await window.status("2 files to review").waitFor();
-  await window.line("twenty").waitFor();
+  await window.chat.getByRole("button", { name: "Review" }).click();
+  await window.page.locator(".multiDiffEditor .view-line", { hasText: "twenty" }).waitFor();
+  await window.tab("a.txt").click();
   await hasLenses(window, 2);
 
   await window.lenses("Reject").first().click();
@@ -38,6 +40,8 @@ scenario("one hunk of two is rejected, and the other kept", { files, script: thr
   assert.equal(box.read("a.txt"), numbered({ 20: "twenty" }));
   assert.doesNotMatch(box.run("diff"), /twenty/);
   assert.match(box.run("diff"), /\+five/);
+  box.run("keep");
+  await window.status("to review").waitFor({ state: "detached" });
 });
 
 scenario(
@@ -55,8 +59,8 @@ scenario(
     runTurn(box);
     await window.line("twenty").waitFor();
     await hasLenses(window, 2);
-    for (const [key, line] of [["Alt+F6", 2], ["Alt+F6", 20], ["Alt+F6", 5], ["Alt+F6", 2], ["Shift+Alt+F6", 5]]) {
-      await window.keys(key);
+    for (const [key, line] of [["]", 2], ["]", 20], ["]", 5], ["]", 2], ["[", 5]]) {
+      await window.keys(`Control+Alt+${key}`);
       await cursorAt(window, line);
     }
     await window.keys("Control+Alt+n");
@@ -65,7 +69,7 @@ scenario(
 
     // Unsaved lines move the marks, and stay when a hunk is rejected.
     await window.openFile("a.txt");
-    await window.keys("Control+Home", ...Array(10).fill("ArrowDown"), "Enter", "Enter", "Alt+F6");
+    await window.keys("Control+Home", ...Array(10).fill("ArrowDown"), "Enter", "Enter", "Control+Alt+]");
     await cursorAt(window, 22);
     await window.keys("Control+Alt+n");
     await window.dialog("Save and Reject").click();
@@ -112,7 +116,7 @@ scenario(
     await window.keys("ArrowDown", "ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Control+Alt+k");
     await window.answer("a.txt:3-4", "Shout");
     assert.match(await box.request(1), /line 3\..*line 4\..*Shout/);
-    await window.tab("b.txt (proposed)").click();
+    await window.tab("b.txt (proposed)").waitFor();
     assert.equal(box.read("a.txt"), numbered({ 3: "LINE 3." }));
     await window.action(/^Reject Proposed Edit(?! and)/).click();
     await window.notification("Editing").waitFor({ state: "detached" });

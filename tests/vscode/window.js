@@ -39,7 +39,7 @@ export class Window {
   async pick(typed, entry) {
     await eventually(async () => {
       try {
-        await this.page.locator(".command-center-center").first().click({ timeout: 5000 });
+        await this.keys("F1");
         await this.input.fill(typed, { timeout: 5000 });
         await this.choice(entry).click({ timeout: 5000 });
       } catch (error) {

@@ -42,6 +42,7 @@ export function addAsking(chat: ChatView, sessions: Sessions): void {
     openChat: (sessionId?: unknown) =>
       chat.show(typeof sessionId === "string" ? { type: "open", sessionId } : { type: "focus" }),
     newSession: () => chat.show({ type: "new" }),
+    stop: () => chat.show({ type: "stop" }),
     pickSession: () => chat.show({ type: "sessions" }),
 
     // The explorer gives the files that are chosen in it as a second argument.

@@ -57,9 +57,9 @@ export class Changes {
 
   async refresh(sessionId: string): Promise<void> {
     this.stale.delete(sessionId);
-    const review = this.daemon.call("_tenon/changes/review", { sessionId }).catch(() => ({ files: [] }));
+    const review = this.review(sessionId).catch(() => []);
     this.latest.set(sessionId, review);
-    const files = (await review).files.map((file) => ({ ...file, sessionId, uri: uriOf(file.path) }));
+    const files = await review;
     if (this.latest.get(sessionId) === review) this.bySession.value = new Map(this.bySession.value).set(sessionId, files);
   }
 
@@ -81,6 +81,17 @@ export class Changes {
   async redo(): Promise<void> {
     for (const sessionId of this.lastRejected.toReversed()) await this.revert("_tenon/changes/redo", { sessionId });
     this.noteRejected([]);
+  }
+
+  /** A very large review leaves out some files' hunks. Those of open files are asked for singly. */
+  private async review(sessionId: string): Promise<PendingFile[]> {
+    const ask = async (paths?: string[]) => (await this.daemon.call("_tenon/changes/review", { sessionId, paths })).files;
+    const complete = async (file: ChangedFile) => {
+      const uri = uriOf(file.path);
+      const [alone = file] = file.hidden && documentAt(uri) ? await ask([file.path]) : [];
+      return { ...alone, sessionId, uri };
+    };
+    return Promise.all((await ask()).map(complete));
   }
 
   private noteRejected(sessions: string[]): void {

@@ -138,7 +138,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private send(frame: string): void {
     const { relay, parts } = this;
     const { method, params } = JSON.parse(frame) as { method?: string; params: { sessionId: string } };
-    const brief = () => Promise.allSettled([parts.sessions.attach(params.sessionId), parts.editor.flush()]);
+    const brief = () => Promise.allSettled([parts.sessions.attach(params.sessionId), parts.editor.beforePrompt()]);
     this.sending = this.sending.then(async () => {
       if (method === "session/prompt") await brief();
       relay?.send(frame);

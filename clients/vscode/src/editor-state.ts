@@ -6,6 +6,7 @@ import type { Chip } from "../../web/src/host";
 import { Buffers } from "./buffers";
 import { placeChip } from "./chips";
 import type { Connection } from "./connection";
+import type { Unasked } from "./editors";
 import { batched, keep } from "./lifetime";
 import { isFile, linesOf, settings, tabs } from "./workspace";
 
@@ -25,7 +26,10 @@ export class EditorState {
   private lastView = "";
   private readonly undiagnosed = new Map<string, vscode.Uri>();
 
-  constructor(private readonly daemon: Connection) {
+  constructor(
+    private readonly daemon: Connection,
+    private readonly unasked: Unasked,
+  ) {
     this.buffers = new Buffers(daemon);
     const soon = batched(150, () => this.send());
     const moved = () => {
@@ -55,7 +59,8 @@ export class EditorState {
   }
 
   /** When this is done, a prompt on any connection meets the editor as it is now. */
-  async flush(): Promise<void> {
+  async beforePrompt(): Promise<void> {
+    this.unasked.attended();
     this.buffers.flush();
     this.send();
     // Of several editors on a session, the one that sent a view last counts.

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 
 import type { Sides } from "./hunks";
 import { keep } from "./lifetime";
-import { documentAt, isFile, tabs, uriOf } from "./workspace";
+import { documentAt, tabs, uriOf } from "./workspace";
 
 export const lineRange = (line: number) => new vscode.Range(line, 0, line, 0);
 
@@ -38,24 +38,30 @@ export async function textOf(uri: vscode.Uri): Promise<string> {
   return document?.getText() ?? "";
 }
 
-const typingPause = 5000;
-
-/** For what opens unasked: it never takes the focus, nor the place of the file that the user is typing in. */
+/** For what opens unasked: it never takes the focus, nor the place of a file that the user is working in. */
 export class Unasked {
-  private lastKey = 0;
+  private isWorking = false;
 
   constructor() {
-    const { Keyboard } = vscode.TextEditorSelectionChangeKind;
-    keep(vscode.window.onDidChangeTextEditorSelection(({ kind }) => kind === Keyboard && (this.lastKey = Date.now())));
+    keep(
+      vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
+        this.isWorking ||= kind === vscode.TextEditorSelectionChangeKind.Keyboard && !isOurs(textEditor.document.uri);
+      }),
+    );
+  }
+
+  /** The user has sent a prompt or answered a question. */
+  attended(): void {
+    this.isWorking = false;
   }
 
   get options(): vscode.TextDocumentShowOptions {
-    const typing = Date.now() - this.lastKey < typingPause;
-    return { preserveFocus: true, viewColumn: typing ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active };
+    return { preserveFocus: true, viewColumn: this.isWorking ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active };
   }
 }
 
 export const schemes = { proposed: "tenon-proposed", text: "tenon-text" };
+const isOurs = ({ scheme }: vscode.Uri) => Object.values(schemes).includes(scheme);
 
 /** Read-only texts for the sides of diffs. Each belongs to a key, and has its file's name and so its language. */
 export class Texts implements vscode.TextDocumentContentProvider {
@@ -98,6 +104,6 @@ export class Texts implements vscode.TextDocumentContentProvider {
 
   /** A document also closes, and opens again, when its language changes. */
   private forget(uri: vscode.Uri): void {
-    if (!isFile(uri)) setImmediate(() => documentAt(uri) ?? this.texts.delete(uri.toString()));
+    if (isOurs(uri)) setImmediate(() => documentAt(uri) ?? this.texts.delete(uri.toString()));
   }
 }

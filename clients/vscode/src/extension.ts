@@ -30,10 +30,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const relay = keep(new Relay(program));
   const daemon = new Connection(relay);
   const sessions = new Sessions(daemon);
-  const editor = new EditorState(daemon);
+  const unasked = new Unasked();
+  const editor = new EditorState(daemon, unasked);
   const turns = new Turns(daemon, sessions, editor);
   const texts = new Texts();
-  const unasked = new Unasked();
   const proposals = new Proposals(daemon, sessions, texts, unasked);
   const changes = new Changes(daemon, sessions);
   const review = new Review(changes, texts);
@@ -60,10 +60,13 @@ export function activate(context: vscode.ExtensionContext): void {
   keep(vscode.workspace.onDidGrantWorkspaceTrust(reconnect));
   keep(vscode.workspace.onDidChangeWorkspaceFolders(program));
   keep(vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tenon.path") && reconnect()));
+  const openWalkthrough = () =>
+    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
   addSetupCommands({
     reconnect,
     locate: locateProgram,
-    walkthrough: () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    // VS Code begins to load extensions' walkthroughs on the first call, and shows one of its own meanwhile.
+    walkthrough: () => openWalkthrough().then(openWalkthrough),
   });
 }
 

@@ -1,4 +1,6 @@
 // Edits that wait for approval, in the diff editor. The chat view shows every question too, and the first answer wins.
+import { randomUUID } from "node:crypto";
+
 import { signal } from "@preact/signals";
 import * as vscode from "vscode";
 
@@ -15,15 +17,18 @@ type Answer = Requests["session/request_permission"]["result"];
 type FilePatch = ReturnType<typeof filesOf>[number];
 
 interface Waiting {
+  /** Of its texts. A question that is asked again gets a new one. */
   key: string;
   sessionId: string;
+  toolCallId: string;
   files: FilePatch[];
   shown: boolean;
   answer(answer: Answer): void;
 }
 
 const mostTabs = 8;
-const keyOf = (sessionId: string, toolCallId: string) => `${sessionId}/${toolCallId}`;
+/** A click or key that comes sooner after a diff has opened was meant for something else. */
+const timeToNotice = 500;
 const leftToOthers = () => new Promise<never>(() => {});
 
 export function patchesOf({ content }: ToolCall): FilePatch[] {
@@ -32,6 +37,7 @@ export function patchesOf({ content }: ToolCall): FilePatch[] {
 
 export class Proposals {
   private readonly waiting = signal<readonly Waiting[]>([]);
+  private readonly opening = signal(0);
 
   constructor(
     daemon: Connection,
@@ -41,13 +47,21 @@ export class Proposals {
   ) {
     daemon.handle("session/request_permission", (request, withdrawn) => this.ask(request, withdrawn));
     daemon.handle("elicitation/create", leftToOthers);
+    watch(() => setContext("justProposed", this.opening.value > 0));
     watch(() => {
       setContext("hasProposal", this.waiting.value.length > 0);
       for (const each of this.waiting.value) {
         if (!sessions.isInFront(each.sessionId) || each.shown || !settings().get("openProposedEdits")) continue;
-        this.open(each, each.files.slice(0, mostTabs), unasked.options).catch(complain);
+        this.opening.value = this.opening.peek() + 1;
+        this.open(each, each.files.slice(0, mostTabs), unasked.options)
+          .finally(() => setTimeout(() => this.opening.value--, timeToNotice))
+          .catch(complain);
       }
     });
+    const choose = (waiting: Waiting, optionId: string, text?: string) => {
+      unasked.attended();
+      waiting.answer({ outcome: { outcome: "selected", optionId }, _meta: { tenon: { text } } });
+    };
     addCommands({
       approve: (uri?: vscode.Uri) => choose(this.meant(uri), "allow"),
       refuse: (uri?: vscode.Uri) => choose(this.meant(uri), "reject"),
@@ -65,22 +79,22 @@ export class Proposals {
 
   /** For the chat view's button, which finished calls have too. */
   async show({ sessionId, toolCallId, path, patch, pending }: Proposal): Promise<void> {
-    const key = keyOf(sessionId, toolCallId);
-    const waiting = this.waiting.value.find((each) => each.key === key);
+    const waiting = this.waiting.value.find((each) => each.sessionId === sessionId && each.toolCallId === toolCallId);
     if (waiting) return this.open(waiting, waiting.files.filter((file) => file.path === path), {});
     const uri = uriOf(path);
     const sides = sidesOf(await textOf(uri), filesOf(patch)[0]?.hunks ?? patch, !pending);
-    const pair = this.texts.pair(schemes.text, uri, `${key}/made`, sides);
+    const pair = this.texts.pair(schemes.text, uri, `${sessionId}/${toolCallId}`, sides);
     await vscode.commands.executeCommand("vscode.diff", ...pair, `${nameOf(uri)} (tenon's edit)`);
   }
 
   private async ask({ sessionId, subject }: PermissionRequest, withdrawn: AbortSignal): Promise<Answer> {
     const files = subject ? patchesOf(subject.toolCall) : [];
     if (!subject || files.length === 0) return leftToOthers();
-    const key = keyOf(sessionId, subject.toolCall.toolCallId);
+    const key = randomUUID();
+    const { toolCallId } = subject.toolCall;
     const answer = await new Promise<Answer>((answer) => {
       withdrawn.addEventListener("abort", () => answer({ outcome: { outcome: "cancelled" } }));
-      this.waiting.value = [...this.waiting.value, { key, sessionId, files, shown: false, answer }];
+      this.waiting.value = [...this.waiting.value, { key, sessionId, toolCallId, files, shown: false, answer }];
     });
     this.waiting.value = this.waiting.value.filter((each) => each.key !== key);
     void this.texts.close((each) => each === key);
@@ -107,8 +121,4 @@ export class Proposals {
     if (!waiting) throw new Error("Go to the diff of an edit that waits for approval first.");
     return waiting;
   }
-}
-
-function choose(waiting: Waiting, optionId: string, text?: string): void {
-  waiting.answer({ outcome: { outcome: "selected", optionId }, _meta: { tenon: { text } } });
 }

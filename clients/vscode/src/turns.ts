@@ -44,7 +44,7 @@ export class Turns {
     ];
     const take = (update: Update) => updates.push(update) && wake();
     try {
-      await this.editor.flush();
+      await this.editor.beforePrompt();
       if (token.isCancellationRequested) return;
       const { messageId } = await daemon.call("session/prompt", { sessionId, prompt });
       let begun = false; // What comes before the prompt's echo is an earlier turn's.
