@@ -36,7 +36,11 @@ scenario(
     assert.equal(box.read("a.txt"), numbered({ 2: "right" }));
 
     // An answer in the chat closes the diff.
-    await window.chat.getByRole("group", { name: "Approval" }).getByRole("button", { name: /^Allow/ }).first().click();
+    await window.chat
+      .getByRole("group", { name: "Approval" })
+      .getByRole("button", { name: /^Allow/ })
+      .first()
+      .click();
     await window.log.locator("strong", { hasText: "done" }).waitFor();
     await window.tab("proposed").waitFor({ state: "detached" });
     assert.equal(box.read("new file.txt"), "fresh\n");
@@ -138,7 +142,8 @@ scenario(
     await window.page.locator(".statusbar", { hasText: "Ln 30," }).waitFor();
 
     const refused = await window.log.evaluate(async () => {
-      const violation = () => new Promise((resolve) => addEventListener("securitypolicyviolation", resolve, { once: true }));
+      const violation = () =>
+        new Promise((resolve) => addEventListener("securitypolicyviolation", resolve, { once: true }));
       new Image().src = "https://images.invalid/a.png";
       const image = await violation();
       document.body.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));

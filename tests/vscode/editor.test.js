@@ -7,7 +7,11 @@ import { numbered, reads, says, suite } from "./suite.js";
 import { eventually } from "./window.js";
 
 const scenario = await suite({ extensions: [fileURLToPath(new URL("fixture", import.meta.url))] });
-const files = { "a.txt": numbered(), "b.txt": numbered({ 7: "seventh of b" }), "bad.json": '{\n  "a": 1\n  "b": 2\n}\n' };
+const files = {
+  "a.txt": numbered(),
+  "b.txt": numbered({ 7: "seventh of b" }),
+  "bad.json": '{\n  "a": 1\n  "b": 2\n}\n',
+};
 
 scenario(
   "the selection, open files, problems and added lines reach the model",
@@ -51,6 +55,7 @@ scenario(
   async (window, box) => {
     const answer = (hasText) => window.page.locator(".interactive-response", { hasText });
     await window.command("Fixture: Open Chat");
+    await window.page.locator(".chat-input-toolbars", { hasText: "Stand-in" }).waitFor();
     await window.page.locator(".interactive-input-editor .monaco-editor.focused").waitFor();
     await window.page.keyboard.insertText("@tenon How long is a.txt?");
     await window.keys("Enter");

@@ -28,7 +28,11 @@ const line = fc.constantFrom("", "a", "b", "  c", "-- d", "++ e", "@@ f", "\\ g"
 const text = fc.tuple(fc.array(line, { maxLength: 30, size: "max" }), fc.boolean());
 const joined = ([lines, ends]) => lines.join("\n") + (ends ? "\n" : "");
 const pairs = fc.tuple(text.map(joined), text.map(joined)).filter(([before, after]) => before !== after);
-const forPairs = (check) => fc.assert(fc.property(pairs, (pair) => void check(...pair)), { seed: 1, numRuns: 300 });
+const forPairs = (check) =>
+  fc.assert(
+    fc.property(pairs, (pair) => void check(...pair)),
+    { seed: 1, numRuns: 300 },
+  );
 const linesOf = (text) => (text === "" ? [] : text.replace(/\n$/, "").split("\n"));
 
 test("either side of a change follows from the other, whatever the line ends", () => {

@@ -59,7 +59,13 @@ scenario(
     runTurn(box);
     await window.line("twenty").waitFor();
     await hasLenses(window, 2);
-    for (const [key, line] of [["]", 2], ["]", 20], ["]", 5], ["]", 2], ["[", 5]]) {
+    for (const [key, line] of [
+      ["]", 2],
+      ["]", 20],
+      ["]", 5],
+      ["]", 2],
+      ["[", 5],
+    ]) {
       await window.keys(`Control+Alt+${key}`);
       await cursorAt(window, line);
     }
@@ -83,9 +89,16 @@ scenario(
   async (window, box) => {
     await window.status("2 files to review").click();
     const row = (name) => window.page.getByRole("treeitem", { name });
-    await row(/a\.txt/).filter({ hasText: "+2 −2" }).hover();
-    await row(/a\.txt/).getByRole("button", { name: "Compare" }).click();
-    await window.editor.locator(".original .view-line, .line-delete .view-line", { hasText: "line 20." }).first().waitFor();
+    await row(/a\.txt/)
+      .filter({ hasText: "+2 −2" })
+      .hover();
+    await row(/a\.txt/)
+      .getByRole("button", { name: "Compare" })
+      .click();
+    await window.editor
+      .locator(".original .view-line, .line-delete .view-line", { hasText: "line 20." })
+      .first()
+      .waitFor();
 
     await window.command("tenon: Reject All Changes");
     await window.notification("Rejected tenon's changes in 2 files").waitFor();
@@ -110,7 +123,10 @@ scenario(
 
 scenario(
   "an inline edit changes its own file unasked, and no other",
-  { files, script: [[edits("a.txt", "line 3.", "LINE 3.")], reads("b.txt"), [edits("b.txt", "line 5.", "five")], says("Ok")] },
+  {
+    files,
+    script: [[edits("a.txt", "line 3.", "LINE 3.")], reads("b.txt"), [edits("b.txt", "line 5.", "five")], says("Ok")],
+  },
   async (window, box) => {
     await window.openFile("a.txt");
     await window.keys("ArrowDown", "ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Control+Alt+k");
@@ -132,7 +148,11 @@ scenario(
   "the editor follows the agent from file to file",
   {
     files: { "a.txt": numbered(), "long.txt": `${"filler\n".repeat(500)}needle\n` },
-    script: [reads("a.txt"), [{ holds: true }, { calls: "read", with: { path: "long.txt", offset: 498 } }], says("Seen.")],
+    script: [
+      reads("a.txt"),
+      [{ holds: true }, { calls: "read", with: { path: "long.txt", offset: 498 } }],
+      says("Seen."),
+    ],
   },
   async (window, box) => {
     await window.openChat();

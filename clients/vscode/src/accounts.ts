@@ -77,7 +77,11 @@ export function addAccounts(daemon: Connection): void {
     if (models.length === 0) return inform("There is no model yet. Set a key or add a provider.", problems);
     const items = models.map(({ name, is_default, input_price, output_price }) => {
       const price = input_price ? `$${input_price} in, $${output_price} out per million tokens` : "";
-      return { name, label: withoutIcons(name), description: [is_default && "default", price].filter(Boolean).join(" · ") };
+      return {
+        name,
+        label: withoutIcons(name),
+        description: [is_default && "default", price].filter(Boolean).join(" · "),
+      };
     });
     const model = await pick("The model of new sessions", items);
     if (!model) return;

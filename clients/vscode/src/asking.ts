@@ -22,7 +22,9 @@ function fixAction(document: vscode.TextDocument, diagnostics: vscode.Diagnostic
 function problemsAtCursor(): vscode.Diagnostic[] {
   const { document, selection } = activeEditor();
   const lines = new vscode.Range(selection.start.line, 0, selection.end.line, Number.MAX_SAFE_INTEGER);
-  return vscode.languages.getDiagnostics(document.uri).filter((each) => isSerious(each) && each.range.intersection(lines));
+  return vscode.languages
+    .getDiagnostics(document.uri)
+    .filter((each) => isSerious(each) && each.range.intersection(lines));
 }
 
 /** A message may quote any text, so it goes in backticks, where an @ names no file. */
@@ -47,7 +49,9 @@ export function addAsking(chat: ChatView, sessions: Sessions): void {
 
     // The explorer gives the files that are chosen in it as a second argument.
     addToChat: (_clicked?: unknown, chosen?: unknown) => {
-      const chips = Array.isArray(chosen) ? chosen.map((uri: vscode.Uri) => fileChip(uri)) : [selectionChip(activeEditor())];
+      const chips = Array.isArray(chosen)
+        ? chosen.map((uri: vscode.Uri) => fileChip(uri))
+        : [selectionChip(activeEditor())];
       return chat.show(...chips.map((chip) => ({ type: "attach", chip }) as const));
     },
 
@@ -57,8 +61,15 @@ export function addAsking(chat: ChatView, sessions: Sessions): void {
       if (problems.length === 0) throw new Error("There is no error or warning at the cursor.");
       const { start, end } = problems.map(({ range }) => range).reduce((all, range) => all.union(range));
       const around = new vscode.Range(Math.max(start.line - linesAround, 0), 0, end.line + linesAround + 1, 0);
-      const text = [`Fix this in ${vscode.workspace.asRelativePath(document.uri)}:`, ...problems.map(describe)].join("\n");
-      return chat.show({ type: "prompt", text, chips: [fileChip(document.uri, document.validateRange(around))], send: true });
+      const text = [`Fix this in ${vscode.workspace.asRelativePath(document.uri)}:`, ...problems.map(describe)].join(
+        "\n",
+      );
+      return chat.show({
+        type: "prompt",
+        text,
+        chips: [fileChip(document.uri, document.validateRange(around))],
+        send: true,
+      });
     },
 
     openInTerminal: () => {

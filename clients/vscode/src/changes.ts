@@ -46,7 +46,10 @@ export class Changes {
     keep(vscode.workspace.onDidOpenTextDocument(changed));
     watch(() => {
       setContext("hasChanges", this.files.value.length > 0);
-      setContext("changedFiles", this.files.value.map(({ uri }) => uri.fsPath));
+      setContext(
+        "changedFiles",
+        this.files.value.map(({ uri }) => uri.fsPath),
+      );
     });
   }
 
@@ -60,7 +63,8 @@ export class Changes {
     const review = this.review(sessionId).catch(() => []);
     this.latest.set(sessionId, review);
     const files = await review;
-    if (this.latest.get(sessionId) === review) this.bySession.value = new Map(this.bySession.value).set(sessionId, files);
+    if (this.latest.get(sessionId) === review)
+      this.bySession.value = new Map(this.bySession.value).set(sessionId, files);
   }
 
   async keep(targets: Target[]): Promise<void> {
@@ -85,7 +89,8 @@ export class Changes {
 
   /** A very large review leaves out some files' hunks. Those of open files are asked for singly. */
   private async review(sessionId: string): Promise<PendingFile[]> {
-    const ask = async (paths?: string[]) => (await this.daemon.call("_tenon/changes/review", { sessionId, paths })).files;
+    const ask = async (paths?: string[]) =>
+      (await this.daemon.call("_tenon/changes/review", { sessionId, paths })).files;
     const complete = async (file: ChangedFile) => {
       const uri = uriOf(file.path);
       const [alone = file] = file.hidden && documentAt(uri) ? await ask([file.path]) : [];
@@ -118,7 +123,9 @@ export class Changes {
       const own = targets.filter(({ file }) => file.sessionId === sessionId);
       if (own.length === 0) continue;
       const paths = own.flatMap(({ file, hunk }) => (hunk ? [] : [file.path]));
-      await act({ sessionId, paths, ids: own.flatMap(({ hunk }) => hunk ?? []) }).finally(() => this.refresh(sessionId));
+      await act({ sessionId, paths, ids: own.flatMap(({ hunk }) => hunk ?? []) }).finally(() =>
+        this.refresh(sessionId),
+      );
     }
   }
 
@@ -155,7 +162,9 @@ async function decide<Choice>(message: string, remarks: FileRemark[], choices: R
 
 /** The daemon takes changes back on disk, where it can keep the user's edits only if they are there too. */
 async function saveFirst(targets: Target[]): Promise<boolean> {
-  const unsaved = [...new Set(targets.flatMap(({ file }) => documentAt(file.uri) ?? []))].filter((each) => each.isDirty);
+  const unsaved = [...new Set(targets.flatMap(({ file }) => documentAt(file.uri) ?? []))].filter(
+    (each) => each.isDirty,
+  );
   if (unsaved.length === 0) return true;
   const message = `Save ${unsaved.map(({ uri }) => nameOf(uri)).join(", ")} first?`;
   const detail = "Your own edits stay when tenon's are taken back.";

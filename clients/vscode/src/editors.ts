@@ -70,7 +70,8 @@ export class Texts implements vscode.TextDocumentContentProvider {
   readonly onDidChange = this.changes.event;
 
   constructor() {
-    for (const scheme of Object.values(schemes)) keep(vscode.workspace.registerTextDocumentContentProvider(scheme, this));
+    for (const scheme of Object.values(schemes))
+      keep(vscode.workspace.registerTextDocumentContentProvider(scheme, this));
     keep(vscode.workspace.onDidCloseTextDocument(({ uri }) => this.forget(uri)));
     void this.close(() => true); // Those that the last window left have no text any more.
   }

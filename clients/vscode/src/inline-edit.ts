@@ -52,7 +52,11 @@ export function addInlineEdit(turns: Turns): void {
     let reply = "";
     const { startLine, endLine } = linesOf(range);
     editor.setDecorations(working, [new vscode.Range(startLine - 1, 0, endLine - 1, 0)]);
-    const options = { location: vscode.ProgressLocation.Notification, title: plain(`Editing ${label}`), cancellable: true };
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: plain(`Editing ${label}`),
+      cancellable: true,
+    };
     try {
       await vscode.window.withProgress(options, async (progress, token) => {
         await turns.run({

@@ -23,7 +23,13 @@ export function hunksIn(changes: Changes, document: vscode.TextDocument): Placed
         const found = changesOf(text, lines);
         const first = within(found[0]?.line ?? line - 1);
         const end = found.at(-1);
-        return { file, hunk: id, changes: found, first, last: end ? within(end.line + Math.max(end.added - 1, 0)) : first };
+        return {
+          file,
+          hunk: id,
+          changes: found,
+          first,
+          last: end ? within(end.line + Math.max(end.added - 1, 0)) : first,
+        };
       }),
     )
     .sort((a, b) => a.first - b.first);
@@ -101,8 +107,14 @@ export class Marks implements vscode.CodeLensProvider {
       const all = editor.viewColumn ? hunksIn(this.changes, editor.document).flatMap((hunk) => hunk.changes) : [];
       const added = all.filter((change) => change.added > 0);
       const removed = all.filter((change) => change.removed.length > 0);
-      editor.setDecorations(this.added, added.map(({ line, added }) => new vscode.Range(line, 0, line + added - 1, 0)));
-      editor.setDecorations(this.removed, removed.map((change) => removal(change, editor.document)));
+      editor.setDecorations(
+        this.added,
+        added.map(({ line, added }) => new vscode.Range(line, 0, line + added - 1, 0)),
+      );
+      editor.setDecorations(
+        this.removed,
+        removed.map((change) => removal(change, editor.document)),
+      );
     }
   }
 }

@@ -12,7 +12,9 @@ import { folderFor, isFile, uriOf } from "./workspace";
 const id = "tenon.agent";
 
 function sessionOf({ history }: vscode.ChatContext): string | undefined {
-  const ours = history.filter((turn) => turn instanceof vscode.ChatResponseTurn).filter((turn) => turn.participant === id);
+  const ours = history
+    .filter((turn) => turn instanceof vscode.ChatResponseTurn)
+    .filter((turn) => turn.participant === id);
   return ours.map((turn) => turn.result.metadata?.sessionId as string | undefined).findLast(Boolean);
 }
 

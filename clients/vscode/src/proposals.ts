@@ -67,7 +67,10 @@ export class Proposals {
       refuse: (uri?: vscode.Uri) => choose(this.meant(uri), "reject"),
       refuseWithReason: async (uri?: vscode.Uri) => {
         const waiting = this.meant(uri);
-        const text = await vscode.window.showInputBox({ prompt: "What should tenon do instead?", ignoreFocusOut: true });
+        const text = await vscode.window.showInputBox({
+          prompt: "What should tenon do instead?",
+          ignoreFocusOut: true,
+        });
         if (text !== undefined) choose(waiting, "reject", text);
       },
     });
@@ -80,7 +83,12 @@ export class Proposals {
   /** For the chat view's button, which finished calls have too. */
   async show({ sessionId, toolCallId, path, patch, pending }: Proposal): Promise<void> {
     const waiting = this.waiting.value.find((each) => each.sessionId === sessionId && each.toolCallId === toolCallId);
-    if (waiting) return this.open(waiting, waiting.files.filter((file) => file.path === path), {});
+    if (waiting)
+      return this.open(
+        waiting,
+        waiting.files.filter((file) => file.path === path),
+        {},
+      );
     const uri = uriOf(path);
     const sides = sidesOf(await textOf(uri), filesOf(patch)[0]?.hunks ?? patch, !pending);
     const pair = this.texts.pair(schemes.text, uri, `${sessionId}/${toolCallId}`, sides);

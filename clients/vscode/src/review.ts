@@ -58,7 +58,11 @@ export class Review implements vscode.TreeDataProvider<Target> {
     item.description = [size, dirname(path)].filter((part) => part && part !== ".").join("  ");
     item.tooltip = [path, file.hidden, file.uncertain, file.conflict].filter(Boolean).join("\n");
     item.command = file.newMode
-      ? { title: "Open", command: "vscode.open", arguments: [file.uri, { selection: lineRange(changes[0]?.line ?? 0) }] }
+      ? {
+          title: "Open",
+          command: "vscode.open",
+          arguments: [file.uri, { selection: lineRange(changes[0]?.line ?? 0) }],
+        }
       : { title: "Compare", command: "tenon.compare", arguments: [target] };
     return item;
   }
