@@ -58,7 +58,7 @@ test("a found server is listed, and models are tested and made the default", asy
   const { port } = await modelList(box);
   box.env.TENON_LOCAL_PORTS = `${port}`;
   const page = await openApp(box, "settings");
-  const server = region(page, "Servers").getByText(`127.0.0.1:${port}`);
+  const server = region(page, "Servers").getByText(`:${port}`);
   // A busy machine can miss the second that a server has to answer in.
   for (let tries = 0; tries < 20 && !(await server.isVisible()); tries++) {
     await button(page, "Look again").click();

@@ -1,7 +1,7 @@
 // One box that goes to any page, session or file.
 import { useSignal } from "@preact/signals";
 import { File, Folder, type IconNode, MessageSquare, Plus, Search, TextSearch } from "lucide";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import type { Chat } from "../chat";
 import { baseName } from "../format";
@@ -68,9 +68,9 @@ export function Finder({ chat, cwd, onClose }: { chat: Chat; cwd: string; onClos
   }
 
   // Enter may come before the files for what was typed.
-  const entered = useSignal(false);
+  const [entered, setEntered] = useState(false);
   useEffect(() => {
-    if (entered.value && (files.isCurrent || !daemon.isUp)) visit(places[index]);
+    if (entered && (files.isCurrent || !daemon.isUp)) visit(places[index]);
   });
   useEffect(() => void document.getElementById(`place-${index}`)?.scrollIntoView({ block: "nearest" }), [index]);
 
@@ -79,7 +79,7 @@ export function Finder({ chat, cwd, onClose }: { chat: Chat; cwd: string; onClos
     if (step === undefined || event.isComposing) return;
     event.preventDefault();
     chosen.value = (index + step + places.length) % places.length;
-    entered.value = step === 0;
+    setEntered(step === 0);
   }
 
   return (

@@ -15,7 +15,7 @@ import { type Action, Buttons, FileChange } from "./file";
 import { type Direction, Remarks, type Selection, revert } from "./reverting";
 
 const say = words.changes;
-const pageSize = 40;
+const pageSize = 20;
 
 export function Review({ sessionId, query }: { sessionId: string; query: PageProps["query"] }) {
   const show = oneOf(say.standings, query.show);
