@@ -103,7 +103,7 @@ export async function startVsCode({ extensions = [] } = {}) {
   process.once("exit", kill);
   const address = await addressOf(server);
 
-  // `settings` are the user's; `page` has Playwright's options for a context; `folder` is another way to the project.
+  // `settings` are the user's; `page` has Playwright's options for a context; `folder` may be a workspace's file.
   async function open(box, { settings = {}, page = {}, folder = box.cwd, installed = true } = {}) {
     const install = () => write(program, launcher(box), { mode: 0o755 });
     if (installed) install();
@@ -120,7 +120,8 @@ export async function startVsCode({ extensions = [] } = {}) {
       await eventually(() => !startedIn(box).some((pid) => fs.existsSync(`/proc/${pid}`)));
     });
     window.page.on("dialog", (dialog) => dialog.accept());
-    await window.page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
+    const kind = folder.endsWith(".code-workspace") ? "workspace" : "folder";
+    await window.page.goto(`${address}?${kind}=${encodeURIComponent(folder)}`);
     await window.status().waitFor();
     return window;
   }

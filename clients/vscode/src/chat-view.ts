@@ -22,7 +22,7 @@ interface Parts {
   review: (sessionId: string) => Promise<void>;
 }
 
-/** Only the view's script and what it imports run, and nothing is fetched. Mermaid measures its text with inline styles. */
+/** Only the view's script and its imports run, and nothing is fetched. Mermaid needs inline styles to measure text. */
 function page(webview: vscode.Webview, folder: vscode.Uri): string {
   const base = webview.asWebviewUri(folder).toString();
   const nonce = randomUUID();

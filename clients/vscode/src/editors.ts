@@ -1,4 +1,6 @@
 // Opening things in editors.
+import { readFile } from "node:fs/promises";
+
 import * as vscode from "vscode";
 
 import type { Sides } from "./hunks";
@@ -32,10 +34,17 @@ export async function insert(text: string): Promise<void> {
   await vscode.window.showTextDocument(editor.document, editor.viewColumn);
 }
 
-/** With its unsaved changes. Empty if there is no such text file. */
+/** The unsaved text, or else the disk's, which a document may be an edit behind. Empty if there is no such text. */
 export async function textOf(uri: vscode.Uri): Promise<string> {
-  const document = documentAt(uri) ?? (await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined));
-  return document?.getText() ?? "";
+  const document = documentAt(uri);
+  if (document?.isDirty) return document.getText();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(uri.fsPath));
+  } catch {
+    // VS Code may know its encoding.
+    const decoded = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
+    return decoded?.getText() ?? "";
+  }
 }
 
 /** For what opens unasked: it never takes the focus, nor the place of a file that the user is working in. */

@@ -45,10 +45,11 @@ function removal({ line, removed }: Change, document: vscode.TextDocument): vsco
   const hoverMessage = new vscode.MarkdownString("Removed by tenon:\n")
     .appendCodeblock(removed.slice(0, longest.hover).join("\n").replaceAll("```", "`\u200b``"), document.languageId)
     .appendText(more > 0 ? `and ${more} more lines` : "");
+  const contentText = removed.length > 1 ? `${start} … ${removed.length} lines` : start || "⏎";
   return {
     range: document.lineAt(Math.min(line, document.lineCount - 1)).range,
     hoverMessage,
-    renderOptions: { after: { contentText: removed.length > 1 ? `${start} … ${removed.length} lines` : start || "⏎" } },
+    renderOptions: { after: { contentText } },
   };
 }
 

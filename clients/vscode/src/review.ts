@@ -103,7 +103,7 @@ export class Review implements vscode.TreeDataProvider<Target> {
     }
   }
 
-  /** A kept hunk leaves an open diff. While the editor is behind the disk the hunks do not fit; an update follows. */
+  /** A kept hunk leaves an open diff. */
   private async rebase(file: PendingFile): Promise<void> {
     const { before, whole } = sidesOf(await textOf(file.uri), hunksOf(file), true);
     if (whole) this.texts.put(schemes.text, file.uri, `${keyOf(file)}/before`, before);
