@@ -26,11 +26,11 @@ void list(const Parts& parts, Peer& /*peer*/, const method::ListSessions& params
   method::ListSessions::Result result;
   if (std::ssize(rows) == page_size) result.nextCursor = std::to_string(rows.back().updated);
   for (const storage::SessionRow& row : rows) {
-    if (const auto live = parts.sessions.live().find(row.id); live != parts.sessions.live().end()) {
-      result.sessions.push_back(session_info(live->second->row(), live->second.get()));
-    } else if (!row.title.empty()) {  // Else it was opened, never used, and left.
-      result.sessions.push_back(session_info(row, nullptr));
-    }
+    const auto live = parts.sessions.live().find(row.id);
+    const session::Session* session = live == parts.sessions.live().end() ? nullptr : live->second.get();
+    method::SessionInfo info = session_info(session != nullptr ? session->row() : row, session);
+    // Else it has had no prompt, like a blank tab.
+    if (info.title || (session != nullptr && session->prompts.busy())) result.sessions.push_back(std::move(info));
   }
   reply.ok(to_json(result));
 }

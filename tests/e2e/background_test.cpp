@@ -40,6 +40,22 @@ TEST(Background, WaitsForAnApprovalThatAttachGives) {
   EXPECT_EQ(box.tenon({"attach"}).out, "> Write a\nWriting.\nAll done.\nBye.\n");
 }
 
+TEST(Background, ATurnOutlivesADetachAndWatchersHearOfItsFiles) {
+  const ScriptedModel model{holds() + writes("a", "1\n"), says("```\nlast line\n```")};
+  const Sandbox box(model, "accept-edits");
+  Client client = box.connect();
+  client.call("_tenon/sessions/watch", {});
+  client.new_session();
+  EXPECT_THAT(box.tenon_json({"sessions", "--json"}).as_array(), IsEmpty()) << "it has had no prompt";
+  client.start_turn("Write a");
+  model.wait_for_holds(1);
+  client.call_on_session("_tenon/detach");
+  model.release();
+  EXPECT_EQ(client.wait_for("_tenon/changes/updated")["params"]["sessionId"].text(), client.session());
+  EXPECT_EQ(wait_for_state(client, "done")["_meta"]["tenon"]["lastLine"].text(), "last line");
+  EXPECT_THAT(client.updates("agent_message_chunk"), IsEmpty());
+}
+
 TEST(Background, CtrlCOnlyDetachesAndStopEndsEverything) {
   const Witness work;
   const ScriptedModel model{says("Running.") + runs(work.endless())};

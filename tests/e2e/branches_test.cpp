@@ -225,6 +225,28 @@ TEST(Branching, ARetryKeepsWhatTheUserHasJustChanged) {
   EXPECT_THAT(command(box, client, "/goal"), HasSubstr("no goal"));
 }
 
+TEST(Branching, RetriesAreSiblings) {
+  const ScriptedModel model(echo);
+  const Sandbox box(model);
+  Client client = box.connect();
+  for (const char* text : {"A", "B"}) client.turn(text);
+  for (int tries = 0; tries < 2; ++tries) command(box, client, "/retry");
+  const Peek branches = client.call_on_session("_tenon/branches/list")["branches"];
+  ASSERT_THAT(branches.items(), SizeIs(3));
+  for (const char* member : {"parent", "from"}) EXPECT_EQ(branches[1][member].integer(), branches[2][member].integer());
+}
+
+TEST(History, SaysWhichTurnsEndedBadly) {
+  const ScriptedModel model{fails(400, "no such thing"), says("Fine.")};
+  const Sandbox box(model);
+  Client client = box.connect();
+  for (const char* text : {"A", "B"}) client.turn(text);
+  const Peek messages = client.call_on_session("_tenon/history")["messages"];
+  ASSERT_THAT(messages.items(), SizeIs(3));
+  EXPECT_FALSE(messages[0]["ended"] || messages[1]["ended"]);
+  EXPECT_THAT(messages[2]["ended"]["error"].text(), HasSubstr("no such thing"));
+}
+
 TEST(Branching, TheLastMessageMayBeASteer) {
   const ScriptedModel model{holds() + reads("."), says("One."), says("Two.")};
   const Sandbox box(model);
