@@ -118,7 +118,7 @@ method::NewSession::Settings permission_settings(const Given& given) {
 }
 
 // Otherwise the daemon asks, if someone is there.
-void settle_trust(Client& client, const Given& given, bool /*attended*/) {
+void settle_trust(Client& client, const Given& given) {
   if (given.has("--trust")) client.call(method::ProjectTrust{here(), true});
 }
 

@@ -12,6 +12,6 @@ std::vector<Parameter> with_permission_parameters(std::vector<Parameter> others)
 method::NewSession::Settings permission_settings(const Given& given);
 
 // Before a session is opened in this folder.
-void settle_trust(Client& client, const Given& given, bool attended);
+void settle_trust(Client& client, const Given& given);
 
 }  // namespace tenon::cli

@@ -1,5 +1,7 @@
 #include "clients/cli/run.hpp"
 
+#include <algorithm>
+#include <array>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -122,7 +124,7 @@ int run(const Home& home, const Given& given) {
     const bool typed = attended && reads_stdin(options);
     method::Prompt prompt = typed ? method::Prompt{} : prompt_of(options, attended);
     Client client = Client::open(home, attended);
-    settle_trust(client, given, attended);
+    settle_trust(client, given);
     session = open_session(client, options);
     if (typed) {
       client.notify(method::Typing{session});
@@ -155,8 +157,17 @@ std::string file_named(const std::string& path) {
   return std::move(*bytes);
 }
 
+bool names_media(const fs::path& path) {
+  const std::string ending = lowercase(path.extension().string());
+  return std::ranges::count(std::array{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}, ending) > 0;
+}
+
 json::value attachment_block(std::string_view uri, std::string_view bytes) {
-  return json::object{{"type", "resource"}, {"resource", json::object{{"uri", uri}, {"blob", to_base64(bytes)}}}};
+  const bool is_text =
+      !names_media(uri) && is_utf8(bytes) && bytes.find('\0') == std::string_view::npos && !bytes.starts_with("%PDF");
+  json::object resource{{"uri", uri}};
+  resource[is_text ? "text" : "blob"] = is_text ? std::string(without_bom(bytes)) : to_base64(bytes);
+  return json::object{{"type", "resource"}, {"resource", std::move(resource)}};
 }
 
 method::NewSession::Settings settings_of(const Given& given) {

@@ -18,4 +18,6 @@ std::string file_named(const std::string& path);
 // The daemon finds out what it is.
 json::value attachment_block(std::string_view uri, std::string_view bytes);
 
+bool names_media(const fs::path& path);  // An image or a PDF, by its ending.
+
 }  // namespace tenon::cli

@@ -47,11 +47,14 @@ bool App::press_on_question(const Key& key) {
   if (questions_.empty()) return false;
   Question& question = questions_.front();
   if (!question.focused) {
-    question.focused = key.is("tab") && Clock::now() >= asked_at_ + question_delay && composer.menu(size_).empty();
+    const bool is_meant = key.is("alt+a") || (key.is("tab") && composer.editor.empty());
+    question.focused = is_meant && Clock::now() >= asked_at_ + question_delay;
     return question.focused;
   }
   question.focused = question.press(key);
+  if (!question.focused) composer.editor.paste(std::exchange(question.digits, ""));
   if (!question.result) return question.focused;
+  session.transcript.note(question.lasting_choice, Ink::dim);
   const std::string response = rpc::response(question.id(), *question.result);
   questions_.pop_front();
   asked_at_ = Clock::now();
@@ -163,11 +166,15 @@ void App::submit(bool steer) {
   }
   method::PromptOptions options = rewinding.value_or(method::PromptOptions{});
   options.steer = steer && !rewinding && session.standing.is_busy();
-  session.send(prompt_of(composer.editor, options), [this, message = composer.editor](const rpc::RpcError& error) {
+  const auto failed = [this, text, message = composer.editor](const rpc::RpcError& error) {
+    const bool is_stored = std::ranges::count(session.standing.queue, text, &method::QueuedMessage::text) > 0;
+    if (is_stored && !session.link.is_up()) return;  // The next daemon has it.
     composer.give_back(message);
-    if (error.code != rpc::Code::cancelled) session.transcript.note(error.what(), Ink::bad);
-  });
-  if (text.starts_with('!')) flash("running…");
+    if (error.code == rpc::Code::cancelled) return;
+    session.transcript.note(error.what(), Ink::bad);
+    if (session.standing.value("model").empty() && !text.starts_with('/')) pick_model(*this);
+  };
+  session.send(prompt_of(composer.editor, options), failed);
   composer.take();
   rewinding.reset();
 }

@@ -122,7 +122,9 @@ void Composer::offer_files(std::size_t from, const std::string& word) {
 Lines Composer::menu(Size size) const {
   std::vector<const Item*> items(offers_.size());
   std::ranges::transform(offers_, items.begin(), [](const Item& item) { return &item; });
-  return menu_rows(items, selected_, {size.columns, std::min(size.rows / 3, 8)});
+  Lines rows = menu_rows(items, selected_, {size.columns, std::min(size.rows / 3, 8)});
+  if (rows.size() < items.size()) rows.push_back(hint_line(fmt::format("  {} of {}", selected_ + 1, items.size())));
+  return rows;
 }
 
 }  // namespace tenon::tui

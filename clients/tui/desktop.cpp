@@ -1,7 +1,6 @@
 #include "clients/tui/desktop.hpp"
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 
 #include <spawn.h>
@@ -47,11 +46,7 @@ std::optional<Chip> attachment_named(std::string_view text, const Environment& e
   }
   if (path.starts_with("file://")) path.erase(0, 7);
   if (path.starts_with("~/")) path.replace(0, 1, variable(environment, "HOME"));
-  constexpr std::array<std::string_view, 6> endings{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"};
-  std::error_code ignored;
-  if (std::ranges::count(endings, lowercase(fs::path(path).extension().string())) == 0 ||
-      !fs::is_regular_file(path, ignored))
-    return std::nullopt;
+  if (std::error_code ignored; !cli::names_media(path) || !fs::is_regular_file(path, ignored)) return std::nullopt;
   return Chip{fs::path(path).filename(), read_file(path, cli::max_attachment_size).value_or(""),
               "file://" + fs::absolute(path).string()};
 }

@@ -26,6 +26,17 @@ std::string_view spinner_at(Clock::time_point time) {
   return frames[time.time_since_epoch() / 100ms % frames.size()];
 }
 
+// Code in a reply that names a file, perhaps with a line.
+void link_paths(Lines& lines, const fs::path& folder) {
+  for (Line& line : lines) {
+    for (Span& span : line.spans) {
+      if (span.style.ink != Ink::code || !span.link.empty()) continue;
+      const fs::path file = (folder / span.text.substr(0, span.text.find(':'))).lexically_normal();
+      if (std::error_code ignored; fs::is_regular_file(file, ignored)) span.link = file_link(file.native());
+    }
+  }
+}
+
 Lines key_list(int columns) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 20> keys{{{"enter", "send, or steer a turn"},
                                                                                 {"tab", "queue for later"},
@@ -74,7 +85,8 @@ Line App::banner() const {
 Line App::activity_line(std::string_view spinner) const {
   Line line(fmt::format("{} {}", spinner, session.transcript.doing()), {Ink::accent});
   line.add(fmt::format(" {} · esc interrupts", elapsed_text(Clock::now() - session.standing.busy_since)), {Ink::dim});
-  if (session.transcript.running_command() != nullptr) line.add(" · ctrl+b background · ctrl+t input", {Ink::dim});
+  if (const Call* command = session.transcript.running_command())
+    line.add(command->has_terminal ? " · ctrl+b background · ctrl+t input" : " · ctrl+b background", {Ink::dim});
   return line;
 }
 
@@ -160,6 +172,7 @@ void App::draw() {
     if (was_resized) send("\x1b[H");
     if (!second_screen_ || was_resized) second_screen_.emplace(false);
     Frame page = panel_->view(size_);
+    if (!questions_.empty()) page.rows.back() = Line(" tenon needs you · esc closes this", {Ink::warning, bold});
     for (Line& row : page.rows) row = clipped(row, size_.columns);
     return send(second_screen_->draw({}, std::move(page), size_, theme_));
   }
@@ -172,7 +185,8 @@ void App::draw() {
     if (panel_) questions_.front().focused = false;
     session.transcript.note(questions_.front().take_overflow(size_));
   }
-  const Lines finished = session.transcript.take_finished();
+  Lines finished = session.transcript.take_finished();
+  link_paths(finished, session.cwd);
   send(screen_.draw(finished, frame(), size_, theme_));
 }
 

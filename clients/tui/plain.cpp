@@ -62,6 +62,7 @@ void Plain::submit(const Editor& message) {
     return session_.transcript.note(fmt::format("It is {}. Choose with:{}", option->value, choices), Ink::plain);
   }
   if (name == "model" || session_.standing.option(name) != nullptr) return session_.set(name, argument);
+  if (name == "new") return session_.create(session_.settings());
   awaits_ = true;
   session_.send(prompt_of(message, {.steer = true}));
 }
@@ -73,7 +74,7 @@ bool Plain::read_line() {
   if (count <= 0) return false;
   if (count == std::ssize(buffer)) throw BadInput("The terminal cut that line at 4,095 bytes, so it was not sent.");
   typed_.append(buffer.data(), count);
-  if (trim(typed_) == "/quit") return false;
+  if (trim(typed_) == "/quit" || trim(typed_) == "/exit") return false;
   if (typed_.ends_with("\\\n")) {
     typed_.erase(typed_.size() - 2, 1);
   } else {

@@ -30,7 +30,8 @@ auto with_file(const fs::path& file, const Use& use) {
 }
 
 std::optional<Theme> built_in(std::string_view name, bool exact, const std::optional<Rgb>& background) {
-  if (name == "ansi" || (name == "auto" && !background)) return Theme::ansi();
+  if (name == "ansi") return Theme::ansi();
+  if (name == "auto" && !background) return Theme::on_any(exact);
   if (name != "auto" && name != "dark" && name != "light") return std::nullopt;
   if (background && (name == "auto" || is_light(*background) == (name == "light")))
     return Theme::on(*background, exact);

@@ -1,5 +1,6 @@
 #include "clients/tui/session.hpp"
 
+#include "protocol/types/job_methods.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tui {
@@ -58,7 +59,10 @@ void Session::open(const std::string& session, int messages) {
 void Session::resume() {
   link.request(
       method::ResumeSession{id, std::nullopt, method::ReplayFrom{"_tenon/seq", last_ + 1}},
-      [this](const json::value& result) { standing.set_options(Peek(result)["configOptions"]); },
+      [this](const json::value& result) {
+        restarts_ = 0;
+        standing.set_options(Peek(result)["configOptions"]);
+      },
       [this](const rpc::RpcError& error) {
         if (error.code == rpc::Code::cancelled) return;
         transcript.note(error.what(), Ink::bad);
@@ -79,7 +83,7 @@ std::vector<Session::Asked> Session::prompts_of(const std::string& session) {
   const auto page = link.client().call(method::History{.sessionId = session, .limit = 200, .onlyPrompts = true});
   for (const method::HistoryMessage& message : page.messages) {
     const Peek update(message.updates.at(0));
-    all.push_back({std::string(update["messageId"].text()), text_in(update["content"])});
+    all.push_back({std::string(update["messageId"].text()), text_in(update["content"]), message.seq});
   }
   return all;
 }
@@ -120,9 +124,13 @@ bool Session::attempt(const std::function<void()>& work) {
 void Session::receive() {
   if (link.receive()) return;
   on_questions_void();
-  if (std::exchange(standing.activity, event::Activity::idle) == event::Activity::idle) return;
-  transcript.note("The daemon stopped in the middle of the turn. The session is saved; send a message to go on.",
-                  Ink::warning);
+  if (std::exchange(standing.activity, event::Activity::idle) != event::Activity::idle) {
+    transcript.note("The daemon stopped in the middle of the turn. The session is saved; send a message to go on.",
+                    Ink::warning);
+    restarts_ = 2;  // The first connection may still reach the one that is dying.
+  }
+  if (restarts_ == 0) return;
+  --restarts_;
   attempt([this] { link.client(); });
 }
 
@@ -148,6 +156,14 @@ void Session::hear(rpc::Message message) {
   }
 }
 
+void Session::count_jobs() {
+  const auto count = [this](const method::ListJobs::Result& result) {
+    standing.jobs =
+        std::ranges::count_if(result.jobs, [&](const auto& job) { return job.sessionId == id && job.id != 0; });
+  };
+  link.ask(method::ListJobs{}, count, [](const rpc::RpcError&) {});
+}
+
 void Session::take_update(Peek params) {
   const Peek update = params["update"];
   const std::string_view kind = update["sessionUpdate"].text();
@@ -159,6 +175,7 @@ void Session::take_update(Peek params) {
   const bool was_busy = standing.is_busy();
   standing.update(update, Clock::now());
   transcript.update(update);
+  if (kind == "notice" || kind == "state_update") count_jobs();
   if (kind != "state_update" || standing.is_busy()) return;
   transcript.close();
   if (!was_busy) return;

@@ -24,6 +24,7 @@ class Session {
 
   struct Asked {
     std::string id, text;
+    Seq seq = 0;
   };
   // What the user has sent in any session, newest first.
   std::vector<Asked> prompts_of(const std::string& session);
@@ -48,9 +49,11 @@ class Session {
   void start_over(std::string session);
   void resume();
   void hear(rpc::Message message);
+  void count_jobs();
   void take_update(Peek params);
 
   Seq last_ = 0;
+  int restarts_ = 0;      // Left to try.
   std::string answered_;  // A slash command whose answer is shown already, and will come again as a message.
   bool skips_answer_ = false;
   bool joins_queue_ = false;

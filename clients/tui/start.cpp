@@ -28,7 +28,7 @@ std::optional<std::string> find_session(Session& session, const cli::Given& give
 void open_session(Session& session, const cli::Given& given, const std::optional<std::string>& earlier) {
   const Session::Settings settings = cli::settings_of(given);
   cli::Client& client = session.link.client();
-  cli::settle_trust(client, given, false);
+  cli::settle_trust(client, given);
   if (!earlier) return session.create(settings);
   session.open(*earlier);
   for (const auto& [name, value] : settings) session.link.client().call(method::SetOption{session.id, name, value});
@@ -63,7 +63,9 @@ int start(const Home& home, const cli::Given& given) {
     status = app.run(message, given.has("PROMPT"));
   }
   const std::string id = printable(session.id);
-  if (session.standing.is_busy()) {
+  if (session.standing.is_busy() && session.standing.title.empty()) {
+    if (session.link.is_up()) session.interrupt();  // No task has begun, so there is nothing to come back to.
+  } else if (session.standing.is_busy()) {
     cli::print_error(fmt::format("\nIt runs on. Come back with `tenon attach`, or end it with `tenon stop {}`.\n", id));
   } else if (!session.standing.title.empty()) {
     cli::print_error(cli::styled(cli::Style::dim, "\nTo go on: tenon --resume " + id) + '\n');

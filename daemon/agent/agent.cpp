@@ -44,7 +44,7 @@ net::Task<> Agent::switch_branch(std::shared_ptr<Session> session, int id, bool 
 net::Task<> Agent::work(std::shared_ptr<Session> session, std::optional<session::Prompt> resumed) {
   if (resumed) co_await resume_turn(*session, std::move(*resumed), services_);
   while (std::optional<session::Prompt> prompt = session->prompts.next()) {
-    co_await take_turn(*session, std::move(*prompt), services_);
+    co_await take_turn(session, std::move(*prompt), services_);
   }
   session.reset();
   sessions_.sweep();

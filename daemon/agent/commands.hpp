@@ -13,7 +13,7 @@ struct Invocation {
   bool unattended = false;
 };
 
-// It has one of the two functions. What they throw is the prompt's error.
+// It has one of the three functions. What they throw is the prompt's error.
 struct Command {
   std::string name;  // Without the slash.
   std::string description;
@@ -22,6 +22,9 @@ struct Command {
   std::function<net::Task<std::string>(Invocation)> answer;
   // Makes it another prompt, when its place in the queue has come.
   std::function<void(session::Prompt&, std::string_view argument)> rewrite;
+  // Works like a turn, in its place in the queue, but with no model and in no log. Clients see it, and can interrupt
+  // it.
+  std::function<net::Task<>(Invocation)> chore;
 };
 
 void add_command(Command command);

@@ -240,8 +240,8 @@ class Turn {
     if (session_.prompts.has_steer()) co_return std::nullopt;
     if (!prompt_.unattended && session_.state().first_edit_seq > session_.state().turn_seq) {
       session_.notify(briefing_.has_project_instructions()
-                          ? "`/init` can update AGENTS.md with what this session has learned."
-                          : "`/init` can write an AGENTS.md, for later sessions in this project.");
+                          ? "/init can update AGENTS.md with what this session has learned."
+                          : "/init can write an AGENTS.md, for later sessions in this project.");
     }
     if (reply.stop != Stop::end || prompt_.output_schema.is_null()) co_return TurnEnd{reply.stop};
     try {
@@ -287,6 +287,11 @@ Task<> finish(session::Session& session, Task<TurnEnd> work, const Services& ser
                                  failed ? end.error.value_or("") : name_of(end.stop)));
 }
 
+Task<TurnEnd> do_chore(const Command& command, Invocation invocation) {
+  co_await command.chore(std::move(invocation));
+  co_return TurnEnd{};
+}
+
 Task<TurnEnd> go_on(session::Session& session, Prompt& prompt, const Services& services) {
   Surroundings surroundings = co_await look_around(session, prompt, services);
   Turn turn(session, prompt, std::move(surroundings), services);
@@ -304,14 +309,20 @@ bool answer_if_repeated(session::Session& session, const Prompt& prompt) {
   return true;
 }
 
-Task<> take_turn(session::Session& session, Prompt prompt, Services services) {
+Task<> take_turn(std::shared_ptr<session::Session> held, Prompt prompt, Services services) {
+  session::Session& session = *held;
   const std::stop_callback withdraw(session.prompts.stop_token(), [&] { session.audience.withdraw_all(); });
   std::optional<Turn> turn;
   try {
     if (answer_if_repeated(session, prompt)) co_return;
     session.mend();
-    if (const auto [command, argument] = command_in(prompt.message); command != nullptr && command->rewrite)
-      command->rewrite(prompt, argument);
+    const auto [command, argument] = command_in(prompt.message);
+    if (command != nullptr && command->chore) {
+      session.begin_chore(prompt);
+      co_return session.end_chore(
+          co_await caught(do_chore(*command, {held, argument, prompt.origin, prompt.unattended})));
+    }
+    if (command != nullptr && command->rewrite) command->rewrite(prompt, argument);
     Surroundings surroundings = co_await look_around(session, prompt, services);
     co_await turn.emplace(session, prompt, std::move(surroundings), services).begin();
     if (prompt.compacts) session.begin_chore(prompt);

@@ -24,7 +24,7 @@ struct Services {
 };
 
 // Takes a prompt from its acceptance or refusal to the end of its turn. Never throws.
-net::Task<> take_turn(session::Session& session, session::Prompt prompt, Services services);
+net::Task<> take_turn(std::shared_ptr<session::Session> held, session::Prompt prompt, Services services);
 
 // Goes on with a turn that another daemon has handed over. Never throws.
 net::Task<> resume_turn(session::Session& session, session::Prompt prompt, Services services);

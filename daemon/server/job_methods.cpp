@@ -7,6 +7,7 @@
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/sessions.hpp"
+#include "daemon/session/transcript.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/quiet_host.hpp"
 #include "tools/shell/jobs.hpp"
@@ -34,7 +35,8 @@ void read_output(const Parts& parts, Peer& /*peer*/, const method::ReadJob& para
           return session->runner().job_table()->read(params.id, std::max<std::int64_t>(params.from, 0), stop);
         });
         co_return to_json(method::ReadJob::Result{piece.id, session->secrets.hidden(piece.text),
-                                                  static_cast<std::int64_t>(piece.next), piece.running, piece.state});
+                                                  static_cast<std::int64_t>(piece.next), piece.running, piece.state,
+                                                  piece.is_secret});
       });
 }
 
@@ -57,28 +59,44 @@ void stop(const Parts& parts, Peer& /*peer*/, const method::StopJob& params, con
   reply.ok();
 }
 
-// The user's own command, which no rule or sandbox holds back.
-net::Task<std::string> run_for_user(const Parts& parts, agent::Invocation call) {
-  constexpr std::size_t output_limit = 16'000;
-  if (call.unattended) throw BadInput("/run is for a person at a client, as a script's prompt may hold anyone's words");
-  if (call.argument.empty()) throw BadInput("expected a command after /run");
-  session::Session& session = *call.session;
-  if (!session.prompts.busy()) {
-    if (!session.origin) session.origin = call.origin;
-    session.equip(config_or_defaults(parts.home, session.cwd()));
-  }
-  tools::Workspace workspace(session.workspace().options());  // A turn may configure the session's meanwhile.
-  tools::QuietHost nobody;
-  tools::Context context{workspace, session.runner(), nobody, {}, output_limit};
-  const tools::Call bash =
-      tools::prepare({.name = "bash", .arguments = serialize(json::object{{"command", call.argument}})});
-  const ToolResult result = co_await net::offload([&] { return bash.run(context); });
-  const std::string output = text_of(result.content);
-  session.inform({"run", fmt::format("The user ran this command:\n{}\nIt printed:\n{}", call.argument, output)});
+class ShowingHost : public tools::QuietHost {
+ public:
+  ShowingHost(std::shared_ptr<session::Session> session, std::string call)
+      : session_(std::move(session)), call_(std::move(call)) {}
 
-  std::string fence = "```";
-  while (output.find(fence) != std::string::npos) fence += fence;
-  co_return fmt::format("{0}\n{1}\n{0}", fence, output);
+  void show_output(std::string text) override {
+    net::post([session = session_, call = call_, text = std::move(text)] { session->show_output(call, text); });
+  }
+
+ private:
+  std::shared_ptr<session::Session> session_;
+  std::string call_;
+};
+
+// The user's own command, which no rule or sandbox holds back. Clients see it as a call.
+net::Task<> run_for_user(const Parts& parts, agent::Invocation invocation) {
+  constexpr std::size_t output_limit = 16'000;
+  const std::string& command = invocation.argument;
+  if (invocation.unattended)
+    throw BadInput("/run is for a person at a client, as a script's prompt may hold anyone's words");
+  if (command.empty()) throw BadInput("expected a command after /run");
+  session::Session& session = *invocation.session;
+  if (!session.origin) session.origin = invocation.origin;
+  session.equip(config_or_defaults(parts.home, session.cwd()));
+
+  const ToolCall call{.id = random_id(), .name = "bash", .arguments = serialize(json::object{{"command", command}})};
+  const tools::Call bash = tools::prepare(call);
+  session.audience.tell(session::describe(call, bash.intent, session.workspace()));
+  session.audience.tell(event::CallStarted{call.id});
+  ShowingHost host(invocation.session, call.id);
+  tools::Context context{session.workspace(), session.runner(), host, session.prompts.stop_token(), output_limit};
+  ToolResult result = co_await net::offload([&] { return bash.run(context); });
+  result.call = call.id;
+  result = std::get<ToolResult>(session.secrets.hidden(Entry(std::move(result))));
+  session.audience.tell(result);
+  session.inform(
+      {"run", fmt::format("The user ran this command:\n{}\nIt printed:\n{}", command, text_of(result.content))});
+  if (session.prompts.stop_token().stop_requested()) throw Cancelled();
 }
 
 }  // namespace
@@ -89,7 +107,11 @@ void add_job_methods(Router& router, const Parts& parts) {
   router.bind(parts, type);
   router.bind(parts, send_to_background);
   router.bind(parts, stop);
-  agent::add_command({"run", "Run a command yourself, and show the model its output", "COMMAND",
+  agent::add_command({"run",
+                      "Run a command yourself, and show the model its output",
+                      "COMMAND",
+                      {},
+                      {},
                       [&parts](agent::Invocation call) { return run_for_user(parts, std::move(call)); }});
 }
 

@@ -45,7 +45,7 @@ void watch(const Parts& /*parts*/, Peer& peer, const method::WatchSessions& /*pa
 method::SessionInfo session_info(const storage::SessionRow& row, const session::Session* live) {
   const event::Activity activity = live != nullptr ? live->activity() : event::Activity::idle;
   const bool works = activity != event::Activity::idle;
-  method::SessionStatus status{row.outcome, 0, row.last_line};
+  method::SessionStatus status{row.outcome, 0, row.last_line, live != nullptr ? live->audience.size() : 0};
   if (works) status.state = activity == event::Activity::running ? "running" : "needs_you";
   if (row.started > 0)
     status.seconds = std::max<std::int64_t>((works ? storage::now() : row.updated) - row.started, 0) / second;

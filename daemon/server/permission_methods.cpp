@@ -6,6 +6,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/agent/present_plan.hpp"
+#include "daemon/agent/trust.hpp"
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
 #include "daemon/policy/settings.hpp"
@@ -159,6 +160,19 @@ net::Task<std::string> show_rules(const Home& home, agent::Invocation invocation
   co_return text;
 }
 
+net::Task<> ask_for_trust(const Parts& parts, agent::Invocation invocation) {
+  if (invocation.unattended) throw BadInput("nobody is there to ask; `tenon trust grant` needs no answer");
+  session::Session& session = *invocation.session;
+  const Environment& environment = invocation.origin->environment;
+  config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"));
+  if (config::guarded_in(*config.sources).trust == config::Trust::needless)
+    co_return session.notify("This project has no settings that need trust.");
+  const auto defaults = co_await agent::offer_trust(session, parts.home, config);
+  for (const Setting& setting : session::checked_settings(defaults, parts.models, config, environment))
+    session.append(setting);
+  session.audience.tell(session::options_of(session.state(), parts.models, config, environment));
+}
+
 }  // namespace
 
 void add_permission_methods(Router& router, const Parts& parts) {
@@ -171,6 +185,12 @@ void add_permission_methods(Router& router, const Parts& parts) {
   agent::add_command(
       {"permissions", "Show the rules, or forget what was allowed in this session", "[forget]",
        [&parts](agent::Invocation invocation) { return show_rules(parts.home, std::move(invocation)); }});
+  agent::add_command({"trust",
+                      "Decide whether this project's settings take effect",
+                      "",
+                      {},
+                      {},
+                      [&parts](agent::Invocation invocation) { return ask_for_trust(parts, std::move(invocation)); }});
 }
 
 }  // namespace tenon::server

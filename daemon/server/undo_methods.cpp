@@ -10,6 +10,7 @@
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/sessions.hpp"
+#include "daemon/session/typed.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "daemon/undo/telling.hpp"
 #include "protocol/types/extension.hpp"
@@ -45,7 +46,7 @@ Request resolved(Request request, const std::string& cwd) {
 std::string prompt_of(const session::Session& session, Seq turn) {
   std::string prompt;
   session.store().read(session.id(), {turn, turn}, [&](Seq /*seq*/, const Entry& entry) {
-    if (const auto* message = std::get_if<UserMessage>(&entry)) prompt = summary(text_of(message->content), 60);
+    if (const auto* message = std::get_if<UserMessage>(&entry)) prompt = summary(session::typed_text(*message), 60);
   });
   return prompt;
 }

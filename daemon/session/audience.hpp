@@ -19,6 +19,7 @@ class Audience {
   void join(Client& client);
   void leave(Client& client);
   bool empty() const { return clients_.empty(); }
+  std::size_t size() const { return clients_.size(); }
 
   void tell(const event::Event& event, Seq seq = 0, const Client* except = nullptr) const;
 

@@ -3,6 +3,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/transcript.hpp"
+#include "daemon/session/typed.hpp"
 #include "daemon/session/window.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/session_methods.hpp"
@@ -205,7 +206,7 @@ void Session::apply(Seq seq, const Entry& entry) {
 storage::SessionRow Session::row_after(const Entry& entry) const {
   storage::SessionRow row = row_;
   if (const auto* message = std::get_if<UserMessage>(&entry)) {
-    if (row.title.empty()) row.title = summary(text_of(message->content), 80);
+    if (row.title.empty()) row.title = summary(typed_text(*message), 80);
     if (row.title.empty()) row.title = "(attachment)";
     row.outcome = "failed";
     if (!message->steers) row.started = storage::now();
@@ -363,6 +364,8 @@ void Session::begin_chore(const Prompt& prompt) {
 
 void Session::end_chore(const TurnEnd& end) {
   has_chore_ = false;
+  output_ = {};
+  held_output_.clear();
   audience.tell(event::State{event::Activity::idle, end});
   prompts.end_turn(end);
   conclude(end);

@@ -1,5 +1,6 @@
 #include "daemon/session/state.hpp"
 
+#include "daemon/session/typed.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::session {
@@ -41,7 +42,7 @@ std::int64_t State::tokens() const {
 void State::count(const UserMessage& message) {
   if (message.idempotency_key) prompts[*message.idempotency_key] = message.id;
   Fork& fork = branches[branch];
-  if (fork.messages++ == 0) fork.first_line = summary(text_of(message.content), 80);
+  if (fork.messages++ == 0) fork.first_line = summary(typed_text(message), 80);
 }
 
 void State::count(const AssistantMessage& message) {
@@ -79,7 +80,7 @@ void State::take(const Prefix& next) {
 void State::take(const UserMessage& message) {
   constexpr std::size_t longest_goal = 2'000;
   if (turn_seq == 0) {
-    first_message = head(text_of(message.content), longest_goal);
+    first_message = head(typed_text(message), longest_goal);
     first_message_id = message.id;
   }
   if (!message.steers) {

@@ -1,5 +1,6 @@
 #include "daemon/session/transcript.hpp"
 
+#include "daemon/session/typed.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/session_methods.hpp"
 #include "protocol/types/text.hpp"
@@ -42,7 +43,7 @@ void events_of(const Entry& entry, bool streamed, const tools::Workspace& worksp
 
 std::string last_line_of(const Entry& entry) {
   constexpr std::size_t longest = 160;
-  if (const auto* message = std::get_if<UserMessage>(&entry)) return summary(text_of(message->content), longest);
+  if (const auto* message = std::get_if<UserMessage>(&entry)) return summary(typed_text(*message), longest);
   if (const auto* end = std::get_if<TurnEnd>(&entry)) return summary(end->error.value_or(""), longest);
   const auto* reply = std::get_if<AssistantMessage>(&entry);
   if (reply == nullptr) return "";

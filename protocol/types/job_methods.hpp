@@ -34,10 +34,11 @@ struct ReadJob {
     std::int64_t next = 0;
     bool running = false;
     std::string state;
+    bool secret = false;  // It is asking for a password, so what is typed should not be shown.
   };
 };
 BOOST_DESCRIBE_STRUCT(ReadJob, (), (sessionId, id, from, wait))
-BOOST_DESCRIBE_STRUCT(ReadJob::Result, (), (id, text, next, running, state))
+BOOST_DESCRIBE_STRUCT(ReadJob::Result, (), (id, text, next, running, state, secret))
 
 struct TypeIntoJob {
   static constexpr std::string_view name = "_tenon/jobs/input";

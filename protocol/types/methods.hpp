@@ -76,8 +76,9 @@ struct SessionStatus {
   std::string state;         // running, needs_you, done, failed or idle.
   std::int64_t seconds = 0;  // That its last turn took, or has taken so far.
   std::string lastLine;      // What it last said or did.
+  std::size_t clients = 0;   // That are attached now.
 };
-BOOST_DESCRIBE_STRUCT(SessionStatus, (), (state, seconds, lastLine))
+BOOST_DESCRIBE_STRUCT(SessionStatus, (), (state, seconds, lastLine, clients))
 
 struct SessionInfo {
   std::string sessionId;

@@ -56,6 +56,14 @@ TEST(Background, ATurnOutlivesADetachAndWatchersHearOfItsFiles) {
   EXPECT_THAT(client.updates("agent_message_chunk"), IsEmpty());
 }
 
+TEST(Background, IsListedByWhatWasTypedAndNotByItsAttachments) {
+  const ScriptedModel model{says("Read.")};
+  const Sandbox box(model);
+  box.project.write("notes.txt", "walrus\n");
+  box.tenon({"run", "--attach", "notes.txt", "Port the tests"});
+  EXPECT_EQ(box.tenon_json({"sessions", "--json"}).at(0).at("title"), "Port the tests");
+}
+
 TEST(Background, CtrlCOnlyDetachesAndStopEndsEverything) {
   const Witness work;
   const ScriptedModel model{says("Running.") + runs(work.endless())};

@@ -186,7 +186,7 @@ TEST(Init, IsOfferedOnceAfterFilesHaveChanged) {
   Client client = box.connect();
   for (const std::size_t offers : {0, 1, 1}) {
     client.turn("Go");
-    const auto is_offer = [](Peek frame) { return frame["params"]["update"]["title"].text().starts_with("`/init`"); };
+    const auto is_offer = [](Peek frame) { return frame["params"]["update"]["title"].text().starts_with("/init"); };
     EXPECT_THAT(client.received(is_offer), SizeIs(offers));
   }
 }

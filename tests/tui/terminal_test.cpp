@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "storage/store.hpp"
+#include "tests/support/harness/witness.hpp"
 #include "window.hpp"
 
 namespace tenon::test {
@@ -73,7 +74,7 @@ TEST(Terminal, DeclinesWithANoteAndAnswersAQuestion) {
   EXPECT_THAT(window.everything(), AllOf(HasSubstr("+ line 1\n"), HasSubstr("+ line 60\n"), HasSubstr("lines above")));
   window.type(fmt::format("{}\tuse tabs\r", up));
   window.wait_for("❯ 1. Red");
-  window.type("2");
+  window.type("2\r");
   window.wait_for("Fine.");
   EXPECT_THAT(model.request(1).last_result().text, HasSubstr("use tabs"));
   EXPECT_THAT(model.request(2).last_result().text, HasSubstr("Blue"));
@@ -86,12 +87,66 @@ TEST(Terminal, AsksForTrustAndKeepsAnApprovedPlanInView) {
   box.project.write(".tenon/config.json", R"({"mode": "auto"})");
   Window window(box, {"tenon", "Plan it"});
   window.wait_for("❯ 1. Trust them");
-  window.type("2");
+  window.type("2\r");
   window.wait_for("❯ 1. Yes");
   window.type("\r");
   window.wait_for("Begun.");
   window.wait_for("accept-edits ·");
   EXPECT_EQ(occurrences(window.everything(), "Split the parser."), 1);
+}
+
+TEST(Terminal, AsksForTrustBeforeThePrompt) {
+  const ScriptedModel model{};
+  const Sandbox box(model);
+  box.project.write(".tenon/config.json", R"({"mode": "auto"})");
+  Window window(box);
+  window.wait_for("❯ 1. Trust them");
+  window.type("\r");
+  window.wait_for("auto ·");
+}
+
+TEST(Terminal, ShowsAndInterruptsTheUsersCommand) {
+  const Witness work;
+  const ScriptedModel model{};
+  const Sandbox box(model);
+  Window window(box);
+  send(window, "!" + work.watch("echo $((6 * 7)); echo >&9; sleep 300"));
+  work.wait_until_ready();
+  window.wait_for("│ 42");
+  window.type(escape);
+  window.wait_for("Interrupted.");
+  work.wait_until_gone();
+}
+
+TEST(Terminal, HidesAPasswordAndSpellsOutAFilesName) {
+  const ScriptedModel model{
+      calls("bash", {{"command", "read -sp Secret$((1 + 1)) a; echo ${#a} long"}, {"terminal", true}}),
+      writes("e\x1b[31mvil.py", "")};
+  const Sandbox box(model);
+  Window window(box, {"tenon", "Log in"});
+  window.wait_for(has_focus);
+  window.type("\r");
+  window.wait_for("│ Secret2");
+  window.type("\x14hunter2");
+  window.wait_for("•••••••");
+  window.type("\r");
+  window.wait_for("7 long");
+  EXPECT_THAT(window.bytes, Not(HasSubstr("hunter")));
+  window.wait_for("Write e␛[31mvil.py?");
+}
+
+TEST(Terminal, AQueuedMessageIsOnlyHeldAfterACrash) {
+  const ScriptedModel model{says("See `a.txt:1`.\n\n") + holds()};
+  const Sandbox box(model);
+  box.project.write("a.txt", "");
+  Window window(box, {"tenon", "Go on"});
+  window.wait_for("See a.txt:1.");
+  window.type("later\t");
+  window.wait_for("queued: later");
+  box.kill_daemon();
+  window.wait_for("held");
+  EXPECT_EQ(occurrences(window.screen(), "later"), 1);
+  EXPECT_THAT(window.bytes, HasSubstr("]8;;file://" + (box.project / "a.txt").string()));
 }
 
 TEST(Terminal, SteersQueuesAndGivesBackWhatAnInterruptWithdraws) {
@@ -171,7 +226,7 @@ TEST(Terminal, CompletesFilesAndRunsTheUsersCommand) {
   box.project.write("src/notes.txt", "walrus\n");
   Window window(box);
   send(window, "!echo $((6 * 7))");
-  window.wait_for("\n42\n");
+  window.wait_for("│ 42\n");
   window.type("See @notes");
   window.wait_for("❯ src/notes.txt");
   window.type("\t\r");
@@ -465,7 +520,7 @@ TEST(P57_StrayKeys, GoToTheDraftAndApproveNothing) {
   window.type("ye");
   window.wait_for("❯ ye");
   model.release();
-  window.wait_for("tab to answer");
+  window.wait_for("alt+a to answer");
   window.type("s, and then 1\r\r");
   window.wait_for(has_focus);
   window.type("yes\r");  // Nor do letters answer it once it has the focus.
@@ -476,6 +531,20 @@ TEST(P57_StrayKeys, GoToTheDraftAndApproveNothing) {
   window.wait_for("Left alone.");
   EXPECT_THAT(model.request(1).user_text(), HasSubstr("yes, and then 1"));
   EXPECT_FALSE(fs::exists(box.project / "a.txt"));
+}
+
+TEST(P57_StrayKeys, NorDoADigitOrTheKeyThatQueues) {
+  const ScriptedModel model{writes("a.txt", "text"), says("Left alone."), says("Queued.")};
+  const Sandbox box(model);
+  Window window(box, {"tenon", "Write it"});
+  window.wait_for(has_focus);
+  window.type("3 files are enough\t\r");
+  window.wait_for("queued: 3 files are enough");
+  window.wait_for("❯ 1. Allow once");
+  window.type(escape);
+  window.wait_for("Queued.");
+  EXPECT_FALSE(fs::exists(box.project / "a.txt"));
+  EXPECT_THAT(box.tenon({"permissions"}).out, Not(HasSubstr("Edit")));
 }
 
 TEST(P57_StrayKeys, TheModesAreRestoredAfterExitOrACrash) {

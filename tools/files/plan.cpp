@@ -4,6 +4,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
+#include "tools/files/title.hpp"
 #include "tools/workspace/diff.hpp"
 #include "tools/workspace/replace.hpp"
 
@@ -151,7 +152,7 @@ Intent intent_to_edit(const std::vector<std::string>& paths) {
     check_file_path(path);
     if (std::ranges::count(distinct, path) == 0) distinct.push_back(path);
   }
-  return {ToolKind::edit, summary(fmt::format("Edit {}", fmt::join(distinct, ", ")), 120), std::move(distinct)};
+  return {ToolKind::edit, title_of("Edit", fmt::to_string(fmt::join(distinct, ", "))), std::move(distinct)};
 }
 
 void check_file_path(std::string_view path) {

@@ -5,6 +5,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/folder.hpp"
+#include "tools/files/title.hpp"
 #include "tools/workspace/excerpt.hpp"
 #include "tools/workspace/media.hpp"
 
@@ -146,7 +147,7 @@ Range range_of(const Read& read) {
 Intent Read::intent() const {
   range_of(*this);  // Bad arguments fail before anyone is asked.
   std::vector<std::string> all = paths_of(*this);
-  return {ToolKind::read, summary(fmt::format("Read {}", fmt::join(all, ", ")), 120), std::move(all)};
+  return {ToolKind::read, title_of("Read", fmt::to_string(fmt::join(all, ", "))), std::move(all)};
 }
 
 ToolResult Read::run(Context& context) const {

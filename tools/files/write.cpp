@@ -4,6 +4,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/files/plan.hpp"
+#include "tools/files/title.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -22,7 +23,7 @@ std::string fill(Plan& plan, std::string_view content) {
 
 Intent Write::intent() const {
   check_file_path(path);
-  return {ToolKind::edit, "Write " + summary(path, 120), {path}};
+  return {ToolKind::edit, title_of("Write", path), {path}};
 }
 
 ToolResult Write::run(Context& context) const {

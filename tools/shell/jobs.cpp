@@ -110,8 +110,9 @@ Jobs::Piece Jobs::read(int id, std::uint64_t from, const std::stop_token& stop) 
   std::unique_lock lock(mutex_);
   const auto entry = find(id);
   if (stop.stop_possible()) changed_.wait(lock, stop, [&] { return entry->ended || entry->output.end() > from; });
-  return {entry->job.id, entry->output.since(from, 2 * Backlog::kept), entry->output.end(), !entry->ended,
-          entry->state()};
+  return {entry->job.id,       entry->output.since(from, 2 * Backlog::kept),
+          entry->output.end(), !entry->ended,
+          entry->state(),      entry->keyboard.is_secret()};
 }
 
 std::string Jobs::attend(int id, const Wish& wish, std::size_t limit, const std::stop_token& stop) {

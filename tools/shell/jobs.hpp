@@ -53,6 +53,7 @@ class Jobs : public std::enable_shared_from_this<Jobs> {
     std::uint64_t next = 0;
     bool running = false;
     std::string state;
+    bool is_secret = false;
   };
   // For a client. With a token that can be stopped, it blocks until there is more output or none can come.
   Piece read(int id, std::uint64_t from, const std::stop_token& stop);

@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "protocol/types/error.hpp"
@@ -58,6 +59,11 @@ void Keyboard::type(std::string text) {
   const std::size_t taken = std::max<ssize_t>(::write(ends_[0].get(), text.data(), text.size()), 0);
   if (taken < text.size()) throw Error(fmt::format("it is not reading its input, and took only {} bytes", taken));
   if (ends) ends_.clear();
+}
+
+bool Keyboard::is_secret() const {
+  termios modes{};
+  return !ends_.empty() && ::tcgetattr(ends_[0].get(), &modes) == 0 && (modes.c_lflag & (ECHO | ICANON)) == ICANON;
 }
 
 bool Process::wait(Clock::time_point deadline, const std::stop_token& stop) {

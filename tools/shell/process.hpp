@@ -24,6 +24,8 @@ class Keyboard {
 
   // Never blocks. Ctrl-D ends a pipe's input, as it does a terminal's. Throws Error.
   void type(std::string text);
+  // Its terminal reads a line without showing it. Line editors turn the echo off too, but read by the key.
+  bool is_secret() const;
 
  private:
   Input input_ = Input::none;

@@ -58,7 +58,9 @@ Lines output_of(const Call& call, Detail detail) {
   if (more > 0 && is_command) lines.push_back(folded(more, gutter));
   for (std::size_t n = 0; n < parts.size() - more; ++n) {
     Line& line = lines.emplace_back(gutter, Style{Ink::dim},
-                                    detail == Detail::whole ? Flow::cells : (is_command ? Flow::clip : Flow::words));
+                                    detail == Detail::whole || (is_command && call.status == "failed")
+                                        ? Flow::cells
+                                        : (is_command ? Flow::clip : Flow::words));
     line.hang = line.spans;
     line.add(head(parts[is_command ? n + more : n], detail == Detail::whole ? all : 600), {ink});
   }
@@ -76,6 +78,7 @@ void Call::update(Peek fields) {
     kind = fields["kind"].text();
     path = fields["locations"][0]["path"].text();
     if (kind == "execute") command = trim(fields["rawInput"]["command"].text());
+    has_terminal = fields["rawInput"]["terminal"].is_true();
   }
   if (!fields["content"]) return;
   output.clear();
@@ -126,7 +129,8 @@ Lines call_card(const Call& call, Detail detail) {
   if (worked && is_lookup) lines[0].add(" · " + counted(split_lines(call.output).size(), "line"), {Ink::dim});
   append(lines, patch_lines(call, detail));
   const bool speaks_for_itself =
-      !call.patches.empty() || (detail == Detail::folded && (is_lookup || call.kind == "think"));
+      !call.patches.empty() ||
+      (detail == Detail::folded && (is_lookup || call.kind == "think" || call.kind == "switch_mode"));
   if (!worked || !speaks_for_itself) append(lines, output_of(call, detail));
   return lines;
 }

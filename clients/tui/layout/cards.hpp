@@ -19,6 +19,7 @@ struct Call {
 
   std::string id, title, kind, status;
   std::string command;
+  bool has_terminal = false;
   std::string path;  // The first that it names.
   std::string output;
   std::vector<Patch> patches;

@@ -53,6 +53,7 @@ class Renderer {
       wants_gap_ = continues || !lines.empty();
       block(node, 0);
     }
+    if (source.ends_with("\n\n")) settled = lines.size();
   }
 
   Lines lines;

@@ -25,6 +25,7 @@ struct Standing {
   std::vector<event::Commands::Command> commands;
   std::vector<Todo> todos;
   std::vector<method::QueuedMessage> queue;
+  std::size_t jobs = 0;
   std::int64_t window_used = 0, window_size = 0;
   Usage usage;
   std::optional<Clock::time_point> streaming_since;

@@ -72,6 +72,14 @@ Theme Theme::ansi() {
   return theme;
 }
 
+Theme Theme::on_any(bool exact) {
+  Theme theme;
+  theme.exact_ = exact;
+  for (const InkColours& each : ink_colours)
+    theme.inks_[each.ink] = theme.code(38, mixed(rgb(each.on_light), rgb(each.on_dark), 35));
+  return theme;
+}
+
 Theme Theme::on(const Rgb& background, bool exact) {
   Theme theme;
   theme.exact_ = exact;

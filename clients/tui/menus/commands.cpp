@@ -48,6 +48,7 @@ void copy_reply(App& app) {
 
 void new_session(App& app) {
   app.session.create(app.session.settings());
+  app.rewinding.reset();
   app.session.transcript.note("── New session ──", Ink::accent);
 }
 

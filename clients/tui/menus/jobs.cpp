@@ -8,11 +8,21 @@
 namespace tenon::tui {
 namespace {
 
+void follow(App& app, const std::weak_ptr<Pager>& weak, method::ReadJob request, const std::string& so_far) {
+  app.session.link.ask(request, [&app, weak, request, so_far](const method::ReadJob::Result& output) mutable {
+    constexpr std::size_t kept = 256 << 10;
+    const auto pager = weak.lock();
+    if (!pager) return;
+    const std::string text(tail(so_far + output.text, kept));
+    pager->replace(fmt::format("Job {}: {}", output.id, output.state), lines_of(printable(text)));
+    request.from = output.next;
+    request.wait = true;
+    if (output.running) follow(app, weak, request, text);
+  });
+}
+
 void pick_job_action(App& app, const method::JobInfo& job) {
-  const auto read = [&app, job] {
-    const auto output = app.session.link.client().call(method::ReadJob{job.sessionId, job.id});
-    app.show<Pager>(fmt::format("Job {}: {}", job.id, output.state), lines_of(printable(output.text)), true);
-  };
+  const auto read = [&app, job] { follow(app, app.show<Pager>("", Lines(), true), {job.sessionId, job.id}, ""); };
   const auto stop = [&app, job] {
     app.session.link.request(method::StopJob{job.sessionId, job.id},
                              [&app](const json::value&) { app.flash("stopped"); });
@@ -37,10 +47,13 @@ void pick_job(App& app) {
 }
 
 void type_into_job(App& app, const std::string& session, int job) {
-  app.show<TextPanel>("Input for the command", "enter sends the line · esc closes",
-                      [&app, session, job](const std::string& text) {
-                        app.session.link.request(method::TypeIntoJob{session, job, text + '\n'});
-                      });
+  const bool secret = app.session.link.client().call(method::ReadJob{session, job}).secret;
+  app.show<TextPanel>(
+      "Input for the command", "enter sends the line · esc closes",
+      [&app, session, job](const std::string& text) {
+        app.session.link.request(method::TypeIntoJob{session, job, text + '\n'});
+      },
+      secret);
 }
 
 }  // namespace tenon::tui

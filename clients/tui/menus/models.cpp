@@ -6,6 +6,7 @@
 #include "clients/tui/menus/menus.hpp"
 #include "protocol/types/auth_methods.hpp"
 #include "protocol/types/model_methods.hpp"
+#include "protocol/types/permission_methods.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tui {
@@ -22,8 +23,21 @@ std::string facts_of(const method::ModelInfo& model) {
   return facts;
 }
 
+// Before the first prompt, so that the status line shows what that will run with.
+void offer_trust(App& app) {
+  const auto offer = [&session = app.session](const method::ProjectTrust::Result& trust) {
+    if (trust.state == "undecided" && session.standing.title.empty() && !session.standing.is_busy())
+      session.send({.prompt = {json::object{{"type", "text"}, {"text", "/trust"}}}});
+  };
+  app.session.link.ask(method::ProjectTrust{app.session.cwd}, offer, [](const rpc::RpcError&) {});
+}
+
 Item model_item(App& app, const std::string& name, std::string facts) {
-  return {name, std::move(facts), [&app, name] { app.session.set("model", name); },
+  return {name, std::move(facts),
+          [&app, name] {
+            app.session.set("model", name);
+            offer_trust(app);
+          },
           current_mark(name == app.session.standing.value("model"))};
 }
 
@@ -54,6 +68,7 @@ void list_models(App& app, const std::string& title, const std::optional<std::st
 
 void ask_for_key(App& app, const std::string& provider) {
   const auto store = [&app, provider](const std::string& key) {
+    if (trim(key).empty()) return pick_model(app);
     app.session.link.ask(method::LogIn{provider, key}, [&app, provider](const method::KeyChange& change) {
       app.session.transcript.note(fmt::format("The key is stored in {}.", change.file.value_or("the system's keyring")),
                                   Ink::dim);
@@ -62,7 +77,8 @@ void ask_for_key(App& app, const std::string& provider) {
     });
   };
   const std::string address = app.session.link.client().call(method::LogIn{provider}).address;
-  app.show<TextPanel>("Key for " + provider, fmt::format("It is sent only to {}.", address), store, true);
+  app.show<TextPanel>("Key for " + provider,
+                      fmt::format("It is sent only to {}. Enter stores it · esc closes", address), store, true);
 }
 
 }  // namespace
@@ -79,12 +95,14 @@ void pick_provider(App& app) {
 void welcome(App& app, bool sends_draft) {
   Session& session = app.session;
   const bool is_resumed = session.standing.options.empty();
-  if (is_resumed || !session.standing.value("model").empty()) return sends_draft ? app.submit(true) : void();
-  session.link.ask(method::ListModels{}, [&app, sends_draft](const Models& list) {
+  const auto go_on = [&app, sends_draft] { sends_draft ? app.submit(true) : offer_trust(app); };
+  if (is_resumed) return sends_draft ? app.submit(true) : void();
+  if (!session.standing.value("model").empty()) return go_on();
+  session.link.ask(method::ListModels{}, [&app, go_on](const Models& list) {
     // Who has used a local server before is not asked again: the daemon finds it.
     if (std::ranges::any_of(list.models, &method::ModelInfo::is_default) &&
         !app.session.link.client().call(method::ListSessions{}).sessions.empty()) {
-      return sends_draft ? app.submit(true) : void();
+      return go_on();
     }
     app.session.transcript.note("Welcome. tenon needs a model to work with; /model changes it later.", Ink::plain);
     app.show<Picker>("Choose a model", items_of(app, list, true));

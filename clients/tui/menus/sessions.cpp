@@ -75,10 +75,21 @@ void search_messages(App& app, const std::weak_ptr<Picker>& weak) {
     app.session.link.ask(method::Search{.query = query, .limit = 100}, show, [](const rpc::RpcError&) {});
 }
 
-void pick_way_back(App& app, const std::string& message, const std::string& text) {
-  const auto edit = [&app, message, text](bool files) {
+Editor draft_of(App& app, Seq seq) {
+  const auto page = app.session.link.client().call(method::History{app.session.id, seq + 1, 1});
+  Editor draft;
+  for (const json::value& each : Peek(page.messages.at(0).updates.at(0))["content"].items()) {
+    const Peek block(each), bytes = block["data"] ? block["data"] : block["resource"]["blob"];
+    if (bytes) draft.insert(Chip{block["data"] ? "image" : "attachment", from_base64(bytes.text()), "attachment:"});
+    if (!bytes) draft.paste(block["text"].text());
+  }
+  return draft;
+}
+
+void pick_way_back(App& app, const std::string& message, Seq seq) {
+  const auto edit = [&app, message, seq](bool files) {
     app.rewinding = method::PromptOptions{.replaces = message, .restoreFiles = files};
-    app.composer.editor.set(text);
+    app.composer.editor = draft_of(app, seq);
   };
   const auto retry = [&app, message] { app.session.send({._meta = {{method::PromptOptions{.replaces = message}}}}); };
   const auto fork = [&app, message] {
@@ -145,7 +156,7 @@ void pick_branch(App& app) {
 void pick_rewind(App& app) {
   std::vector<Item> items;
   for (const Session::Asked& asked : app.session.prompts_of(app.session.id)) {
-    items.push_back({summary(asked.text, 300), "", [&app, asked] { pick_way_back(app, asked.id, asked.text); }});
+    items.push_back({summary(asked.text, 300), "", [&app, asked] { pick_way_back(app, asked.id, asked.seq); }});
   }
   app.show<Picker>("Rewind to", std::move(items));
 }
@@ -153,8 +164,7 @@ void pick_rewind(App& app) {
 void show_transcript(App& app) {
   std::optional<Seq> before;
   Lines lines = earlier_lines(app, before);
-  if (const Call* call = app.session.transcript.running_command())
-    append(lines, lines_of(printable(call->output), {Ink::dim}, "  │ "));
+  append(lines, app.session.transcript.live("○"));
   app.show<Pager>("Everything", std::move(lines), true)->earlier = [&app, before]() mutable {
     return before ? earlier_lines(app, before) : Lines();
   };

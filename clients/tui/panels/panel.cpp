@@ -42,6 +42,13 @@ Frame Pager::view(Size size) {
   return frame;
 }
 
+void Pager::replace(std::string title, Lines others) {
+  if (top_ + size_.rows > std::ssize(rows_)) top_ = end;
+  title_ = std::move(title);
+  lines = std::move(others);
+  size_.columns = 0;
+}
+
 void Pager::press(const Key& key) {
   closed = dismisses(key) || key.is("q", "ctrl+o");
   if (key.is("up", "k", "pageup", "b")) top_ -= key.is("up", "k") ? 1 : size_.rows - 2;

@@ -58,6 +58,8 @@ class Pager : public Panel {
   void press(const Key& key) override;
   bool fills_screen() const override { return true; }
 
+  void replace(std::string title, Lines others);  // If it was at the end, it stays there.
+
   Lines lines;
   std::function<Lines()> earlier;  // Asked when the top is passed.
 

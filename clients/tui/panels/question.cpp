@@ -19,7 +19,7 @@ constexpr int margin = 2;
 
 Question::Question(const rpc::Message& request)
     : id_(request.id.value_or(nullptr)), is_inquiry_(request.method != "session/request_permission") {
-  is_inquiry_ ? read_inquiry(Peek(request.body)["message"].text()) : read_permission(Peek(request.body));
+  is_inquiry_ ? read_inquiry(Peek(request.body)["_meta"]["tenon"]) : read_permission(Peek(request.body));
 }
 
 void Question::read_permission(Peek params) {
@@ -35,37 +35,28 @@ void Question::read_permission(Peek params) {
     append(body_, lines_of(cli::spelled_out(trim(details.substr(0, at))), {Ink::warning}));
     details = details.substr(at + call.command.size());
   }
-  is_plan_ = call.kind == "switch_mode";
-  if (is_plan_) {
-    append(body_, markdown(details, 72));
+  if (call.kind == "switch_mode") {
+    plan_ = details;
   } else if (!title.ends_with(details)) {
     append(body_, lines_of(cli::spelled_out(trim(details)), {call.id.empty() ? Ink::plain : Ink::warning}));
   }
   append(body_, patch_lines(call, Detail::whole));
   for (const json::value& option : params["options"].items()) {
     choices_.push_back({cli::spelled_out(Peek(option)["name"].text())});
+    lasts_.push_back(Peek(option)["kind"].text() == "allow_always");
     ids_.emplace_back(Peek(option)["optionId"].text());
   }
 }
 
-// The form has the suggestions as the message's last lines, numbered.
-void Question::read_inquiry(std::string_view message) {
+void Question::read_inquiry(Peek inquiry) {
   title_ = "The model asks";
-  const std::size_t first = message.rfind("\n1. ");
-  for (const std::string_view line : split_lines(first == std::string_view::npos ? "" : message.substr(first + 1))) {
-    const std::string number = fmt::format("{}. ", choices_.size() + 1);
-    if (!line.starts_with(number)) {
-      choices_.clear();
-      break;
-    }
-    choices_.push_back({std::string(line.substr(number.size()))});
-  }
-  body_ = markdown(choices_.empty() ? message : message.substr(0, first), 72);
+  for (const json::value& choice : inquiry["choices"].items()) choices_.push_back({std::string(Peek(choice).text())});
+  body_ = markdown(inquiry["question"].text(), 72);
   if (!choices_.empty()) choices_.push_back({"Something else…"});
 }
 
 Lines Question::take_overflow(Size size) {
-  if (is_plan_) return std::exchange(body_, {});
+  if (!plan_.empty()) return markdown(std::exchange(plan_, {}), size.columns);
   const std::ptrdiff_t rows = std::ssize(wrap(body_, size.columns - margin));
   if (rows <= std::max<std::ptrdiff_t>(size.rows - std::ssize(choices_) - 10, 2)) return {};
   Lines all{title_line(title_)};
@@ -91,7 +82,7 @@ Frame Question::view(Size size) {
     card.add(words_.view(Line(is_inquiry_ ? "  Answer: " : "  Note: ", {Ink::accent}), {columns, 3}));
     hint = choices_.empty() ? "enter answers · esc skips" : "enter answers · esc goes back";
   }
-  card.rows.push_back(focused ? hint_line(hint) : Line("tab to answer", {Ink::warning}));
+  card.rows.push_back(focused ? hint_line(hint) : Line("alt+a to answer", {Ink::warning}));
   for (Line& row : card.rows) {
     Line framed("┃ ", {focused ? Ink::accent : Ink::dim});
     framed.fill = row.fill;
@@ -111,6 +102,7 @@ void Question::answer(int choice, const std::string& words) {
   }
   const std::string_view id = choice < 0 || ids_.empty() ? event::Answer::reject : std::string_view(ids_[choice]);
   result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", id}}}};
+  if (choice >= 0 && !ids_.empty() && lasts_[choice]) lasting_choice = choices_[choice].label;
   if (!words.empty()) (*result)["_meta"].emplace_object()["tenon"].emplace_object()["text"] = words;
 }
 
@@ -118,20 +110,27 @@ bool Question::press(const Key& key) {
   const int count = static_cast<int>(choices_.size());
   const int number = key.kind == Key::Kind::text && !is_writing() ? key.text[0] - '1' : -1;
   const bool is_number = number >= 0 && number < std::min(count, 9);
-  if (is_number) selected_ = number;
-  if (key.is("escape") && writing_) {
+  const std::string before = std::exchange(digits, "");
+  if (is_number) {
+    selected_ = number;
+    digits = before + key.text;
+  } else if (key.is("escape") && writing_) {
     writing_ = false;
   } else if (key.is("escape")) {
     is_inquiry_ ? static_cast<void>(result = json::object{{"action", "decline"}}) : answer(-1, "");
   } else if (key.is("tab")) {
     writing_ = !writing_;
-  } else if (key.is("enter") || is_number) {
+  } else if (key.is("enter")) {
     if (is_inquiry_ && selected_ == count - 1) writing_ = true;
     if (!is_inquiry_ || !is_writing() || !words_.empty()) answer(selected_, is_writing() ? words_.unfolded() : "");
   } else if (const auto place = moved(key, selected_, count)) {
     selected_ = *place;
+  } else if (is_writing()) {
+    return words_.press(key);
   } else {
-    return is_writing() && words_.press(key);
+    digits = before;
+    selected_ = 0;
+    return false;
   }
   return true;
 }

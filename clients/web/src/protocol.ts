@@ -314,6 +314,7 @@ export interface ReadJobResult {
   next: number;
   running: boolean;
   state: string;
+  secret: boolean;
 }
 
 export interface RefreshModelsResult {
@@ -397,6 +398,7 @@ export interface SessionStatus {
   state: string;
   seconds: number;
   lastLine: string;
+  clients: number;
 }
 
 export interface SettingsText {
