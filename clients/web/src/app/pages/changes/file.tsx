@@ -48,7 +48,7 @@ export function FileChange({ file, cwd, ...acting }: Acting & { file: ChangedFil
   const byHunk = hunks.length > 1 && !folded.value;
   const stop = (isOne: boolean) => isOne && { "data-stop": true, tabIndex: -1 };
   return (
-    <section class="page-box page-wrapping review-file" aria-label={name} {...stop(!byHunk)}>
+    <section class="page-box review-file" aria-label={name} {...stop(!byHunk)}>
       <div class="page-bar">
         <button class="row" aria-expanded={!folded.value} onClick={() => (folded.value = !folded.value)}>
           <Icon of={folded.value ? ChevronRight : ChevronDown} class="dim" />

@@ -68,7 +68,7 @@ export function Viewer({ chat, cwd, path, line }: { chat: Chat; cwd: string; pat
           <Markdown text={text ?? ""} />
         </div>
       ) : (
-        <div class={wrapsLines.value ? "explorer-code page-wrapping" : "explorer-code"}>
+        <div class={wrapsLines.value ? "explorer-code explorer-wrapping" : "explorer-code"}>
           {text && <Source text={text} path={path} line={line} />}
         </div>
       )}
