@@ -185,7 +185,7 @@ std::vector<Parameter> with_session_parameters(std::vector<Parameter> others) {
       {{"--model", "The model, such as anthropic/claude-sonnet-5-6", "PROVIDER/ID"},
        {"--mode", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass", "MODE"},
        {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
-       {"--attach", "An image or PDF to send with the prompt", "FILE", Times::many},
+       {"--attach", "An image, PDF or text file to send with the prompt", "FILE", Times::many},
        {"--resume", "Go on with a session", "SESSION"},
        {"--continue,-c", "Go on with this folder's last session"}});
   return with_permission_parameters(std::move(others));

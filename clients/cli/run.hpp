@@ -15,7 +15,7 @@ std::vector<Parameter> with_session_parameters(std::vector<Parameter> others);
 method::NewSession::Settings settings_of(const Given& given);
 std::string file_named(const std::string& path);
 
-// The daemon finds out what it is.
+// The daemon finds out what it is, unless it is text.
 json::value attachment_block(std::string_view uri, std::string_view bytes);
 
 bool names_media(const fs::path& path);  // An image or a PDF, by its ending.
