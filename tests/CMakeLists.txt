@@ -69,11 +69,17 @@ add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 
 # A suite for each file of these. They are run without --test, which would turn the status of a skip into a failure.
-file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} web/*.test.js vscode/*.test.js)
+file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     web/*.test.js vscode/*.test.js neovim/*.test.js clients/*.test.js)
 foreach(file ${client_tests})
   string(REGEX REPLACE "(.*)/(.*)\\.test\\.js" "\\1_\\2" name ${file})
   add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+  if(name MATCHES "^neovim_")
+    add_test(NAME ${name}_oldest COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name}_oldest PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                                                   ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_NVIM=nvim-oldest")
+  endif()
 endforeach()
 
 # Skipped unless `scripts/test --full` has supplied a model. It wants every core.
