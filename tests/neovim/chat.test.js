@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { calls, eventually, holding, reads, runs, says, setUp } from "./neovim.js";
+import { calls, edits, eventually, holding, reads, runs, says, setUp } from "./neovim.js";
 
 test("nothing loads until the first use, and no key is taken", async (t) => {
   const { nvim } = await setUp(t, []);
@@ -222,4 +222,33 @@ test("the panel survives having its buffers deleted, and does not keep Neovim op
   await nvim.shows("Remembered.");
   await nvim.keys("<C-w>h:q<CR>");
   assert.deepEqual(await nvim.ended, [0, null]);
+});
+
+test("a turn goes on behind the command-line window, and in two tab pages", async (t) => {
+  const script = [[...holding("Look.", ""), ...reads("a.txt")], edits("a.txt", "old", "new"), says("Done.")];
+  const { box, nvim } = await setUp(t, script);
+  await nvim.command("edit a.txt | Tenon mode accept-edits");
+  await nvim.send("Go");
+  await nvim.shows("Look.");
+  await nvim.keys(":tabnew<CR>:Tenon<CR><Esc>q:");
+  await nvim.shows("[Command Line]");
+  box.release();
+  await nvim.shows("Done.");
+  await nvim.keys(":q<CR>:q<CR>");
+  await nvim.holds("a.txt", "new");
+  await eventually(async () => assert.deepEqual(await nvim.eval("[tabpagewinnr(1, '$'), winnr('$')]"), [3, 1]));
+});
+
+test("the clipboard's image is attached for as long as its label is there", async (t) => {
+  const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  const { box, nvim } = await setUp(t, [says("None."), says("A dot.")]);
+  fs.writeFileSync(join(box.root, "xclip"), `#!/bin/sh\necho ${png} | base64 -d\n`, { mode: 0o755 });
+  await nvim.command("let $PATH = $HOME .. ':' .. $PATH | Tenon add image");
+  await nvim.holds("tenon://prompt", "[image.png #1] ");
+  await nvim.keys("<Esc>ccNo picture<C-s>");
+  assert.doesNotMatch(await box.request(1), /image\/png/);
+  await nvim.command("Tenon add image");
+  await nvim.holds("tenon://prompt", "[image.png #2] ");
+  await nvim.keys("<C-s>");
+  assert.match(await box.request(2), /image\/png/);
 });

@@ -159,7 +159,7 @@ test("the first run takes a key and a model, then sends the message", async (t) 
   await nvim.keys("Hello<C-s>");
   await nvim.picks("Paste an API key");
   await nvim.picks(/^anthropic$/);
-  await eventually(async () => assert.match(await nvim.eval("getcmdtype()"), /^@/));
+  await eventually(async () => assert.equal(await nvim.eval("mode()"), "c"));
   await nvim.keys("made-up-key<CR>");
   await nvim.picks("sonnet");
   await nvim.shows("Welcome.");
@@ -176,4 +176,15 @@ test("commands get Neovim's environment and umask, under a home with a long path
   await nvim.send('!printf %s "$WHO" > who');
   await eventually(() => assert.equal(fs.readFileSync(join(box.cwd, "who"), "latin1"), "café"));
   assert.equal(fs.statSync(join(box.cwd, "who")).mode & 0o777, 0o640);
+});
+
+test("after its session is deleted elsewhere, the next message starts a new one", async (t) => {
+  const { box, nvim } = await setUp(t, [says("Gone soon."), says("Afresh.")]);
+  await nvim.send("One");
+  await nvim.shows("Gone soon.");
+  await nvim.rests();
+  await cli(box, "delete", "--yes", JSON.parse(box.run("sessions", "--json"))[0].session_id);
+  await nvim.shows("The session was deleted.");
+  await nvim.send("Two");
+  await nvim.shows("Afresh.");
 });

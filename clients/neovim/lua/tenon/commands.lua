@@ -1,7 +1,7 @@
 -- The subcommands of :Tenon. The daemon's slash commands are subcommands too, and some of these are slash commands.
+local attention = require("tenon.view.attention")
 local changes = require("tenon.editor.changes")
 local context = require("tenon.context")
-local events = require("tenon.events")
 local jobs = require("tenon.menus.jobs")
 local link = require("tenon.link")
 local models = require("tenon.menus.models")
@@ -55,20 +55,6 @@ local function edit(words, range)
   local instruction = words ~= "" and words or ui.input("Edit")
   if instruction then
     prompt.send(request .. instruction, { steer = false })
-  end
-end
-
----Nothing is allowed unseen.
----@param answer tenon.Run
----@return tenon.Run
-local function once_seen(answer)
-  return function(words)
-    questions.current()
-    if not panel.is_open() and not proposal.is_in_view() then
-      panel.open()
-      task.fail("here is the question. Read it, then answer again.")
-    end
-    answer(words)
   end
 end
 
@@ -143,9 +129,9 @@ local commands = {
   interrupt = { if_attached("session/cancel") },
   stop = { if_attached("_tenon/stop"), slash = "End the turn, the queue and the jobs" },
 
-  allow = { once_seen(with(questions.decide, true)) },
+  allow = { attention.once_seen(with(questions.decide, true)) },
   deny = { with(questions.decide, false) },
-  answer = { once_seen(questions.answer) },
+  answer = { attention.once_seen(questions.answer) },
   diff = { function(words) (words == "close" and proposal.dismiss or proposal.open)() end, values = { "close" } },
 
   changes = { review, slash = "List the changes, to keep or reject" },
@@ -251,20 +237,5 @@ function M.complete(lead, line)
   table.sort(found)
   return vim.list_extend(found, (name == "add" or name == "pin") and vim.fn.getcompletion(lead, "file") or {})
 end
-
--- With the panel closed, these would go unnoticed.
-events.on("Question", function(question)
-  vim.schedule(function()
-    if questions.first() and not panel.is_open() and not proposal.is_in_view() then
-      task.tell(text.summary(question.title, 50) .. "? :Tenon shows it.", vim.log.levels.WARN)
-    end
-  end)
-end)
-
-events.on("TurnEnd", function(ended)
-  if not panel.is_open() then
-    task.tell(text.summary(ended.error or "the turn has ended.", 200), ended.error and vim.log.levels.WARN)
-  end
-end)
 
 return M

@@ -159,7 +159,7 @@ end)
 ---@param params? table
 ---@return any result
 function M.call(method, params)
-  if not pipe then
+  while not pipe do
     M.open()
   end
   last_id = last_id + 1

@@ -23,6 +23,7 @@ local page_size = 50
 ---@field id? string
 ---@field cwd string
 ---@field title? string
+---@field goal? string
 ---@field state "idle"|"running"|"requires_action"
 ---@field busy_since? integer In the loop's milliseconds.
 ---@field is_compacting? boolean
@@ -238,6 +239,11 @@ M.on("_tenon/queue", function(params)
   events.emit("standing")
 end)
 
+M.on("_tenon/goal", function(params)
+  M.now.goal = params.text
+  events.emit("standing")
+end)
+
 M.on("_tenon/line", function(params)
   if params.replays then
     start_over(M.now.id, M.now.cwd)
@@ -253,6 +259,7 @@ M.on("_tenon/sessions/deleted", function()
 end)
 
 events.on("connected", function()
+  link.notify("_tenon/sessions/watch", vim.empty_dict()) -- To hear of a deletion.
   if M.now.id then
     M.now.queue = {} -- An empty one is not announced.
     task.run(resume)

@@ -41,7 +41,9 @@ local function add_todos(out)
   if done == #todos then
     return
   end
-  vim.list_extend(out, { rows.row(), rows.row({ ("To do: %d of %d done"):format(done, #todos), "TenonDim" }) })
+  local goal = session.now.goal ~= session.now.title and text.summary(session.now.goal or "", 80) or ""
+  local heading = ("To do: %d of %d done"):format(done, #todos) .. (goal ~= "" and " · " .. goal or "")
+  vim.list_extend(out, { rows.row(), rows.row({ heading, "TenonDim" }) })
   for index, todo in ipairs(todos) do
     local function toggle()
       local changed = vim.tbl_map(function(each)

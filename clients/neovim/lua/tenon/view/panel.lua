@@ -18,6 +18,13 @@ function M.is_open()
   return scratch.window_of(chat.buffer()) ~= nil
 end
 
+---Whether the end of the chat, where a question stands, is on the screen.
+---@return boolean
+function M.shows_end()
+  local window = scratch.window_of(chat.buffer())
+  return window ~= nil and vim.fn.line("w$", window) >= vim.fn.line("$", window) - 1
+end
+
 ---@return boolean
 function M.has_focus()
   return vim.list_contains({ chat.buffer(), draft.buffer() }, api.nvim_get_current_buf())
@@ -104,14 +111,21 @@ events.on({ "standing", "Changes" }, task.batched(25, refresh))
 events.on("draft", fit_prompt)
 
 events.autocmd("WinClosed", function(event)
-  local closed = tonumber(event.match) or -1
   local other = ({ [chat.buffer()] = draft.buffer(), [draft.buffer()] = chat.buffer() })[event.buf]
-  local partner = other and #vim.fn.win_findbuf(event.buf) == 1 and scratch.window_of(other)
-  if partner and partner ~= closed then
-    vim.schedule(function()
-      pcall(api.nvim_win_close, partner, true)
-    end)
+  local closing = tonumber(event.match) or -1
+  if not other or not api.nvim_win_is_valid(closing) then
+    return
   end
+  local tab = api.nvim_win_get_tabpage(closing)
+  vim.schedule(function()
+    local left = {}
+    for _, window in ipairs(api.nvim_tabpage_is_valid(tab) and api.nvim_tabpage_list_wins(tab) or {}) do
+      left[api.nvim_win_get_buf(window)] = window
+    end
+    if left[other] and not left[event.buf] then
+      pcall(api.nvim_win_close, left[other], true)
+    end
+  end)
 end)
 
 -- Quitting the last file's window quits, as it would without the panel.

@@ -20,7 +20,7 @@ local narrowest_pair, most_tabs = 130, 20
 
 local question ---@type tenon.Question? The one that is shown.
 local sides = {} ---@type integer[] The diff's buffers.
-local marked = {} ---@type table<integer, boolean> By buffer, whether it shows its whole patch.
+local marked = {} ---@type table<integer, tenon.Place[]> By buffer.
 local is_floating, is_dismissed = false, false
 local origin ---@type integer? The window from which the tab pages were opened.
 
@@ -153,9 +153,8 @@ local function mark_buffers()
   for _, file in ipairs(patches()) do
     local buffer = buffers.of(file.path)
     if buffer then
-      local hunks = patch.parse(file.text)
-      local places = marks.draw(buffer, namespace, hunks, "old", "proposed · :Tenon allow, :Tenon deny")
-      marked[buffer] = #places == #hunks
+      local hint = "proposed · :Tenon allow, :Tenon deny"
+      marked[buffer] = marks.draw(buffer, namespace, patch.parse(file.text), "old", hint)
     end
   end
 end
@@ -163,8 +162,11 @@ end
 ---Whether the user can see all of the question without the panel.
 ---@return boolean
 function M.is_in_view()
-  local whole_here = marked[api.nvim_get_current_buf()] and #patches() == 1 and assert(question).details == ""
-  return whole_here or vim.list_contains(sides, api.nvim_get_current_buf())
+  local visible = vim.tbl_filter(function(place)
+    return place.last >= vim.fn.line("w0") and place.first <= vim.fn.line("w$")
+  end, marked[api.nvim_get_current_buf()] or {})
+  local is_all_here = #patches() == 1 and #visible > 0 and #visible == #patch.parse(patches()[1].text)
+  return is_all_here and assert(question).details == "" or vim.list_contains(sides, api.nvim_get_current_buf())
 end
 
 events.on("questions", function()
