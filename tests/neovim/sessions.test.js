@@ -183,7 +183,7 @@ test("after its session is deleted elsewhere, the next message starts a new one"
   await nvim.send("One");
   await nvim.shows("Gone soon.");
   await nvim.rests();
-  await cli(box, "delete", "--yes", JSON.parse(box.run("sessions", "--json"))[0].session_id);
+  await cli(box, "delete", JSON.parse(box.run("sessions", "--json"))[0].session_id);
   await nvim.shows("The session was deleted.");
   await nvim.send("Two");
   await nvim.shows("Afresh.");

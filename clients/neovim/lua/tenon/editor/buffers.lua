@@ -68,11 +68,11 @@ function M.replace(buffer, new)
   end)
 end
 
----Takes in what is on disk, unless the buffer has unsaved changes. It never asks.
+---Takes in what is on disk, unless the buffer has unsaved changes or the command-line window is open. It never asks.
 ---@param buffer integer
 function M.reload(buffer)
   local path = M.path_of(buffer)
-  if not path or vim.bo[buffer].modified or vim.fn.filereadable(path) == 0 then
+  if not path or vim.bo[buffer].modified or vim.fn.filereadable(path) == 0 or vim.fn.getcmdwintype() ~= "" then
     return
   end
   api.nvim_buf_call(buffer, function()

@@ -123,16 +123,20 @@ end
 
 soon, at_once = task.batched(200, M.flush), task.batched(0, M.flush)
 
+local reload_all = task.batched(0, function()
+  vim.tbl_map(buffers.reload, buffers.all())
+end)
+
 events.on({ "connected", "_tenon/daemon/upgraded" }, function()
   unsaved, last_view = {}, nil
   for _, buffer in ipairs(api.nvim_list_bufs()) do
     undiagnosed[buffer] = #vim.diagnostic.get(buffer) > 0 or nil
   end
   M.flush()
-  vim.schedule(function()
-    vim.tbl_map(buffers.reload, buffers.all()) -- For what happened while nobody could say.
-  end)
+  reload_all() -- For what happened while nobody could say.
 end)
+
+events.autocmd("CmdwinLeave", reload_all)
 
 events.on("_tenon/editor/changed", function(params)
   local open = buffers.all()
