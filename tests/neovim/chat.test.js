@@ -4,7 +4,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { calls, edits, eventually, holding, reads, runs, says, setUp } from "./neovim.js";
+import { eventually } from "../support/js/eventually.js";
+import { calls, edits, holding, reads, runs, says, setUp } from "./neovim.js";
 
 test("nothing loads until the first use, and no key is taken", async (t) => {
   const { nvim } = await setUp(t, []);
@@ -251,4 +252,18 @@ test("the clipboard's image is attached for as long as its label is there", asyn
   await nvim.holds("tenon://prompt", "[image.png #2] ");
   await nvim.keys("<C-s>");
   assert.match(await box.request(2), /image\/png/);
+});
+
+test("code is coloured as it streams, where there is a parser", async (t) => {
+  const { box, nvim } = await setUp(t, [holding("```lua\nlocal a\n", 'b = "text"\n```')]);
+  if (!(await nvim.eval("len(nvim_get_runtime_file('parser/lua.*', 0))"))) return t.skip("this Neovim has no parsers");
+  const looksOf = async (text, offset = 0) => {
+    const rows = (await nvim.screen()).split("\n");
+    const row = rows.findIndex((each) => each.includes(text));
+    return nvim.lua("return vim.fn.screenattr(...)", row + 1, rows[row].indexOf(text) + offset + 1);
+  };
+  await nvim.send("Code");
+  await eventually(async () => assert.notEqual(await looksOf("local a"), await looksOf("local a", 5)));
+  box.release();
+  await eventually(async () => assert.notEqual(await looksOf('"text"'), await looksOf(' "text"')));
 });

@@ -4,7 +4,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { calls, cli, edits, eventually, reads, runs, says, setUp } from "./neovim.js";
+import { eventually } from "../support/js/eventually.js";
+import { calls, cli, edits, reads, runs, says, setUp } from "./neovim.js";
 
 const numbered = Array.from({ length: 30 }, (_, n) => `line ${n + 1}\n`).join("");
 const twoHunks = numbered.replace("line 5\n", "five\n").replace("line 25\n", "");

@@ -13,8 +13,6 @@ import { decodeMultiStream, encode } from "@msgpack/msgpack";
 import { eventually, patience } from "../support/js/eventually.js";
 import { repository, sandbox, tenon } from "../support/js/sandbox.js";
 
-export { eventually };
-
 export const plugin = join(repository, "clients/neovim");
 
 // TENON_NVIM names a program, or one that scripts/test has installed: nvim or nvim-oldest.

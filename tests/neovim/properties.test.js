@@ -4,7 +4,8 @@ import { test } from "node:test";
 
 import fc from "fast-check";
 
-import { eventually, setUp } from "./neovim.js";
+import { eventually } from "../support/js/eventually.js";
+import { setUp } from "./neovim.js";
 
 const check = (runs, ...args) => fc.assert(fc.asyncProperty(...args), { seed: 1, numRuns: runs });
 const textOf = (pieces, maxLength = 30) => fc.array(fc.constantFrom(...pieces), { maxLength, size: "max" });

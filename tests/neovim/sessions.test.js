@@ -4,8 +4,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { eventually } from "../support/js/eventually.js";
 import { sandbox } from "../support/js/sandbox.js";
-import { Neovim, cli, edits, eventually, holding, reads, runs, says, setUp } from "./neovim.js";
+import { Neovim, cli, edits, holding, reads, runs, says, setUp } from "./neovim.js";
 
 const count = (text, part) => text.split(part).length - 1;
 const states = (box) => JSON.parse(box.run("sessions", "--json")).map((session) => session.state);

@@ -90,6 +90,14 @@ function M.await(start)
 end
 
 ---@async
+---@param milliseconds integer
+function M.pause(milliseconds)
+  M.await(function(done)
+    vim.defer_fn(done, milliseconds)
+  end)
+end
+
+---@async
 ---@param command string[]
 ---@return vim.SystemCompleted
 function M.system(command)

@@ -50,9 +50,7 @@ local function watch(job)
     local has_ended = not piece.running and piece.text == ""
     lines[#lines + 1] = has_ended and ("[%s]"):format(piece.state) or nil
     print_into(buffer, lines, replaced)
-    task.await(function(done)
-      vim.defer_fn(done, 50)
-    end)
+    task.pause(50)
   until has_ended
 end
 

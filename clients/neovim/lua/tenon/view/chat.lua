@@ -131,11 +131,11 @@ end
 
 local paint_soon = task.batched(frame_time, paint)
 
-local function redraw()
+events.on("colours", function()
   if api.nvim_buf_is_loaded(buffer) then
     api.nvim__redraw({ buf = buffer, valid = false })
   end
-end
+end)
 
 api.nvim_set_decoration_provider(namespace, {
   on_win = function(_, _, shown)
@@ -151,7 +151,7 @@ api.nvim_set_decoration_provider(namespace, {
       api.nvim_buf_set_extmark(buffer, namespace, index, 0, band)
     end
     row.spans = row.spans or row.is_prose and Markdown.spans(row.text) or nil
-    for _, span in ipairs(row.spans or row.fence and code.spans(row.fence, row.index, redraw) or {}) do
+    for _, span in ipairs(row.spans or row.fence and code.spans(row.fence, row.index) or {}) do
       local mark = { end_col = math.min(span[2], #row.text), hl_group = span[3], priority = 100, ephemeral = true }
       mark.conceal = not span[3] and "" or nil
       api.nvim_buf_set_extmark(buffer, namespace, index, math.min(span[1], #row.text), mark)
