@@ -72,13 +72,14 @@ need_code_server() {
   if have micromamba && [[ ! -x $prefix/bin/code-server ]]; then conda_create "$prefix" code-server=4.114; fi
 }
 
-# The newest Neovim for the plugin's tests, and the oldest that it supports. Without micromamba they use the one on PATH.
+# The newest Neovim for the plugin's tests, and the oldest that it supports. Without micromamba, PATH's is used.
 need_neovim() {
   local cache=${XDG_CACHE_HOME:-$HOME/.cache}/tenon
   have micromamba || return 0
   [[ -x $cache/nvim/bin/nvim ]] || conda_create "$cache/nvim" nvim=0.12
   # That package does not start with later versions of these two.
-  [[ -x $cache/nvim-oldest/bin/nvim ]] || conda_create "$cache/nvim-oldest" nvim=0.10.0 unibilium=2.1.1 libtree-sitter=0.22
+  [[ -x $cache/nvim-oldest/bin/nvim ]] ||
+    conda_create "$cache/nvim-oldest" nvim=0.10.0 unibilium=2.1.1 libtree-sitter=0.22
 }
 
 # Puts Lua's formatter and type checker on PATH, and Neovim, whose runtime has the types of its API.

@@ -78,7 +78,7 @@ foreach(file ${client_tests})
   if(name MATCHES "^neovim_")
     add_test(NAME ${name}_oldest COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_tests_properties(${name}_oldest PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-                                                   ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_NVIM=nvim-oldest")
+                         ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_NVIM=nvim-oldest")
   endif()
 endforeach()
 

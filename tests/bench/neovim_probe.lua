@@ -20,14 +20,16 @@ local function timed(name, callback)
   end
 end
 
-local schedule, create_autocmd, set_provider = vim.schedule, vim.api.nvim_create_autocmd, vim.api.nvim_set_decoration_provider
+local schedule, create_autocmd, set_provider =
+  vim.schedule, vim.api.nvim_create_autocmd, vim.api.nvim_set_decoration_provider
 
 function vim.schedule(callback)
   schedule(timed("scheduled callbacks", callback))
 end
 
 function vim.api.nvim_create_autocmd(events, options)
-  options.callback = type(options.callback) == "function" and timed("autocommands", options.callback) or options.callback
+  options.callback = type(options.callback) == "function" and timed("autocommands", options.callback)
+    or options.callback
   return create_autocmd(events, options)
 end
 

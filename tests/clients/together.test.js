@@ -76,7 +76,7 @@ test("the terminal sends the prompt, Neovim approves, VS Code undoes, and all th
 
   await nvim.send("What is left?");
   await allShow("Only hello is left.");
-  const said = /Three of us|Ready when you are|Say the opposite|(Read|Edit)\s+greeting|The greeting is changed|What is left|Only hello/g;
+  const said = /Three of us|Ready when|the opposite|(Read|Edit)\s+greeting|is changed|What is left|Only hello/g;
   const story = (text) => text.match(said).map((part) => part.replace(/\s+/, " "));
   const expected = story(await nvim.chat());
   assert.equal(expected.length, 8);

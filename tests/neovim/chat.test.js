@@ -159,8 +159,8 @@ test("messages steer, queue, and come back on an interrupt", async (t) => {
 });
 
 test("to-dos show, and can be ticked", async (t) => {
-  const todos = [{ content: "Read", status: "completed" }, { content: "Write", status: "pending" }];
-  const { nvim } = await setUp(t, [calls("todo", { todos: [...todos, { content: "Test", status: "pending" }] }), says("Ok")]);
+  const todos = ["Read", "Write", "Test"].map((content, n) => ({ content, status: n ? "pending" : "completed" }));
+  const { nvim } = await setUp(t, [calls("todo", { todos }), says("Ok")]);
   await nvim.send("Plan");
   await nvim.shows(/1 of 3 done[^]*✓ Read[^]*○ Write/);
   await nvim.onRow("○ Write", "<CR>");
@@ -194,7 +194,8 @@ test("ranges, diagnostics, the quickfix list and other files go into the message
 });
 
 test("a command can be watched, typed into, sent to the background and stopped", async (t) => {
-  const { nvim } = await setUp(t, [runs("echo ready; sleep 600"), calls("bash", { command: "sed -u s/^/got-/", background: true }), says("Started.")]);
+  const job = calls("bash", { command: "sed -u s/^/got-/", background: true });
+  const { nvim } = await setUp(t, [runs("echo ready; sleep 600"), job, says("Started.")]);
   await nvim.command("Tenon mode bypass");
   await nvim.send("Serve");
   await nvim.shows(/◐ Run echo ready.*\n.*│ +ready/);

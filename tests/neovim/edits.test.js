@@ -107,7 +107,8 @@ test("changes show in the buffer, and are kept or rejected by hunk", async (t) =
   await nvim.shows(/line 4\nline 5\nfive\n[^]*line 24\nline 25\nline 26/);
 
   const place = () => nvim.eval("expand('%:t') .. ':' .. line('.')");
-  for (const [way, expected] of [["next", "a.txt:5"], ["next", "a.txt:25"], ["next", "b.txt:1"], ["prev", "a.txt:25"]]) {
+  const steps = [["next", "a.txt:5"], ["next", "a.txt:25"], ["next", "b.txt:1"], ["prev", "a.txt:25"]];
+  for (const [way, expected] of steps) {
     await nvim.command(`Tenon ${way}`);
     assert.equal(await place(), expected);
   }
@@ -145,7 +146,7 @@ test("a rejection that would take the user's later edit asks first", async (t) =
   await nvim.command("Tenon ask Change it");
   await becomes(nvim.status, "tenon: 1 change");
   await nvim.keys("Aer<Esc>:write<CR>");
-  await eventually(async () => assert.match(await nvim.lua("return require('tenon.editor.review').all()[1].file.conflict"), /./));
+  await eventually(() => nvim.lua("return require('tenon.editor.review').all()[1].file.conflict ~= nil"));
   await nvim.command("Tenon reject all");
   await nvim.picks("Reject that too");
   await nvim.holds("a.txt", "old");
@@ -218,7 +219,8 @@ test("a prompt from elsewhere knows the selection and the diagnostics", async (t
   const { box, nvim } = await setUp(t, Array(200).fill(says("Ok")), { "a.txt": "first words\nsecond\n" });
   await nvim.command("edit a.txt | Tenon ask Hello");
   await nvim.shows("Ok");
-  await nvim.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace("t"), 0, { { lnum = 1, col = 0, message = "oops" } })`);
+  await nvim.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace("t"), 0,
+    { { lnum = 1, col = 0, message = "oops" } })`);
   await nvim.keys("wve");
   let asked = 1;
   await eventually(async () => {

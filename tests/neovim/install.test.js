@@ -37,7 +37,8 @@ test("vim.pack installs it", { skip: minorVersion < 12 && "vim.pack came with Ne
   const box = await sandbox(t, [says("Installed.")]);
   const lines = linesWith("vim.pack.add").replace("TENON_GIT_URL", `file://${publish(box)}`);
   const found = await worksWith(box, `vim.fn.confirm = function() return 1 end\n${lines}`);
-  assert.deepEqual(found, [join(box.root, ".local/share/nvim/site/pack/core/opt/tenon/clients/neovim/plugin/tenon.lua")]);
+  const clone = join(box.root, ".local/share/nvim/site/pack/core/opt/tenon");
+  assert.deepEqual(found, [join(clone, "clients/neovim/plugin/tenon.lua")]);
 });
 
 // lazy.nvim is in no package registry. This calls the spec as it does, with its own loading of plugins turned off.

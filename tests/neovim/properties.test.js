@@ -9,7 +9,8 @@ import { setUp } from "./neovim.js";
 
 const check = (runs, ...args) => fc.assert(fc.asyncProperty(...args), { seed: 1, numRuns: runs });
 const textOf = (pieces, maxLength = 30) => fc.array(fc.constantFrom(...pieces), { maxLength, size: "max" });
-const file = textOf(["a\n", "b\n", "\n", "-- c\n", "++ d\n", "@@ -1 +1 @@\n", "\t日本\n", "e\r\n"]).map((all) => all.join(""));
+const lines = ["a\n", "b\n", "\n", "-- c\n", "++ d\n", "@@ -1 +1 @@\n", "\t日本\n", "e\r\n"];
+const file = textOf(lines).map((all) => all.join(""));
 const markdown = textOf(["\n", "\n", "\r\n", "```", "~~~", "lua", "`", "*", "**", "_", "# ", "[a](b)", "é", " ", "|"]);
 
 test("replacing a buffer's text gives that text, and one undo takes it back", async (t) => {
@@ -61,8 +62,9 @@ test("a chat that is drawn bit by bit, in Insert mode, ends up like one that is 
   const block = (text) => ({ type: "text", text });
   const text = markdown.map((all) => all.join(""));
   const id = fc.constantFrom("1", "2", "3");
+  const message = fc.constantFrom("agent_message", "agent_thought");
   const update = fc.oneof(
-    fc.tuple(fc.constantFrom("agent_message", "agent_thought"), id, text, fc.boolean()).map(([kind, n, words, adds]) => ({
+    fc.tuple(message, id, text, fc.boolean()).map(([kind, n, words, adds]) => ({
       sessionUpdate: adds ? `${kind}_chunk` : kind,
       messageId: kind + n,
       content: adds ? block(words) : [block(words)],

@@ -84,7 +84,7 @@ test("it reconnects when the daemon is killed in a turn, and when another client
   await nvim.shows("After.");
   assert.match(await box.request(5), /older/);
   const chat = await nvim.chat();
-  assert.deepEqual(["❯ One", "Before.", "❯ Two", "❯ Three", "❯ Four"].map((part) => count(chat, part)), [1, 1, 1, 1, 1]);
+  for (const part of ["❯ One", "Before.", "❯ Two", "❯ Three", "❯ Four"]) assert.equal(count(chat, part), 1, part);
 });
 
 test("a session with no message yet keeps its mode across a restart of the daemon", async (t) => {
@@ -98,7 +98,8 @@ test("a session with no message yet keeps its mode across a restart of the daemo
 });
 
 test("a failed try is taken back, and a failed turn says why", async (t) => {
-  const { box, nvim } = await setUp(t, [[...holding("Doomed", "."), { drops: true }], says("Whole."), [{ fails: 400 }]]);
+  const script = [[...holding("Doomed", "."), { drops: true }], says("Whole."), [{ fails: 400 }]];
+  const { box, nvim } = await setUp(t, script);
   await nvim.send("Try");
   await nvim.shows("Doomed");
   box.release();
