@@ -46,7 +46,8 @@ test("the terminal sends the prompt, Neovim approves, VS Code undoes, and all th
   await nvim.command("edit greeting.txt | Tenon continue");
   const vscode = await code.open(box);
   await vscode.openFile("greeting.txt");
-  await vscode.openSession("Three of us");
+  await vscode.command("tenon: Switch Session");
+  await vscode.chat.getByRole("dialog", { name: "All sessions" }).getByText("Three of us").click();
   const allShow = (text) =>
     Promise.all([terminal.shows(text), nvim.shows(text), vscode.log.getByText(text).first().waitFor()]);
   await allShow("Ready when you are.");
@@ -72,7 +73,7 @@ test("the terminal sends the prompt, Neovim approves, VS Code undoes, and all th
   await eventually(async () => assert.equal(await nvim.status(), ""));
   assert.equal(box.read("greeting.txt"), "hello world\n");
   await terminal.send("/diff");
-  await terminal.shows("No changes");
+  await terminal.shows("There are no such changes.");
 
   await nvim.send("What is left?");
   await allShow("Only hello is left.");

@@ -268,3 +268,20 @@ test("code is coloured as it streams, where there is a parser", async (t) => {
   box.release();
   await eventually(async () => assert.notEqual(await looksOf('"text"'), await looksOf(' "text"')));
 });
+
+test("a password for a job is not shown", async (t) => {
+  const command = "stty -echo; printf 'Password: '; read word; echo got ${#word} letters; sleep 600";
+  const { nvim } = await setUp(t, [calls("bash", { command, background: true }), says("Started.")]);
+  await nvim.command("Tenon mode bypass");
+  await nvim.send("Log in");
+  await nvim.shows("Started.");
+  await nvim.command("Tenon jobs");
+  await nvim.picks("stty");
+  await nvim.picks("Watch it");
+  await nvim.shows(/^Password:/m);
+  await nvim.keys("i");
+  await eventually(async () => (await nvim.eval("mode()")) === "c");
+  await nvim.keys("sesame<CR>");
+  await nvim.shows("got 6 letters");
+  assert.doesNotMatch(await nvim.lines(), /sesame/);
+});

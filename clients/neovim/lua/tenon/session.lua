@@ -229,8 +229,9 @@ local function stand(update)
 end
 
 M.on("session/update", function(params)
-  M.now.resume_at = math.max(M.now.resume_at, vim.tbl_get(params, "_meta", "tenon", "seq") or 0)
-  M.now.transcript:update(params.update)
+  local seq = vim.tbl_get(params, "_meta", "tenon", "seq")
+  M.now.resume_at = math.max(M.now.resume_at, seq or 0)
+  M.now.transcript:update(params.update, not seq)
   events.emit(stand(params.update) and "standing" or "redraw")
 end)
 

@@ -13,6 +13,7 @@ local live_output = 4096
 ---@field is_tight? boolean It follows another card, with no blank line between.
 ---@field highlight? string A note's.
 ---@field call? tenon.Call
+---@field is_users? boolean A command that the user ran. Only such a call is in no log.
 ---@field is_stale? boolean It has changed since it was drawn.
 ---@field stream? {markdown: tenon.Markdown, pieces: string[], read: integer} The view's, as are the rest.
 ---@field rows? tenon.Row[]
@@ -143,11 +144,12 @@ end
 
 ---@private
 ---@param update table
-function Transcript:update_call(update)
+---@param is_unlogged? boolean
+function Transcript:update_call(update, is_unlogged)
   local block = self.by_id[update.toolCallId]
   -- Some providers use an id again.
   if update.title and (not block or Transcript.is_over(block.call)) then
-    block = self:add({ kind = "call", id = update.toolCallId })
+    block = self:add({ kind = "call", id = update.toolCallId, is_users = is_unlogged })
   elseif not block then
     return
   end
@@ -176,7 +178,8 @@ function Transcript:end_turn(ended)
 end
 
 ---@param update table Of a `session/update`.
-function Transcript:update(update)
+---@param is_unlogged? boolean
+function Transcript:update(update, is_unlogged)
   local name, id = update.sessionUpdate, update.messageId
   if name == "agent_message_chunk" or name == "agent_thought_chunk" then
     self:write(name == "agent_message_chunk" and "reply" or "thought", id, update.content.text or "")
@@ -185,7 +188,7 @@ function Transcript:update(update)
   elseif name == "user_message" then
     self:write("user", id, Transcript.text_in(update.content), true)
   elseif name == "tool_call_update" or name == "tool_call_content_chunk" then
-    self:update_call(update)
+    self:update_call(update, is_unlogged)
   elseif name == "compaction_update" and update.status == "completed" then
     self:write("summary", update.compactionId, Transcript.text_in(update.summary), true)
   elseif name == "compaction_update" and update.error or name == "notice" then

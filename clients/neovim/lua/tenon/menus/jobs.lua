@@ -1,5 +1,6 @@
 -- Background jobs, and the command that the turn waits for.
 local Transcript = require("tenon.transcript")
+local events = require("tenon.events")
 local link = require("tenon.link")
 local scratch = require("tenon.view.scratch")
 local session = require("tenon.session")
@@ -35,10 +36,26 @@ local function watch(job)
   api.nvim_open_win(buffer, true, { split = "below", win = scratch.file_window() or 0, height = 12 })
   scratch.style({ winbar = text.summary(job.command, 200):gsub("%%", "%%%%") })
   vim.fn.prompt_setprompt(buffer, "> ")
+  local type_line = task.wrap(function(line)
+    link.call("_tenon/jobs/input", { sessionId = job.sessionId, id = id, text = line .. "\n" })
+  end)
   vim.fn.prompt_setcallback(buffer, function(line)
     partial, vim.bo[buffer].modified = "", false
-    task.run(link.call, "_tenon/jobs/input", { sessionId = job.sessionId, id = id, text = line .. "\n" })
+    type_line(line)
   end)
+  -- A password is kept out of the buffer.
+  local wants_secret = false
+  local ask_secret = task.wrap(function()
+    if wants_secret and api.nvim_get_current_buf() == buffer then
+      vim.cmd.stopinsert()
+      local secret = ui.secret("Password")
+      if secret then
+        wants_secret = false
+        type_line(secret)
+      end
+    end
+  end)
+  events.autocmd("InsertEnter", ask_secret, buffer)
   repeat
     local piece = link.call("_tenon/jobs/output", { sessionId = job.sessionId, id = id, from = from, wait = true })
     if not api.nvim_buf_is_loaded(buffer) then
@@ -50,6 +67,11 @@ local function watch(job)
     local has_ended = not piece.running and piece.text == ""
     lines[#lines + 1] = has_ended and ("[%s]"):format(piece.state) or nil
     print_into(buffer, lines, replaced)
+    local is_new_secret = piece.secret and not wants_secret
+    wants_secret = piece.secret
+    if is_new_secret and vim.fn.mode() == "i" then
+      ask_secret()
+    end
     task.pause(50)
   until has_ended
 end

@@ -78,7 +78,7 @@ function cards.call(out, block, cwd)
     fold.is_open = #body <= open_diff
   else
     rows.add_output(body, output, call.status == "failed" and not call.command and "TenonError" or "TenonDim")
-    fold.is_open = call.status == "failed" and #body <= open_failure
+    fold.is_open = block.is_users or call.status == "failed" and #body <= open_failure
     heading[4] = #body > 1 and { " · " .. text.counted(#body, "line"), "TenonDim" } or nil
   end
   table.insert(out, rows.with(rows.row(unpack(heading)), { path = call.path }))
