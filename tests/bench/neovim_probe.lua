@@ -4,18 +4,19 @@ _G.Probe = Probe
 
 local times ---@type table<string, number[]>?
 
-local function record(name, since)
+local function record(name, time)
   if times then
     times[name] = times[name] or {}
-    table.insert(times[name], (vim.uv.hrtime() - since) / 1e6)
+    table.insert(times[name], time)
   end
 end
 
 local function timed(name, callback)
   return function(...)
-    local since = vim.uv.hrtime()
+    local since, cpu = vim.uv.hrtime(), os.clock()
     local result = callback(...)
-    record(name, since)
+    record(name, (vim.uv.hrtime() - since) / 1e6)
+    record("all callbacks, in CPU time", (os.clock() - cpu) * 1e3) -- Other programs' load adds less to this.
     return result
   end
 end
@@ -45,7 +46,7 @@ function Probe.start()
   times = {}
   local last = vim.uv.hrtime()
   timer:start(1, 1, function()
-    record("gaps between ticks of a 1 ms timer", last)
+    record("gaps between ticks of a 1 ms timer", (vim.uv.hrtime() - last) / 1e6)
     last = vim.uv.hrtime()
   end)
 end

@@ -271,7 +271,7 @@ test("code is coloured as it streams, where there is a parser", async (t) => {
 
 test("a password for a job is not shown", async (t) => {
   const command = "stty -echo; printf 'Password: '; read word; echo got ${#word} letters; sleep 600";
-  const { nvim } = await setUp(t, [calls("bash", { command, background: true }), says("Started.")]);
+  const { nvim } = await setUp(t, [calls("bash", { command, background: true, terminal: true }), says("Started.")]);
   await nvim.command("Tenon mode bypass");
   await nvim.send("Log in");
   await nvim.shows("Started.");
