@@ -14,7 +14,7 @@ export const edits = (from, to, path = "a.txt") => [
   [{ calls: "edit", with: { path, old_string: from, new_string: to } }],
 ];
 
-// Imports a session called "Long" with so many messages, and gives its id. Each turn is what `turnOf` makes of its number.
+// Imports a session called "Long" with so many messages, and gives its id. `turnOf` gives the nth prompt and reply.
 export function importLong(box, messages, turnOf = (n) => [`Question ${n}?`, `Answer **${n}**.`]) {
   const reply = { model: "", asked_of: "", reasoning: "", native: "", usage: {}, stop: "end" };
   const entries = Array.from({ length: messages / 2 }, (_, n) => {

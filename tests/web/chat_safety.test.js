@@ -19,9 +19,10 @@ test("hostile Markdown, HTML and diagrams run nothing and load nothing", async (
   t.after(() => server.close());
   const url = `http://127.0.0.1:${server.address().port}`;
   const img = `<img src='${url}/img' onerror='window.ran=1'>`;
+  const loose = { securityLevel: "loose", htmlLabels: true, flowchart: { htmlLabels: true } };
   const diagrams = [
     `graph LR\n A["${img}"] --> B\n click A "javascript:window.ran=1"`,
-    `%%{init: {"securityLevel": "loose", "htmlLabels": true, "flowchart": {"htmlLabels": true}}}%%\ngraph LR\n A["${img}"]`,
+    `%%{init: ${JSON.stringify(loose)}}%%\ngraph LR\n A["${img}"]`,
     `%%{init: {"themeCSS": "* { background: url(${url}/css); fill: url(${url}/fill) }"}}%%\ngraph LR\n A`,
     `graph LR\n A@{ img: "${url}/node" }`,
     `graph LR\n A@{ label: "}", "\\x69mg": "${url}/escaped" }`,
@@ -36,7 +37,8 @@ test("hostile Markdown, HTML and diagrams run nothing and load nothing", async (
     `<script>window.ran=1</script>`,
     `Inline ${img} and <iframe src="${url}/frame"></iframe> &lt;b&gt;`,
     `<style>body { background: url(${url}/body) }</style>`,
-    `![leak](${url}/markdown) [one](javascript:window.ran=1) [two](JaVa&#83;cript:window.ran=1) [three](data:text/html,x)`,
+    `![leak](${url}/markdown)`,
+    `[one](javascript:window.ran=1) [two](JaVa&#83;cript:window.ran=1) [three](data:text/html,x)`,
     `\`\`\`"><img src=${url}/language>\n${img}\n\`\`\``,
     `${">".repeat(300)} deep`,
     ...diagrams.map(diagram),
@@ -80,7 +82,8 @@ for (const [colorScheme, width] of [
 ]) {
   test(`it passes an accessibility audit and fits, in ${colorScheme} at ${width} px`, async (t) => {
     const todos = [{ content: "Edit", status: "in_progress" }];
-    const reply = `# Done\n\n| a | b |\n|---|---|\n| ${"wide ".repeat(30)} | ${"x".repeat(200)} |\n\n- [x] one\n\n\`\`\`js\nconst a = f("b", 1); // c\n\`\`\``;
+    const table = `| a | b |\n|---|---|\n| ${"wide ".repeat(30)} | ${"x".repeat(200)} |`;
+    const reply = `# Done\n\n${table}\n\n- [x] one\n\n\`\`\`js\nconst a = f("b", 1); // c\n\`\`\``;
     const script = [[{ thinks: "Hm." }, { calls: "todo", with: { todos } }], ...edits("old", "new"), says(reply)];
     const options = { colorScheme, viewport: { width, height: 700 }, reducedMotion: "reduce" };
     const { page, view, input, log, sheet, approval, button, send, sees, idle } = await open(t, script, options);

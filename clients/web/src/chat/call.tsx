@@ -15,7 +15,7 @@ import {
   Terminal,
   Wrench,
 } from "lucide";
-import { useContext, useLayoutEffect, useRef } from "preact/hooks";
+import { useContext } from "preact/hooks";
 
 import { nameIn, spelledOut } from "../format";
 import { strings } from "../strings";
@@ -44,20 +44,14 @@ export const kindIcons: Record<string, IconNode> = {
   switch_mode: MapIcon,
 };
 
-/** It keeps to its end while it grows, unless the user has scrolled up in it. */
+const mostLinks = 200;
+
 export function Output({ text, fromEnd }: { text: string; fromEnd: boolean }) {
-  const element = useRef<HTMLPreElement>(null);
-  const follows = useRef(fromEnd);
-  useLayoutEffect(() => {
-    const frame = requestAnimationFrame(() => follows.current && element.current?.scrollTo(0, 1e9));
-    return () => cancelAnimationFrame(frame);
-  }, [text]);
-  const onScroll = ({ currentTarget: pre }: { currentTarget: HTMLElement }) => {
-    follows.current = pre.scrollHeight - pre.scrollTop - pre.clientHeight < 24;
-  };
+  const parts = withPlaces(text);
+  const linked = () => parts.map((part) => (part.place ? <PathLink {...part.place}>{part.text}</PathLink> : part.text));
   return (
-    <pre ref={element} class="output" tabIndex={0} onScroll={onScroll}>
-      {withPlaces(text).map((part) => (part.place ? <PathLink {...part.place}>{part.text}</PathLink> : part.text))}
+    <pre class={fromEnd ? "output from-end" : "output"} tabIndex={0}>
+      <span>{parts.length > 2 * mostLinks ? text : linked()}</span>
     </pre>
   );
 }

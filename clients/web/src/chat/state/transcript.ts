@@ -2,7 +2,7 @@
 import { type CallContent, type ToolCall, type TurnEnd, type Update, ours } from "../../acp";
 import { type Body, type Item, isOver, textIn, updatedCall } from "./items";
 
-const liveOutput = 32_000;
+const liveOutput = 8_000;
 const isLocal = (item: Item) => item.type === "answer" || item.type === "note";
 
 export class Transcript {
