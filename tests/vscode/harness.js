@@ -101,6 +101,7 @@ export async function startVsCode({ extensions = [] } = {}) {
   const ended = once(server, "exit");
   const kill = () => process.kill(-server.pid, "SIGKILL");
   process.once("exit", kill);
+  process.once("SIGTERM", () => process.exit(143)); // Playwright would only close the browser.
   const address = await addressOf(server);
 
   // `settings` are the user's; `page` has Playwright's options for a context; `folder` may be a workspace's file.
