@@ -9,6 +9,17 @@ import "../web/build.js";
 const here = fileURLToPath(new URL(".", import.meta.url));
 process.chdir(here);
 
+// Each `import * as vscode` would otherwise copy the whole API as the extension loads.
+const oneImport = {
+  name: "vscode",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "api" ? { path, external: true } : { path, namespace: "api" },
+    );
+    onLoad({ filter: /^/, namespace: "api" }, () => ({ contents: 'export * from "vscode"' }));
+  },
+};
+
 fs.rmSync("dist", { recursive: true, force: true });
 await build({
   absWorkingDir: here,
@@ -18,7 +29,7 @@ await build({
   minify: true,
   platform: "node",
   target: "node20",
-  external: ["vscode"],
+  plugins: [oneImport],
   alias: { "@preact/signals": "@preact/signals-core" }, // The same signals, without Preact.
   logLevel: "warning",
 });

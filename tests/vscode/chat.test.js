@@ -128,6 +128,8 @@ scenario(
 
     await window.command("tenon: Continue Session in the Terminal");
     await window.page.locator(".xterm-rows", { hasText: "Still here." }).waitFor();
+    await window.command("Terminal: Kill All Terminals");
+    await window.page.locator(".xterm-rows").waitFor({ state: "detached" });
   },
 );
 

@@ -31,7 +31,6 @@ const quiet = {
   "remote.autoForwardPorts": false,
   "security.workspace.trust.enabled": false,
   "telemetry.telemetryLevel": "off",
-  "terminal.integrated.enablePersistentSessions": false,
   "terminal.integrated.gpuAcceleration": "off",
   "typescript.disableAutomaticTypeAcquisition": true,
   "update.mode": "none",

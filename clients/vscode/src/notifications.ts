@@ -1,4 +1,4 @@
-// Tells of a session that needs the user or has ended, unless it is in view.
+// Tells of a session that needs the user or has ended, unless it is in view here or open only in other clients.
 import * as vscode from "vscode";
 
 import { keep, plain, watch } from "./lifetime";
@@ -36,7 +36,8 @@ export function addNotifications(sessions: Sessions, isInView: (sessionId: strin
     sessions.onStateChange(({ session, was }) => {
       const state = stateOf(session);
       const hasEnded = state !== "running" && (was === "running" || was === "needs_you");
-      if (state === "needs_you" || hasEnded) setTimeout(tell, grace, session.sessionId, state);
+      const isWatchedElsewhere = !sessions.isAttached(session.sessionId) && Boolean(session._meta?.tenon?.clients);
+      if ((state === "needs_you" || hasEnded) && !isWatchedElsewhere) setTimeout(tell, grace, session.sessionId, state);
     }),
   );
 }

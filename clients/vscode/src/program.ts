@@ -12,8 +12,9 @@ export const obstacle = signal<"untrusted" | "missing" | "folderless" | undefine
 
 function isProgram(path: string): boolean {
   try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -42,6 +42,10 @@ export class Sessions {
     return this.chat.value?.sessionId === sessionId || this.driven.value.includes(sessionId);
   }
 
+  isAttached(sessionId: string): boolean {
+    return this.attached.has(sessionId);
+  }
+
   inState(state: string): SessionInfo[] {
     return [...this.known.value.values()].filter((session) => stateOf(session) === state);
   }
@@ -69,7 +73,7 @@ export class Sessions {
   }
 
   private isOurs({ sessionId, cwd }: SessionInfo): boolean {
-    return this.attached.has(sessionId) || this.known.value.has(sessionId) || inWorkspace(cwd) !== undefined;
+    return this.isAttached(sessionId) || this.known.value.has(sessionId) || inWorkspace(cwd) !== undefined;
   }
 
   private note(session: SessionInfo): void {
