@@ -30,7 +30,7 @@ export function showTitle(chat: Chat): void {
   });
 }
 
-/** Any session's question is news, but an end only of those that have a tab here. */
+/** A question is news unless only other clients show it, and an end only where the session has a tab here. */
 export function notifyOfSessions(chat: Chat): void {
   const shown = new Map<string, Notification>();
   let before = new Map<string, string>();
@@ -41,8 +41,9 @@ export function notifyOfSessions(chat: Chat): void {
     shown.delete(tag);
     const { sessionId: inFront, tabs } = chat.status.peek();
     const ended = (state === "done" || state === "failed") && former === "running" && tabs.includes(tag);
+    const asks = state === "needs_you" && (tabs.includes(tag) || !session._meta?.tenon?.clients);
     const isSeen = document.hasFocus() && route.peek().page === "chat" && inFront === tag;
-    if (!notifies.peek() || isSeen || !(ended || (state === "needs_you" && former))) return;
+    if (!notifies.peek() || isSeen || !former || !(ended || asks)) return;
     const heading = `${strings.states[state]}: ${session.title}`;
     try {
       const notification = new Notification(heading, { tag, body: session._meta?.tenon?.lastLine, icon: "icon.svg" });

@@ -75,10 +75,10 @@ const changes = {
   counts: ({ pending, kept, undone }: { pending: number; kept: number; undone: number }) =>
     [pending && `${pending} pending`, kept && `${kept} kept`, undone && `${undone} undone`].filter(Boolean).join(", "),
   kept: "Kept.",
-  reverted: (direction: "undo" | "redo", names: string[]) =>
-    names.length === 0
-      ? "No file was altered."
-      : `${direction === "undo" ? "Took back" : "Brought back"} changes to ${names[1] ? `${names.length} files` : names[0]}.`,
+  reverted(direction: "undo" | "redo", names: string[]) {
+    const files = names.length > 1 ? `${names.length} files` : names[0];
+    return files ? `${direction === "undo" ? "Took" : "Brought"} back changes to ${files}.` : "No file was altered.";
+  },
   leftAlone: (count: number) => (count ? ` Undo does not cover ${counted(count, "other")}.` : ""),
   stopped: "Nothing has been changed yet",
   conflicts: "In conflict with later changes",

@@ -1,4 +1,5 @@
 // What the pages are built from.
+import "./fields.css";
 import "./page.css";
 
 import { useSignal } from "@preact/signals";
