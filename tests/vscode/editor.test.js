@@ -83,6 +83,11 @@ scenario("keys, providers and the default model are set by commands", {}, async 
   await window.notification("Removed the key of corp").waitFor();
   assert.doesNotMatch(box.run("auth", "list"), /corp/);
 
+  await window.command("tenon: Set API Key");
+  await window.choice("corp").click();
+  await window.answer("API key for corp", "another-made-up-key");
+  await eventually(() => assert.match(box.run("auth", "list"), /corp/));
+
   await window.command("tenon: Choose Default Model");
   await window.choice("haiku").click();
   await window.notification("New sessions use").waitFor();
