@@ -37,7 +37,7 @@ test("/ completes commands, ! runs one, and Up brings them back", async (t) => {
   await page.keyboard.press("Enter");
   await sees("List the commands");
   await send("!echo $((6 * 7))");
-  await log.locator(".answer", { hasText: "42" }).waitFor();
+  await log.locator(".output", { hasText: "42" }).waitFor();
   await send("/pin a.txt");
   await button("Remove a.txt").click();
   await button("Remove a.txt").waitFor({ state: "detached" });
@@ -80,7 +80,7 @@ test("an attachment is no part of a command, and waits for the next message", as
   await hand(log, "drop", "notes.txt", "text/plain", btoa("echo from-the-file"));
   await button("Remove notes.txt").waitFor();
   await send("!echo typed");
-  await log.locator(".answer", { hasText: "typed" }).waitFor();
+  await log.locator(".output", { hasText: "typed" }).waitFor();
   assert.doesNotMatch(await log.innerText(), /from-the-file/);
   await button("Remove notes.txt").waitFor();
 });

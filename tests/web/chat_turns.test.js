@@ -189,6 +189,13 @@ test("a command shows its output live, takes input, and goes on as a job", async
   await button("1 job").waitFor({ state: "detached" });
 });
 
+test("the input is masked while a command asks for a password", async (t) => {
+  const { log, button, send } = await open(t, [runs('read -rs -p "Password: " word', { terminal: true })]);
+  await send("Log in");
+  await button("Allow once").click();
+  await log.getByLabel("Input for the command").and(log.locator("[type=password]")).waitFor();
+});
+
 test("queued messages can be moved, edited and removed, and a stop gives them back", async (t) => {
   const { box, view, input, button, send, sees, until, typed } = await open(t, [[{ says: "Working" }, holds]]);
   const queue = view.getByRole("list", { name: "Queue" }).getByRole("listitem");

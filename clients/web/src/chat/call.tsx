@@ -26,6 +26,7 @@ import { LineInput } from "../ui/line-input";
 import { Markdown } from "../ui/markdown";
 import { withPlaces } from "../ui/places";
 import { CopyButton, PathLink, Surroundings } from "../ui/surroundings";
+import { useAnswer } from "../ui/use-answer";
 import { Zoomable } from "./chip";
 import { Fold } from "./fold";
 import type { ItemProps } from "./item";
@@ -97,11 +98,13 @@ function Mark({ call, isLive }: { call: Call; isLive: boolean }) {
   );
 }
 
-function Running({ session, call }: Props & { call: Call }) {
+function Running({ chat, session, call }: Props & { call: Call }) {
+  const look = () => chat.daemon.call("_tenon/jobs/output", { sessionId: session.id.value ?? "", id: 0 });
+  const { value } = useAnswer(() => (call.takesInput ? look() : undefined), [call.output]);
   const type = async (text: string) => Boolean(await session.ask("_tenon/jobs/input", { id: 0, text: `${text}\n` }));
   return (
     <div class="call-foot row wrap small">
-      {call.takesInput && <LineInput label={words.input} onEnter={type} />}
+      {call.takesInput && <LineInput secret={value?.secret} label={words.input} onEnter={type} />}
       <button type="button" class="button" onClick={() => void session.ask("_tenon/jobs/background", {})}>
         {words.background}
       </button>

@@ -16,7 +16,7 @@ const words = strings.jobs;
 const keptOutput = 32_000;
 
 function Job({ daemon, job: { sessionId, id, command } }: { daemon: Daemon; job: JobInfo }) {
-  const [seen, setSeen] = useState({ text: "", next: 0, running: true, state: "" });
+  const [seen, setSeen] = useState({ text: "", next: 0, running: true, state: "", secret: false });
   const [problem, setProblem] = useState("");
   const attempt = async (work: Promise<unknown>) => {
     const failure = await work.then(() => "", messageOf);
@@ -43,7 +43,7 @@ function Job({ daemon, job: { sessionId, id, command } }: { daemon: Daemon; job:
         {seen.running && <IconButton icon={Square} label={words.stop} onClick={stop} />}
       </div>
       {seen.text && <Output text={seen.text} fromEnd />}
-      {seen.running && <LineInput label={strings.call.input} onEnter={type} />}
+      {seen.running && <LineInput secret={seen.secret} label={strings.call.input} onEnter={type} />}
       <p class="bad" role="alert">
         {problem}
       </p>
