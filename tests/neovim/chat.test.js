@@ -70,7 +70,7 @@ test("text stays text", async (t) => {
   const { nvim } = await setUp(t, [says(hostile), says("**Still** styled")]);
   await nvim.send("100% %{execute('let g:ran=1')}");
   await nvim.shows("^[]52;c;eA==^G <202e>");
-  await nvim.shows(/100% %{execute.*context/);
+  await nvim.shows(/100% %{execute.*context · \$/);
   await nvim.rests();
   await nvim.lua(`vim.fn.setline(1, "caf\\233 日本語")`);
   await nvim.keys("<CR>");

@@ -94,6 +94,14 @@ end
 ---@param window integer
 function M.follow(window)
   api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })
+  -- After a jump, or when lines have gone, Neovim would leave the lower part empty.
+  local top = vim.fn.line("w0", window)
+  local filled = api.nvim_win_text_height(window, { start_row = top - 1 }).all
+  if top > 1 and filled < api.nvim_win_get_height(window) - 4 and vim.fn.pumvisible() == 0 then
+    api.nvim_win_call(window, function()
+      vim.cmd("normal! zb")
+    end)
+  end
 end
 
 local function paint()
@@ -175,7 +183,7 @@ local function enter_window()
   })
   vim.cmd("normal! zE")
   vim.tbl_map(fold, placed)
-  M.follow(0)
+  M.follow(api.nvim_get_current_win())
 end
 
 ---@param makes? boolean If there is none.

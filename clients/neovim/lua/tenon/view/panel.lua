@@ -36,7 +36,7 @@ local tick
 local function refresh()
   for buffer, bar in pairs({ [chat.buffer()] = status.above_chat, [draft.buffer()] = status.above_prompt }) do
     for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-      api.nvim_set_option_value("winbar", bar(), { win = window, scope = "local" })
+      api.nvim_set_option_value("winbar", bar(api.nvim_win_get_width(window)), { win = window, scope = "local" })
     end
   end
   if status.short() ~= last_status then
@@ -108,6 +108,7 @@ function M.focus(inserts)
 end
 
 events.on({ "standing", "Changes" }, task.batched(25, refresh))
+events.autocmd("WinResized", refresh)
 events.on("draft", fit_prompt)
 
 events.autocmd("WinClosed", function(event)

@@ -32,8 +32,9 @@ local function styled(words, highlight)
   return ("%%#%s#%s%%*"):format(highlight or "TenonDim", (words:gsub("%%", "%%%%")))
 end
 
+---@param width integer
 ---@return string winbar
-function M.above_chat()
+function M.above_chat(width)
   local usage, figures = session.now.usage, {}
   if usage and usage.size > 0 then
     table.insert(figures, ("%d%% context"):format(math.ceil(100 * usage.used / usage.size)))
@@ -41,8 +42,9 @@ function M.above_chat()
   if usage and usage.cost and usage.cost.amount > 0 then
     table.insert(figures, (usage.cost.amount < 0.1 and "$%.3f" or "$%.2f"):format(usage.cost.amount))
   end
-  local title = styled(text.summary(session.now.title or "New session", 80), "TenonTool")
-  return title .. "%<%= " .. styled(table.concat(figures, " · "))
+  local right = table.concat(figures, " · ")
+  local title = text.summary(session.now.title or "New session", math.max(width - #right - 1, 12))
+  return styled(title, "TenonTool") .. "%<%= " .. styled(right)
 end
 
 ---@return string winbar
