@@ -84,6 +84,8 @@ scenario("keys, providers and the default model are set by commands", {}, async 
   assert.doesNotMatch(box.run("auth", "list"), /corp/);
 
   await window.command("tenon: Set API Key");
+  await window.choice("anthropic").waitFor();
+  await window.input.fill("corp");
   await window.choice("corp").click();
   await window.answer("API key for corp", "another-made-up-key");
   await eventually(() => assert.match(box.run("auth", "list"), /corp/));
