@@ -94,7 +94,7 @@ for (const [choice, second] of [
     assert.equal(box.read("a.txt"), text("ONE", "mine", "THREE"));
     await dialog.getByRole("radio", { name: choice }).check();
     await button(dialog, "Undo").click();
-    await shown(page, /Took back|No file was altered/);
+    await shown(page, /Undid|No file was altered/);
     assert.equal(box.read("a.txt"), text("one", second, "three"));
   });
 }

@@ -24,12 +24,12 @@ test("a session is renamed, exported and deleted", async (t) => {
   const page = await openApp(box, "sessions");
 
   await button(item(page, "First name"), "Rename").click();
-  await focused(textbox(page, "Rename"));
+  await focused(textbox(page, "Title"));
   await page.keyboard.type("Abandoned");
   await page.keyboard.press("Escape");
   await focused(button(item(page, "First name"), "Rename"));
   await page.keyboard.press("Enter");
-  await focused(textbox(page, "Rename"));
+  await focused(textbox(page, "Title"));
   await page.keyboard.type("<b>Größe</b> / 2\n");
   const row = item(page, "<b>Größe</b> / 2");
   await row.waitFor();

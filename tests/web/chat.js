@@ -47,6 +47,7 @@ export function viewOf(page) {
     button,
     approval: view.getByRole("group", { name: "Approval" }),
     sheet: view.getByRole("dialog"),
+    asking: page.locator("dialog.asking"),
     sees: (text) => log.getByText(text).first().waitFor(),
     choose: (name) => view.getByRole("option", { name }).first().click(),
     ready: () => button(/^Mode:/).waitFor(),

@@ -43,6 +43,9 @@ test("/ completes commands, ! runs one, and Up brings them back", async (t) => {
   await button("Remove a.txt").waitFor({ state: "detached" });
   await input.press("ArrowUp");
   await until(typed, "/pin a.txt");
+  await input.press("ArrowUp");
+  await until(typed, "!echo $((6 * 7))");
+  await input.press("ArrowDown");
   await input.press("ArrowDown");
   await until(typed, "");
 });

@@ -6,6 +6,7 @@ import { chats, edits, importLong, says } from "./chat.js";
 
 const open = chats();
 const holds = { holds: true };
+const twoReplies = [says("A."), says("B.")];
 
 // Lets a test cut the page's connection, and keep it cut.
 function cable() {
@@ -45,7 +46,7 @@ test("a session from a terminal appears in the list and is taken over; a closed 
 });
 
 test("tabs keep their own drafts over a reload, and sessions can be renamed and deleted", async (t) => {
-  const { page, view, sheet, input, button, turn, until, typed, messages } = await open(t, [says("A."), says("B.")]);
+  const { page, view, sheet, asking, input, button, turn, until, typed, messages } = await open(t, twoReplies);
   await turn("First", "A.");
   await input.fill("half a thought");
   await button("New session").click();
@@ -60,12 +61,46 @@ test("tabs keep their own drafts over a reload, and sessions can be renamed and 
   const row = (text) => sheet.getByRole("listitem").filter({ hasText: text });
   await row("First").hover();
   await button("Rename", row("First")).click();
-  await sheet.getByLabel("Title").fill("Renamed");
-  await sheet.getByLabel("Title").press("Enter");
+  await asking.getByLabel("Title").fill("Renamed");
+  await asking.getByLabel("Title").press("Enter");
   await row("Second").hover();
   await button("Delete", row("Second")).click();
-  await button("Delete", row("for good")).click();
+  await button("Delete", asking).click();
   await until(() => view.locator("[role=tab]").allInnerTexts(), ["Renamed"]);
+});
+
+test("typed text outlives a refused rename, a slip on the tab's cross and the deletion of its session", async (t) => {
+  const { prepare, cut, mend } = cable();
+  const { box, page, view, asking, input, button, choose, turn, until, typed } = await open(t, twoReplies, { prepare });
+  const tab = (name) => view.getByRole("tab", { name });
+  await turn("First", "A.");
+  await button("Session menu").click();
+  await choose("Rename");
+  await page.keyboard.type("Better");
+  await cut();
+  await view.locator(".link-banner").waitFor();
+  await page.keyboard.press("Enter");
+  await asking.getByRole("alert").waitFor();
+  mend();
+  await view.locator(".link-banner").waitFor({ state: "detached" });
+  await page.keyboard.press("Enter");
+  await asking.waitFor({ state: "detached" });
+  await tab("Better").waitFor();
+
+  await page.keyboard.type("half a thought");
+  await tab("Better").getByTitle("Close tab").click();
+  await button("Cancel", asking).click();
+  assert.equal(await typed(), "half a thought");
+
+  await button("Session menu").click();
+  box.run("delete", JSON.parse(box.run("sessions", "--json"))[0].session_id);
+  await tab("New session").waitFor();
+  await view.getByRole("dialog").waitFor({ state: "detached" });
+  await input.press("End");
+  assert.equal(await typed(), "half a thought");
+  await tab("New session").press("Delete");
+  await button("Discard it", asking).click();
+  await until(typed, "");
 });
 
 test("editing and retrying make branches, which the switcher and the tree move between", async (t) => {
@@ -154,6 +189,22 @@ test("nothing is lost or doubled when the connection drops or the page reloads i
   await until(messages, ["Count", "One two", "Three four five"]);
   assert.equal(await button(/^Read a.txt/).count(), 1);
   assert.equal(await typed(), "typed meanwhile");
+});
+
+test("the output of the user's own command stays over a reconnection", async (t) => {
+  const { prepare, cut, mend } = cable();
+  const { box, view, log, send, sees, turn, idle } = await open(t, twoReplies, { prepare });
+  const output = log.locator(".output", { hasText: "42" });
+  await turn("First", "A.");
+  await send("!echo $((6 * 7))");
+  await output.waitFor();
+  await idle();
+  await cut();
+  await view.locator(".link-banner").waitFor();
+  box.run("run", "--continue", "From a shell");
+  mend();
+  await sees("B.");
+  assert.equal(await output.count(), 1);
 });
 
 test("a message whose receipt was lost comes back, and sending it again does not double it", async (t) => {

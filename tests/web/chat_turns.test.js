@@ -48,7 +48,7 @@ test("an edit shows its diff, waits for approval, and can be undone, redone and 
   assert.equal(box.read("a.txt"), "new\n");
 
   await button("Undo all").click();
-  await sees("Undid the changes to 1 file.");
+  await sees("Undid the changes to a.txt.");
   assert.equal(box.read("a.txt"), "old\n");
   await button("Redo").click();
   await sees("Redid the changes");
@@ -59,18 +59,47 @@ test("an edit shows its diff, waits for approval, and can be undone, redone and 
 });
 
 test("an undo that later edits are in the way of asks first", async (t) => {
-  const { box, button, sheet, send, sees, idle } = await open(t, [...edits("old", "new"), says("Done.")]);
+  const { box, button, asking, send, sees, idle } = await open(t, [...edits("old", "new"), says("Done.")]);
   await send("Change it");
   await button("Allow once").click();
   await sees("Done.");
   await idle();
   box.write("a.txt", "mine\n");
   await button("Undo all").click();
-  await sheet.getByText("Later edits are in the way.").waitFor();
+  await asking.getByText("In conflict with later changes").waitFor();
   assert.equal(box.read("a.txt"), "mine\n");
-  await button("Overwrite them").click();
+  await asking.getByRole("radio", { name: "Overwrite them" }).check();
+  await button("Undo", asking).click();
   await sees("Undid the changes");
   assert.equal(box.read("a.txt"), "old\n");
+});
+
+test("only the last undo offers its redo", async (t) => {
+  const files = { "a.txt": "old\n", "b.txt": "old\n" };
+  const script = [...edits("old", "new"), ...edits("old", "new", "b.txt"), says("Done.")];
+  const prepare = (box) => box.run("config", "set", "mode", "accept-edits");
+  const { box, button, turn, sees } = await open(t, script, { files, prepare });
+  await turn("Change both", "Done.");
+  await button("2 files changed").click();
+  for (const name of Object.keys(files)) {
+    await button(`Undo ${name}`).click();
+    await sees(`Undid the changes to ${name}.`);
+  }
+  assert.equal(await button("Redo").count(), 1);
+  await button("Redo").click();
+  await sees("Redid the changes to b.txt.");
+  assert.deepEqual([box.read("a.txt"), box.read("b.txt"), await button("Redo").count()], ["old\n", "new\n", 0]);
+});
+
+test("a command of the user's waits in the queue, shown once, and comes back as it was typed", async (t) => {
+  const { box, view, log, input, send, until, typed } = await open(t, [[{ says: "Working" }, holds]]);
+  await send("Start");
+  await box.request(1);
+  await send("!echo later");
+  await view.getByRole("list", { name: "Queue" }).getByText("echo later").waitFor();
+  assert.doesNotMatch(await log.innerText(), /echo later/);
+  await input.press("ArrowUp");
+  await until(typed, "!echo later");
 });
 
 test("keys typed as an approval appears approve nothing, and the keyboard alone can answer it", async (t) => {

@@ -42,6 +42,9 @@ export const strings = {
     needed: "A session needs you",
     menu: "Session menu",
     close: "Close tab",
+    closeTitle: "Close the tab?",
+    closeWarning: "What you have typed there has not been sent.",
+    discard: "Discard it",
   },
   sessions: {
     search: "Search sessions and messages",
@@ -49,8 +52,11 @@ export const strings = {
     older: "Show older sessions",
     title: "Title",
     rename: "Rename",
+    renameTitle: "Rename the session",
     delete: "Delete",
-    confirm: (title: string) => `Delete “${title}” for good?`,
+    deleteTitle: "Delete the session?",
+    deleteWarning: (title: string) =>
+      `“${title}” is erased for good, and its changes to files can no longer be undone.`,
   },
   welcome: {
     title: (folder: string) => `What shall we do in ${folder}?`,
@@ -171,17 +177,22 @@ export const strings = {
     undoAll: "Undo all",
     keepFile: (name: string) => `Keep ${name}`,
     undoFile: (name: string) => `Undo ${name}`,
-    undone: (files: number) => `Undid the changes to ${counted(files, "file")}.`,
-    redone: (files: number) => `Redid the changes to ${counted(files, "file")}.`,
-    nothing: "Nothing was changed.",
-    uncovered: (path: string, reason: string) => `Not covered by undo: ${path ? `${path}: ` : ""}${reason}`,
-    stopped: "Nothing was changed yet",
-    conflicts: "Later edits are in the way.",
-    spare: "Spare the later edits",
-    overwrite: "Overwrite them",
-    uncertain: "These changes may not be this session's.",
-    leave: "Leave them",
-    include: "Take them too",
+    reverted(direction: "undo" | "redo", names: string[]) {
+      const files = names.length > 1 ? `${names.length} files` : names[0];
+      return files ? `${direction === "undo" ? "Undid" : "Redid"} the changes to ${files}.` : "No file was altered.";
+    },
+    stopped: "Nothing has been changed yet",
+    conflicts: "In conflict with later changes",
+    uncertain: "May not be this session’s",
+    uncovered: "Not covered by undo",
+    ifConflict: {
+      keep: ["Spare the later changes", "Go on with the rest."],
+      overwrite: ["Overwrite them", "They are saved first, so this can be reversed."],
+    },
+    ifUncertain: {
+      leave: ["Leave these files alone", "Go on with the rest."],
+      include: ["Include them", "This can be reversed."],
+    },
   },
   gauges: {
     title: "Context and cost",

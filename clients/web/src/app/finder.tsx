@@ -5,10 +5,10 @@ import { useEffect, useState } from "preact/hooks";
 
 import type { Chat } from "../chat";
 import { baseName } from "../format";
+import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
 import { daemon } from "./connection";
 import { pageIcons } from "./nav";
-import { Dialog } from "./parts/dialog";
 import { useQuery } from "./parts/query";
 import { go, pageNames } from "./route";
 import { words } from "./strings";

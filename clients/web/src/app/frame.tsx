@@ -9,7 +9,6 @@ import { useEffect, useRef } from "preact/hooks";
 import { type Chat, ChatView } from "../chat";
 import { daemon } from "./connection";
 import { Nav } from "./nav";
-import { Questions } from "./parts/dialog";
 import type { PageProps } from "./parts/page";
 import { Toasts } from "./parts/toast";
 import { type PageName, route } from "./route";
@@ -98,7 +97,6 @@ export function Frame({ chat }: { chat: Chat }) {
         <Toasts />
       </main>
       {finding.value && <Finder chat={chat} cwd={cwd} onClose={() => (finding.value = false)} />}
-      <Questions />
     </div>
   );
 }

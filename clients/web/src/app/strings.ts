@@ -39,7 +39,6 @@ export const words = {
   remove: "Remove",
   dismiss: "Dismiss",
   undo: "Undo",
-  redo: "Redo",
   show: "Show",
   more: (count: number) => `Show more (${count})`,
   nothingFound: "Nothing found",

@@ -7,7 +7,7 @@ import { strings } from "../strings";
 import { Diff, Tally } from "../ui/diff";
 import { Icon, IconButton } from "../ui/icon";
 import { Fold } from "./fold";
-import { revert } from "./state/changes";
+import { revertIn } from "./state/changes";
 import type { Props } from "./view";
 
 const patchOf = (file: ChangedFile) => file.hunks.map((hunk) => hunk.text).join("");
@@ -17,7 +17,7 @@ export function Changes({ chat, session }: Props) {
   const words = strings.changes;
   const files = session.changes.value;
   const keep = (paths: string[]) => void session.ask("_tenon/changes/keep", { paths });
-  const undo = (paths: string[]) => void revert(chat, session, "undo", { paths });
+  const undo = (paths: string[]) => void revertIn(session, "undo", paths);
   const all = files.map((file) => file.path);
   const head = (
     <>

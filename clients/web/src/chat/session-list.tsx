@@ -4,12 +4,12 @@ import { Pencil, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
 
 import type { SessionInfo } from "../acp";
+import { deleteSession, renameSession } from "../dialogs/session";
 import { ago, baseName } from "../format";
 import type { Hit } from "../protocol";
 import { messageOf } from "../rpc";
 import { strings } from "../strings";
 import { IconButton } from "../ui/icon";
-import { LineInput } from "../ui/line-input";
 import { useAnswer } from "../ui/use-answer";
 import { StateMark } from "./state-mark";
 import type { Chat } from "./state/chat";
@@ -20,10 +20,9 @@ interface RowProps {
   chat: Chat;
   info: SessionInfo;
   open: () => void;
-  attempt: (work: Promise<unknown>) => void;
 }
 
-export function SessionSummary({ chat, info, open }: Omit<RowProps, "attempt">) {
+export function SessionSummary({ chat, info, open }: RowProps) {
   const status = info._meta?.tenon;
   return (
     <button type="button" class="session-open row grow" title={info.cwd} onClick={open}>
@@ -42,34 +41,13 @@ export function SessionSummary({ chat, info, open }: Omit<RowProps, "attempt">) 
   );
 }
 
-function Row({ attempt, ...props }: RowProps) {
-  const [doing, setDoing] = useState<"rename" | "delete">();
-  const { daemon } = props.chat;
-  const { sessionId, title } = props.info;
-  const leave = () => setDoing(undefined);
-  const rename = (title: string) => {
-    attempt(daemon.call("session/set_title", { sessionId, title }));
-    leave();
-  };
-  if (doing === "rename") return <LineInput label={words.title} initial={title} onEnter={rename} onLeave={leave} />;
-  if (doing === "delete") {
-    return (
-      <div class="row wrap session-confirm">
-        <span class="grow">{words.confirm(title ?? "")}</span>
-        <button type="button" class="button bad" onClick={() => attempt(daemon.call("session/delete", { sessionId }))}>
-          {words.delete}
-        </button>
-        <button type="button" class="button" ref={(button) => button?.focus()} onClick={leave}>
-          {strings.cancel}
-        </button>
-      </div>
-    );
-  }
+function Row(props: RowProps) {
+  const { chat, info } = props;
   return (
     <div class="row session-row">
       <SessionSummary {...props} />
-      <IconButton icon={Pencil} label={words.rename} onClick={() => setDoing("rename")} />
-      <IconButton icon={Trash2} label={words.delete} onClick={() => setDoing("delete")} />
+      <IconButton icon={Pencil} label={words.rename} onClick={() => void renameSession(chat.daemon, info)} />
+      <IconButton icon={Trash2} label={words.delete} onClick={() => void deleteSession(chat.daemon, info)} />
     </div>
   );
 }
@@ -94,7 +72,7 @@ function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }): void 
 }
 
 /** Every session, with its live state. Typing also searches their messages. */
-export function SessionList({ chat, onOpen }: { chat: Chat; onOpen?: () => void }) {
+export function SessionList({ chat }: { chat: Chat }) {
   const [query, setQuery] = useState("");
   const [problem, setProblem] = useState("");
   const wanted = query.trim().toLowerCase();
@@ -104,10 +82,7 @@ export function SessionList({ chat, onOpen }: { chat: Chat; onOpen?: () => void 
   const cursor = chat.list.cursor.value;
 
   const attempt = (work: Promise<unknown>) => void work.then(() => "", messageOf).then(setProblem);
-  const opener = (sessionId: string, seq?: number) => () => {
-    onOpen?.();
-    chat.take({ type: "open", sessionId, seq });
-  };
+  const opener = (sessionId: string, seq?: number) => () => chat.take({ type: "open", sessionId, seq });
   return (
     <div class="session-list" onKeyDown={moveFocus}>
       <input
@@ -124,7 +99,7 @@ export function SessionList({ chat, onOpen }: { chat: Chat; onOpen?: () => void 
       <ul aria-label={strings.tabs.all}>
         {sessions.map((info) => (
           <li key={info.sessionId} aria-current={info.sessionId === chat.status.value.sessionId}>
-            <Row chat={chat} info={info} open={opener(info.sessionId)} attempt={attempt} />
+            <Row chat={chat} info={info} open={opener(info.sessionId)} />
           </li>
         ))}
         {hits.map((hit) => (

@@ -1,6 +1,7 @@
 import { Ellipsis, History, Plus, X } from "lucide";
 import { useEffect, useRef } from "preact/hooks";
 
+import { ask } from "../dialogs/ask";
 import { strings } from "../strings";
 import { Icon, IconButton } from "../ui/icon";
 import { StateMark } from "./state-mark";
@@ -8,6 +9,13 @@ import type { Chat } from "./state/chat";
 import type { Session } from "./state/session";
 
 const words = strings.tabs;
+
+export async function closeTab(chat: Chat, tab: Session): Promise<void> {
+  if (tab.draft.isEmpty) return chat.close(tab);
+  const body = <p>{words.closeWarning}</p>;
+  if (await ask({ title: words.closeTitle, body, yes: words.discard, dangerous: true })) chat.close(tab);
+  chat.focus();
+}
 
 function Tab({ chat, tab }: { chat: Chat; tab: Session }) {
   const element = useRef<HTMLDivElement>(null);
@@ -20,7 +28,7 @@ function Tab({ chat, tab }: { chat: Chat; tab: Session }) {
   }, [isFront]);
   const close = (event: Event) => {
     event.stopPropagation();
-    chat.close(tab);
+    void closeTab(chat, tab);
   };
   const show = () => {
     chat.front.value = tab;
@@ -53,7 +61,7 @@ export function Tabs({ chat }: { chat: Chat }) {
   const press = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
     const [at, list] = [tabs.indexOf(chat.front.value), event.currentTarget];
     const to = { ArrowRight: (at + 1) % tabs.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
-    if (event.key === "Delete") chat.close(chat.front.value);
+    if (event.key === "Delete") void closeTab(chat, chat.front.value);
     else if (to !== undefined) chat.front.value = tabs.at(to) ?? chat.front.value;
     else return;
     event.preventDefault();

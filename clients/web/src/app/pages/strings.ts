@@ -13,7 +13,6 @@ const sessions = {
   none: "No sessions yet",
   noneHint: "A session is listed here from its first message.",
   older: "Show older sessions",
-  rename: "Rename",
   stop: "Stop",
   export: "Export",
   exportTitle: "Export the session",
@@ -23,9 +22,6 @@ const sessions = {
     html: ["HTML", "The current branch, as one page to read or share."],
     json: ["JSON", "Every branch, for “tenon import”. It holds your instructions and notes too."],
   },
-  delete: "Delete",
-  deleteTitle: "Delete the session?",
-  deleteWarning: (title: string) => `“${title}” is erased for good, and its changes to files can no longer be undone.`,
   found: (count: number) => counted(count, "result"),
   searchHint: "A result holds all the words.",
   onlyNewest: (count: number) => `These are the newest ${count}. Add a word to see others.`,
@@ -75,23 +71,7 @@ const changes = {
   counts: ({ pending, kept, undone }: { pending: number; kept: number; undone: number }) =>
     [pending && `${pending} pending`, kept && `${kept} kept`, undone && `${undone} undone`].filter(Boolean).join(", "),
   kept: "Kept.",
-  reverted(direction: "undo" | "redo", names: string[]) {
-    const files = names.length > 1 ? `${names.length} files` : names[0];
-    return files ? `${direction === "undo" ? "Took" : "Brought"} back changes to ${files}.` : "No file was altered.";
-  },
   leftAlone: (count: number) => (count ? ` Undo does not cover ${counted(count, "other")}.` : ""),
-  stopped: "Nothing has been changed yet",
-  conflicts: "In conflict with later changes",
-  uncertain: "May not be this session’s",
-  uncovered: "Not covered by undo",
-  ifConflict: {
-    keep: ["Spare the later changes", "Go on with the rest."],
-    overwrite: ["Overwrite them", "They are saved first, so this can be reversed."],
-  },
-  ifUncertain: {
-    leave: ["Leave these files alone", "Go on with the rest."],
-    include: ["Include them", "This can be reversed."],
-  },
 };
 
 const usage = {

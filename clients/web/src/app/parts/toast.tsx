@@ -1,4 +1,6 @@
 // A line that says what an action did, or why it failed.
+import "../../styles/dialog.css";
+
 import { signal } from "@preact/signals";
 import { X } from "lucide";
 import { useEffect } from "preact/hooks";
@@ -45,7 +47,7 @@ export function Toasts() {
   return (
     <div class="app-toasts" aria-live="polite">
       {toast && (
-        <div class="app-toast row" role={toast.failed ? "alert" : undefined}>
+        <div class="floating app-toast row" role={toast.failed ? "alert" : undefined}>
           <span class={toast.failed ? "grow bad" : "grow"}>{toast.text}</span>
           {action && (
             <button class="button" onClick={() => void attempt(action.run)}>

@@ -1,11 +1,10 @@
 import type { ComponentChildren } from "preact";
 
-import { dollars, duration, nameIn, tokens } from "../../format";
+import { dollars, duration, tokens } from "../../format";
 import { strings } from "../../strings";
 import { Markdown } from "../../ui/markdown";
 import { useAnswer } from "../../ui/use-answer";
 import { Fold } from "../fold";
-import type { Obstacles } from "../state/changes";
 import type { SheetProps } from ".";
 
 function Facts({ rows }: { rows: (readonly [ComponentChildren, ComponentChildren])[] }) {
@@ -53,45 +52,4 @@ export function Context({ session }: SheetProps) {
 
 export function Shortcuts() {
   return <Facts rows={strings.shortcuts.all.map(([keys, meaning]) => [meaning, <kbd>{keys}</kbd>])} />;
-}
-
-export function ObstaclesView({ result, again, close }: SheetProps & Obstacles) {
-  const words = strings.changes;
-  const [about, remarks, decisions] =
-    result.conflicts.length > 0
-      ? ([
-          words.conflicts,
-          result.conflicts,
-          [
-            [words.spare, { conflicts: "keep" }],
-            [words.overwrite, { conflicts: "overwrite" }],
-          ],
-        ] as const)
-      : ([
-          words.uncertain,
-          result.uncertain,
-          [
-            [words.leave, { uncertain: "leave" }],
-            [words.include, { uncertain: "include" }],
-          ],
-        ] as const);
-  return (
-    <>
-      <p>{about}</p>
-      <Facts rows={remarks.map(({ path, reason }) => [nameIn(result.cwd, path), reason])} />
-      <div class="row wrap">
-        {decisions.map(([label, decision]) => {
-          const decide = () => {
-            close();
-            again(decision);
-          };
-          return (
-            <button type="button" class="button" onClick={decide}>
-              {label}
-            </button>
-          );
-        })}
-      </div>
-    </>
-  );
 }

@@ -7,9 +7,9 @@ import { SessionList } from "../session-list";
 import type { Opened } from "../state/chat";
 import type { Props } from "../view";
 import { Branches } from "./branches";
-import { Context, ObstaclesView, Shortcuts } from "./facts";
+import { Context, Shortcuts } from "./facts";
 import { Jobs } from "./jobs";
-import { MessageMenu, OptionMenu, Rename, SessionMenu } from "./menus";
+import { MessageMenu, OptionMenu, SessionMenu } from "./menus";
 import { Keys, Models } from "./models";
 
 export type SheetProps = Props & { close: () => void };
@@ -22,8 +22,6 @@ function contentOf(opened: Opened, props: SheetProps): [title: string, body: Com
       return [strings.menu.session, <SessionMenu {...props} />];
     case "message":
       return [strings.menu.message, <MessageMenu {...props} id={opened.id} />];
-    case "rename":
-      return [strings.sessions.rename, <Rename {...props} />];
     case "option":
       return [props.session.option(opened.id)?.name ?? "", <OptionMenu {...props} id={opened.id} />];
     case "models":
@@ -40,8 +38,6 @@ function contentOf(opened: Opened, props: SheetProps): [title: string, body: Com
       return [strings.gauges.title, <Context {...props} />];
     case "shortcuts":
       return [strings.shortcuts.title, <Shortcuts />];
-    case "obstacles":
-      return [strings.changes.stopped, <ObstaclesView {...props} {...opened.obstacles} />, true];
   }
 }
 

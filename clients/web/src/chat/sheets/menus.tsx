@@ -14,26 +14,31 @@ import {
   X,
 } from "lucide";
 
+import { renameSession } from "../../dialogs/session";
 import { strings } from "../../strings";
 import type { Choice } from "../../ui/choices";
-import { LineInput } from "../../ui/line-input";
 import { Picker } from "../../ui/sheet";
 import { retry } from "../state/actions";
+import { closeTab } from "../tabs";
 import type { SheetProps } from ".";
 
 const words = strings.menu;
 
 export function SessionMenu({ chat, session, close }: SheetProps) {
   const anchor = chat.sheet.value?.anchor;
-  const opens = (name: "rename" | "branches" | "jobs" | "keys" | "shortcuts") => () => {
+  const opens = (name: "branches" | "jobs" | "keys" | "shortcuts") => () => {
     chat.sheet.value = { name, anchor };
   };
   const copy = async () => {
     const result = await session.ask("_tenon/export", { format: "markdown" });
     if (result?.text) chat.host.copy(result.text);
   };
+  const rename = async () => {
+    await renameSession(chat.daemon, { sessionId: session.id.value ?? "", title: session.title.value });
+    chat.focus();
+  };
   const ofMessages: Choice[] = [
-    { icon: Pencil, label: strings.sessions.rename, choose: opens("rename") },
+    { icon: Pencil, label: strings.sessions.rename, choose: () => void rename() },
     { icon: GitBranch, label: strings.branches.title, choose: opens("branches") },
     { icon: GitFork, label: words.fork, choose: () => void chat.fork() },
     { icon: Shrink, label: words.compact, choose: () => void session.outbox.send({ text: "/compact", chips: [] }) },
@@ -44,7 +49,7 @@ export function SessionMenu({ chat, session, close }: SheetProps) {
     { icon: SquareTerminal, label: strings.jobs.title, choose: opens("jobs") },
     { icon: KeyRound, label: strings.models.pasteKey, choose: opens("keys") },
     { icon: Keyboard, label: strings.shortcuts.title, choose: opens("shortcuts") },
-    { icon: X, label: strings.tabs.close, choose: () => chat.close(session) },
+    { icon: X, label: strings.tabs.close, choose: () => void closeTab(chat, session) },
   ];
   return <Picker label={words.session} choices={choices} onChosen={close} />;
 }
@@ -73,12 +78,4 @@ export function OptionMenu({ chat, session, id }: SheetProps & { id: string }) {
     choose: () => void session.setOption(id, value),
   }));
   return <Picker label={option?.name ?? id} choices={choices} onChosen={() => chat.focus()} />;
-}
-
-export function Rename({ session, close }: SheetProps) {
-  const rename = (title: string) => {
-    close();
-    void session.ask("session/set_title", { title });
-  };
-  return <LineInput label={strings.sessions.title} initial={session.title.value} onEnter={rename} onLeave={close} />;
 }

@@ -1,4 +1,5 @@
 // What the user does to a session from more than one place.
+import type { Chip } from "../../host";
 import { strings } from "../../strings";
 import { chipOfBlock, chipOfFile } from "./attachments";
 import type { Chat } from "./chat";
@@ -47,6 +48,7 @@ export function openOption(chat: Chat, id: string, anchor?: Element): void {
 export function submit(chat: Chat, session: Session, waits = false): void {
   const { draft } = session;
   if (draft.isEmpty) return;
+  draft.remember();
   const [, name, argument] = /^\/(\S+)\s*(.*)$/.exec(draft.text.value.trim()) ?? [];
   const command = localCommands(chat, session).find((each) => each.name === name?.toLowerCase());
   if (command && (!argument || command.runWith)) {
@@ -59,7 +61,9 @@ export function submit(chat: Chat, session: Session, waits = false): void {
     ? { replaces: editing.id, restoreFiles: editing.restoreFiles }
     : { steer: session.isBusy && !waits };
   const message = draft.take();
-  const lent = chat.context.value.filter((chip) => chip.block && !session.outbox.isCommand(message.text));
+  // A message that came back holds them already.
+  const isNew = (chip: Chip) => chip.block && !message.chips.some(({ id }) => id === chip.id);
+  const lent = session.outbox.isCommand(message.text) ? [] : chat.context.value.filter(isNew);
   void session.outbox.send({ ...message, chips: [...message.chips, ...lent] }, options);
 }
 
@@ -93,10 +97,8 @@ export function recall({ draft, line, queue, outbox }: Session, step: number): b
     void outbox.withdraw(queued, true);
     return true;
   }
-  const typed = line.latest.map((item) =>
-    item.type === "user" ? typedIn(item.blocks) : item.type === "answer" ? item.command : "",
-  );
-  const all = [...new Set(["", ...typed.reverse()])];
+  const logged = line.latest.flatMap((item) => (item.type === "user" ? typedIn(item.blocks) : []));
+  const all = [...new Set([...logged, ...draft.entered, ""].reverse())];
   const at = all.indexOf(draft.text.value);
   const text = at < 0 || draft.editing.value ? undefined : all[at + step];
   if (text !== undefined) draft.text.value = text;

@@ -1,34 +1,20 @@
-// Undoing and redoing a session's changes to files.
-import type { Methods } from "../../acp";
-import type { RevertResult } from "../../protocol";
+// Undoing and redoing a session's changes to files, told in its conversation.
+import { type Direction, outcomeOf, revert } from "../../dialogs/revert";
 import { strings } from "../../strings";
-import type { Chat } from "./chat";
 import type { Session } from "./session";
 
-type Selection = Omit<Methods["_tenon/changes/undo"]["params"], "sessionId">;
+const words = strings.changes;
 
-/** What has stopped it, and how to try again with the user's decision. */
-export interface Obstacles {
-  result: RevertResult;
-  again: (decision: Selection) => void;
-}
-
-export async function revert(chat: Chat, session: Session, way: "undo" | "redo", selection: Selection): Promise<void> {
-  const result = await session.ask(`_tenon/changes/${way}`, selection);
+export async function revertIn(session: Session, direction: Direction, paths?: string[]): Promise<void> {
+  const { daemon, line } = session;
+  const selection = { sessionId: session.id.value ?? "", paths };
+  const result = await revert(daemon, direction, selection).catch((error: unknown) => session.complain(error));
   if (!result) return;
-  if (result.stopped) {
-    const again = (decision: Selection) => void revert(chat, session, way, { ...selection, ...decision });
-    chat.sheet.value = { name: "obstacles", obstacles: { result, again } };
-    return;
-  }
-  const words = strings.changes;
-  const redo = { label: words.redo, run: () => void revert(chat, session, "redo", {}) };
-  const action = way === "undo" && result.applied ? redo : undefined;
-  session.line.note({
-    text: result.applied ? words[`${way}ne`](result.files.length) : words.nothing,
-    tone: "dim",
-    action,
-  });
+  // A redo reverses the last undo, so an earlier note's button would not do what it stands beside.
+  if (result.applied) line.withdrawActions();
+  const redo = { label: words.redo, run: () => void revertIn(session, "redo") };
+  const action = direction === "undo" && result.files.length > 0 ? redo : undefined;
+  line.note({ text: outcomeOf(direction, result), tone: "dim", action });
   for (const { path, reason } of result.uncovered)
-    session.line.note({ text: words.uncovered(path, reason), tone: "warning" });
+    line.note({ text: [words.uncovered, path, reason].filter(Boolean).join(": "), tone: "warning" });
 }

@@ -4,7 +4,6 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Daemon } from "../../daemon";
 import type { Chip, Command, Host, Status } from "../../host";
 import { Code, failedWith } from "../../rpc";
-import type { Obstacles } from "./changes";
 import { route } from "./events";
 import { List } from "./list";
 import { Session } from "./session";
@@ -16,10 +15,9 @@ interface Kept {
 
 /** What is open over the conversation. */
 export type Opened = { anchor?: Element } & (
-  | { name: "sessions" | "menu" | "rename" | "models" | "keys" | "branches" | "jobs" | "context" | "shortcuts" }
+  | { name: "sessions" | "menu" | "models" | "keys" | "branches" | "jobs" | "context" | "shortcuts" }
   | { name: "option" | "message"; id: string }
   | { name: "provider"; provider: string }
-  | { name: "obstacles"; obstacles: Obstacles }
 );
 
 export class Chat {
@@ -54,7 +52,9 @@ export class Chat {
     route(daemon, (id) => this.tabOf(id));
     daemon.on("_tenon/sessions/deleted", ({ sessionId }) => {
       const tab = this.tabOf(sessionId);
-      if (tab?.title.value) this.close(tab);
+      if (!tab?.title.value) return;
+      if (!tab.draft.isEmpty) this.addTab(undefined, tab.cwd.value).draft.giveBack(tab.draft.take());
+      this.close(tab);
     });
     effect(() => {
       const { isUp } = daemon;
@@ -112,6 +112,8 @@ export class Chat {
   /** The session runs on. */
   close(tab: Session): void {
     const at = this.tabs.value.indexOf(tab);
+    // A sheet acts on whichever session is in front. Only the list is about them all.
+    if (this.front.value === tab && this.sheet.value?.name !== "sessions") this.sheet.value = undefined;
     if (tab.id.value) this.daemon.notify("_tenon/detach", { sessionId: tab.id.value });
     batch(() => {
       const tabs = (this.tabs.value = this.tabs.value.filter((each) => each !== tab));

@@ -10,15 +10,23 @@ export interface Message {
   key?: string;
 }
 
+const mostRemembered = 100;
+
 export class Draft {
   readonly text = signal("");
   readonly chips = signal<Chip[]>([]);
   /** Set while an earlier message is edited. What was typed before is put aside. */
   readonly editing = signal<{ id: string; restoreFiles: boolean; aside: Message } | undefined>(undefined);
+  /** What was entered here, oldest first. Commands are in no log. */
+  entered: string[] = [];
   private returned?: Message;
 
   get isEmpty(): boolean {
     return !this.text.value.trim() && this.chips.value.length === 0;
+  }
+
+  remember(): void {
+    this.entered = [...this.entered, this.text.value.trim()].slice(-mostRemembered);
   }
 
   attach(chip: Chip): void {

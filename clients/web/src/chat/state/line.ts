@@ -39,6 +39,12 @@ export class Line {
     this.publishSoon();
   }
 
+  withdrawActions(): void {
+    const { transcript } = this;
+    transcript.items = transcript.items.map((item) => (item.type === "note" ? { ...item, action: undefined } : item));
+    this.publishSoon();
+  }
+
   /** For a session that has just been made. */
   begin(): void {
     this.held = undefined;

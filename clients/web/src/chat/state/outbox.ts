@@ -10,9 +10,11 @@ import type { Session } from "./session";
 
 export const largestMessage = 31_000_000; // The daemon's limit, less the request around it.
 
+const sentAs = (typed: string) => typed.trim().replace(/^!/, "/run ");
+
 export function blocksOf({ text, chips }: Message): ContentBlock[] {
   const blocks = chips.flatMap((chip) => chip.block ?? []);
-  return text.trim() ? [{ type: "text", text: text.trim().replace(/^!/, "/run ") }, ...blocks] : blocks;
+  return text.trim() ? [{ type: "text", text: sentAs(text) }, ...blocks] : blocks;
 }
 
 export class Outbox {
@@ -61,7 +63,7 @@ export class Outbox {
 
   /** The daemon shows a message with this text now, in the log or the queue. */
   arrived(text: string, isQueued: boolean): void {
-    const message = this.sending.value.find((each) => text.startsWith(each.text.trim()));
+    const message = this.sending.value.find((each) => text.startsWith(sentAs(each.text)));
     if (!message) return;
     if (isQueued) this.queued.add(message);
     this.drop(message);
@@ -75,7 +77,7 @@ export class Outbox {
     // If it is ours and unchanged, it has come back with its attachments.
     const own = withdrawal.message;
     if (isRemoved && toEdit)
-      this.session.draft.giveBack(own && text.startsWith(own.text.trim()) ? own : { text, chips: [] });
+      this.session.draft.giveBack(own && text.startsWith(sentAs(own.text)) ? own : { text, chips: [] });
   }
 
   private drop(message: Message): void {

@@ -53,7 +53,7 @@ export class Transcript {
 
   /** Takes what a resumption from `next` has brought, in place of what was shown from there on. */
   replay(updates: [Update, number | undefined][]): void {
-    const local = this.items.filter((item) => item.seq >= this.next && isLocal(item));
+    const replaced = this.items.filter((item) => item.seq >= this.next);
     this.items = this.items
       .filter((item) => item.seq < this.next)
       .map((item) =>
@@ -62,7 +62,9 @@ export class Transcript {
     this.replaying = true;
     for (const [update, seq] of updates) this.apply(update, seq);
     this.replaying = false;
-    this.items.push(...local);
+    // The user's own commands are in no log either.
+    const isOwnCommand = (item: Item) => item.type === "call" && isOver(item.call) && !this.find(item.id);
+    this.items.push(...replaced.filter((item) => isLocal(item) || isOwnCommand(item)));
   }
 
   /** Puts a page of history, newest first, before what is there. */

@@ -3,6 +3,7 @@ import { Check, ChevronDown, ChevronRight, FileCode, Redo2, X } from "lucide";
 
 import { nameIn } from "../../../format";
 import type { ChangedFile } from "../../../protocol";
+import { strings } from "../../../strings";
 import { Diff, Tally } from "../../../ui/diff";
 import { Icon, IconButton } from "../../../ui/icon";
 import { FilePath } from "../../parts/page";
@@ -63,8 +64,8 @@ export function FileChange({ file, cwd, ...acting }: Acting & { file: ChangedFil
         )}
         <Buttons of="file" ids={[file.id]} {...acting} />
       </div>
-      {file.conflict && <p class="page-note warning">{`${say.conflicts}: ${file.conflict}`}</p>}
-      {file.uncertain && <p class="page-note warning">{`${say.uncertain}: ${file.uncertain}`}</p>}
+      {file.conflict && <p class="page-note warning">{`${strings.changes.conflicts}: ${file.conflict}`}</p>}
+      {file.uncertain && <p class="page-note warning">{`${strings.changes.uncertain}: ${file.uncertain}`}</p>}
       {oldMode && newMode && oldMode !== newMode && <p class="page-note dim">{say.mode(oldMode, newMode)}</p>}
       {file.hidden && <p class="page-note dim">{`${words.files.notShown}: ${file.hidden}`}</p>}
       {!folded.value &&

@@ -3,7 +3,9 @@ import { useSignal } from "@preact/signals";
 import { CircleCheck, Redo2, Undo2 } from "lucide";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
+import { type Direction, Remarks, type Selection, outcomeOf, revert } from "../../../dialogs/revert";
 import type { ChangedTurn } from "../../../protocol";
+import { strings } from "../../../strings";
 import { IconButton } from "../../../ui/icon";
 import { daemon } from "../../connection";
 import { Blank, type PageProps, Problem, Section, Switch, oneOf } from "../../parts/page";
@@ -12,10 +14,18 @@ import { attempt, tell } from "../../parts/toast";
 import { amend } from "../../route";
 import { words } from "../strings";
 import { type Action, Buttons, FileChange } from "./file";
-import { type Direction, Remarks, type Selection, revert } from "./reverting";
 
 const say = words.changes;
 const pageSize = 20;
+
+async function revertAndTell(direction: Direction, selection: Selection, reload: () => Promise<unknown>) {
+  const result = await revert(daemon, direction, selection).finally(reload);
+  if (!result) return;
+  const { sessionId } = selection;
+  const redo = { label: say.actions.redo, run: () => revertAndTell("redo", { sessionId }, reload) };
+  const text = outcomeOf(direction, result) + say.leftAlone(result.uncovered.length);
+  tell(text, direction === "undo" && result.files.length > 0 ? redo : undefined);
+}
 
 export function Review({ sessionId, query }: { sessionId: string; query: PageProps["query"] }) {
   const show = oneOf(say.standings, query.show);
@@ -45,7 +55,7 @@ export function Review({ sessionId, query }: { sessionId: string; query: PagePro
       await daemon.call("_tenon/changes/keep", selection).finally(reload);
       tell(say.kept);
     };
-    void attempt(() => (action === "keep" ? keep() : revert(action, selection, reload))).then(
+    void attempt(() => (action === "keep" ? keep() : revertAndTell(action, selection, reload))).then(
       () => (busy.current = false),
     );
   }
@@ -72,7 +82,7 @@ export function Review({ sessionId, query }: { sessionId: string; query: PagePro
             {words.more(files.length - most.value)}
           </button>
         )}
-        <Remarks title={say.uncovered} remarks={data.uncovered} cwd={cwd} />
+        <Remarks title={strings.changes.uncovered} remarks={data.uncovered} cwd={cwd} />
       </div>
       {data.turns.length > 0 && <Turns turns={data.turns} chosen={turn} onAct={(to, turn) => act(to, { turn })} />}
     </div>

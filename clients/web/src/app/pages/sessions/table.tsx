@@ -1,17 +1,19 @@
 // Every session with its live state, and what can be done to it.
-import { CircleStop, Download, Layers, Trash2 } from "lucide";
+import { CircleStop, Download, Layers, Pencil, Trash2 } from "lucide";
 
 import type { SessionInfo } from "../../../acp";
 import type { Chat } from "../../../chat";
 import { StateMark } from "../../../chat/state-mark";
+import { ask } from "../../../dialogs/ask";
+import { deleteSession, renameSession } from "../../../dialogs/session";
 import { ago, baseName } from "../../../format";
 import type { ExportFormat } from "../../../protocol";
+import { strings } from "../../../strings";
 import { IconButton } from "../../../ui/icon";
+import { Options } from "../../../ui/options";
 import { stateOf } from "../../attention";
 import { daemon } from "../../connection";
-import { ask } from "../../parts/dialog";
-import { Editable } from "../../parts/editable";
-import { Blank, Options, Section } from "../../parts/page";
+import { Blank, Section } from "../../parts/page";
 import { attempt } from "../../parts/toast";
 import { linkTo } from "../../route";
 import { words } from "../strings";
@@ -36,13 +38,6 @@ async function download({ sessionId, title = "" }: SessionInfo) {
   URL.revokeObjectURL(link.href);
 }
 
-async function remove({ sessionId, title = "" }: SessionInfo) {
-  const body = <p>{say.deleteWarning(title)}</p>;
-  if (await ask({ title: say.deleteTitle, body, yes: say.delete, dangerous: true })) {
-    await daemon.call("session/delete", { sessionId });
-  }
-}
-
 const isAtWork = (session: SessionInfo) => ["running", "needs_you"].includes(stateOf(session));
 
 function groupOf(session: SessionInfo): keyof typeof say.groups {
@@ -55,22 +50,9 @@ function Row({ session }: { session: SessionInfo }) {
   const { sessionId, title = "", cwd } = session;
   const lastLine = session._meta?.tenon?.lastLine;
   const stop = () => daemon.call("_tenon/stop", { sessionId });
+  const remove = () => void deleteSession(daemon, session);
   return (
-    <Editable
-      label={say.rename}
-      text={title}
-      onSave={(title) => daemon.call("session/set_title", { sessionId, title })}
-      actions={
-        <>
-          <IconButton icon={Download} label={say.export} onClick={() => void attempt(() => download(session))} />
-          {isAtWork(session) ? (
-            <IconButton icon={CircleStop} label={say.stop} onClick={() => void attempt(stop)} />
-          ) : (
-            <IconButton icon={Trash2} label={say.delete} onClick={() => void attempt(() => remove(session))} />
-          )}
-        </>
-      }
-    >
+    <li>
       <StateMark state={stateOf(session)} />
       <div class="grow">
         <div class="clip">
@@ -82,7 +64,16 @@ function Row({ session }: { session: SessionInfo }) {
           {[baseName(cwd), ago(session.updatedAt), lastLine !== title && lastLine].filter(Boolean).join(" · ")}
         </div>
       </div>
-    </Editable>
+      <div class="page-actions">
+        <IconButton icon={Pencil} label={strings.sessions.rename} onClick={() => void renameSession(daemon, session)} />
+        <IconButton icon={Download} label={say.export} onClick={() => void attempt(() => download(session))} />
+        {isAtWork(session) ? (
+          <IconButton icon={CircleStop} label={say.stop} onClick={() => void attempt(stop)} />
+        ) : (
+          <IconButton icon={Trash2} label={strings.sessions.delete} onClick={remove} />
+        )}
+      </div>
+    </li>
   );
 }
 

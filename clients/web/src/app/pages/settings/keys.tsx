@@ -2,10 +2,10 @@
 import { useSignal } from "@preact/signals";
 import { KeyRound, RefreshCw, Server, Trash2 } from "lucide";
 
+import { ask } from "../../../dialogs/ask";
 import type { KeyInfo, ListKeysResult, ListModelsResult } from "../../../protocol";
 import { Icon, IconButton } from "../../../ui/icon";
 import { daemon } from "../../connection";
-import { ask } from "../../parts/dialog";
 import { Form, Problem, Section, clear } from "../../parts/page";
 import { type Query, useQuery } from "../../parts/query";
 import { attempt, tell } from "../../parts/toast";

@@ -1,5 +1,6 @@
-import { ask } from "../../parts/dialog";
-import { Form, Options, Problem, Section } from "../../parts/page";
+import { ask } from "../../../dialogs/ask";
+import { Options } from "../../../ui/options";
+import { Form, Problem, Section } from "../../parts/page";
 import { tell } from "../../parts/toast";
 import { words } from "../strings";
 import { useSetting } from "./setting";

@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { Trash2 } from "lucide";
 
+import { ask } from "../../../dialogs/ask";
 import { nameIn, spelledOut } from "../../../format";
 import type { RuleInfo } from "../../../protocol";
 import { IconButton } from "../../../ui/icon";
 import { daemon } from "../../connection";
-import { ask } from "../../parts/dialog";
 import { Form, Problem, ScopeField, Section, clear } from "../../parts/page";
 import { useQuery } from "../../parts/query";
 import { attempt } from "../../parts/toast";
