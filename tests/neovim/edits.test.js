@@ -5,26 +5,16 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
+import { acceptingEdits, becomes, numbered, oneEdit, twoHunks } from "./editing.js";
 import { calls, cli, edits, reads, runs, says, setUp } from "./neovim.js";
 
-const numbered = Array.from({ length: 30 }, (_, n) => `line ${n + 1}\n`).join("");
-const twoHunks = numbered.replace("line 5\n", "five\n").replace("line 25\n", "");
 const rewrite = [reads("a.txt"), calls("write", { path: "a.txt", content: twoHunks })];
-const oneEdit = [reads("a.txt"), edits("a.txt", "old", "new"), says("Done.")];
 
 const diffWindows = (nvim) =>
   nvim.lua(`return vim.iter(vim.api.nvim_tabpage_list_wins(0))
     :filter(function(window) return vim.wo[window].diff end)
     :map(function(window) return table.concat(vim.fn.getbufline(vim.fn.winbufnr(window), 1, "$"), "\\n") .. "\\n" end)
     :totable()`);
-const becomes = (read, expected) => eventually(async () => assert.deepEqual(await read(), expected));
-
-async function acceptingEdits(t, script, files) {
-  const { box, nvim } = await setUp(t, script, files);
-  await nvim.command("edit a.txt | Tenon mode accept-edits");
-  await becomes(() => nvim.lua("return require('tenon.session').value('mode')"), "accept-edits");
-  return { box, nvim };
-}
 
 test("a proposed edit opens in diff mode, and keys on their way approve nothing", async (t) => {
   const script = [rewrite[0], [{ says: "Wait." }, { holds: true }, ...rewrite[1]], says("Done.")];
@@ -65,6 +55,12 @@ test("a command is shown whole, is not allowed unseen, and can be refused with a
   await nvim.enters("use make");
   assert.match(await box.request(2), /use make/);
   assert.ok(!fs.existsSync(join(box.cwd, "made")));
+});
+
+test("a command whose start is off the screen says how long it is", async (t) => {
+  const { nvim } = await setUp(t, [runs(`touch made${"\n".repeat(80)}true`)]);
+  await nvim.send("Make it");
+  await nvim.shows(/Run this command: 81 lines in all\n.*1\. Allow/);
 });
 
 test("the model's questions take a choice, other words or no answer", async (t) => {
@@ -153,56 +149,6 @@ test("a rejection that would take the user's later edit asks first", async (t) =
   assert.equal(box.read("a.txt"), "old\n");
 });
 
-test("an unsaved buffer is read and edited in place, as one step of undo", async (t) => {
-  const crlf = numbered.replaceAll("\n", "\r\n");
-  const change = [{ old_string: "line 5\n", new_string: "five\n" }, { old_string: "line 25\n", new_string: "" }];
-  const script = [reads("a.txt"), [{ holds: true }, ...calls("edit", { path: "a.txt", edits: change })], says("Done.")];
-  const { box, nvim } = await acceptingEdits(t, script, { "a.txt": crlf });
-  await nvim.keys("Gomine<Esc>:Tenon ask Change it<CR>");
-  assert.match(await box.request(2), /mine/);
-  box.release();
-  await nvim.holds("a.txt", `${twoHunks}mine`);
-  await becomes(nvim.status, "tenon: 2 changes");
-  assert.deepEqual([box.read("a.txt"), await nvim.eval("getline('.')")], [crlf, "mine"]);
-  await nvim.keys("u");
-  await nvim.holds("a.txt", `${numbered}mine`);
-  await nvim.keys("<C-r>");
-  await nvim.holds("a.txt", `${twoHunks}mine`);
-  await nvim.command("write");
-  assert.equal(box.read("a.txt"), `${twoHunks}mine\n`.replaceAll("\n", "\r\n"));
-});
-
-test("a hidden buffer that was changed by a plugin is unsaved too, and its hunk can be rejected", async (t) => {
-  const { box, nvim } = await acceptingEdits(t, oneEdit);
-  await nvim.command("enew");
-  await nvim.lua("vim.fn.appendbufline('a.txt', 1, 'renamed')");
-  await nvim.command("Tenon ask Change it");
-  await nvim.holds("a.txt", "new\nrenamed");
-  await nvim.rests();
-  await nvim.command("Tenon next");
-  await nvim.command("Tenon reject");
-  await nvim.holds("a.txt", "old\nrenamed");
-  assert.equal(box.read("a.txt"), "old\n");
-});
-
-test("a buffer that is not UTF-8 is left alone", async (t) => {
-  const { box, nvim } = await acceptingEdits(t, oneEdit);
-  await nvim.lua(`vim.fn.append(1, "gr\\252n")`);
-  await nvim.command("Tenon ask Change it");
-  assert.match(await box.request(3), /save it first/);
-  assert.deepEqual([await nvim.eval("getline(1)"), box.read("a.txt")], ["old", "old\n"]);
-});
-
-test("files that a command makes, changes or deletes never make Neovim ask", async (t) => {
-  const command = "echo made > new.txt; echo more >> a.txt; chmod +x a.txt; mv gone.txt moved.txt";
-  const { nvim } = await setUp(t, [runs(command), says("Done.")], { "a.txt": "old\n", "gone.txt": "x\n" });
-  await nvim.command("edit new.txt | split gone.txt | split a.txt | Tenon mode bypass");
-  await nvim.send("Go");
-  await nvim.holds("new.txt", "made");
-  await nvim.holds("a.txt", "old\nmore");
-  await nvim.shows("Done.");
-});
-
 test(":Tenon edit proposes its change in the buffer, with no panel", async (t) => {
   const { box, nvim } = await setUp(t, [edits("a.txt", "line 7\n", "seven\n"), says("Done.")], { "a.txt": numbered });
   await nvim.keys(":edit a.txt<CR>7GVj:Tenon edit spell it out<CR>");
@@ -229,4 +175,40 @@ test("a prompt from elsewhere knows the selection and the diagnostics", async (t
     assert.match(await box.request(asked), /words/);
   });
   assert.doesNotMatch(await box.request(asked), /first words/);
+});
+
+test("a question shows even if its diff cannot", async (t) => {
+  const { box, nvim } = await setUp(t, oneEdit);
+  await nvim.command("autocmd FileType text throw 'a broken ftplugin'");
+  await nvim.send("Change it");
+  await nvim.reads(/\? Edit a.txt[^]*needs you/);
+  assert.match(await nvim.lua("vim.v.errmsg = '' return table.remove(faults)"), /a broken ftplugin/);
+  await nvim.keys("gy");
+  await nvim.shows("Done.");
+  assert.equal(box.read("a.txt"), "new\n");
+});
+
+test("a file's name and text stay text, in the diff and the list of changes", async (t) => {
+  const name = "a|let g:ran=1|%{execute('let g:ran=1')} #.txt";
+  const script = [calls("write", { path: name, content: "vim: set shiftwidth=13:\n" }), says("Done.")];
+  const { nvim } = await setUp(t, script);
+  await nvim.send("Write it");
+  await nvim.reads(`proposed: ${name}`);
+  await nvim.keys("gd");
+  assert.deepEqual(await nvim.eval("[tabpagenr(), &shiftwidth]"), [2, 8]);
+  await nvim.keys("gy");
+  await becomes(nvim.status, "tenon: 1 change");
+  await nvim.command("Tenon next");
+  assert.deepEqual(await nvim.eval("[expand('%:t'), exists('g:ran')]"), [name, 0]);
+});
+
+test("a location list's lines are not taken for the changes", async (t) => {
+  const { box, nvim } = await acceptingEdits(t, oneEdit);
+  await nvim.command("Tenon ask Change it");
+  await becomes(nvim.status, "tenon: 1 change");
+  await nvim.command("Tenon changes");
+  await nvim.shows("a.txt|1|");
+  await nvim.command("wincmd t | call setloclist(0, [{'text': 'mine'}]) | lopen | Tenon reject");
+  await nvim.tells("there is no change here");
+  assert.equal(box.read("a.txt"), "new\n");
 });

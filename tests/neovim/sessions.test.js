@@ -190,3 +190,15 @@ test("after its session is deleted elsewhere, the next message starts a new one"
   await nvim.send("Two");
   await nvim.shows("Afresh.");
 });
+
+test("a message that follows a change of session at once goes to the new one", async (t) => {
+  const { box, nvim } = await setUp(t, [says("One."), says("Two."), says("Three.")]);
+  await cli(box, "run", "Walruses");
+  await nvim.lua("vim.cmd('Tenon continue') vim.cmd('Tenon ask Narwhals')");
+  assert.match(await box.request(2), /Walruses[^]*Narwhals/);
+  await nvim.shows("Two.");
+  await nvim.rests();
+  await nvim.lua("vim.cmd('Tenon new') vim.cmd('Tenon mode plan') vim.cmd('Tenon ask Otters')");
+  assert.doesNotMatch(await box.request(3), /Walruses/);
+  await nvim.shows(/Otters[^]*Three\.[^]*plan · claude/);
+});

@@ -84,7 +84,7 @@ end
 ---@async
 local function new()
   panel.focus(true)
-  session.create()
+  session.change(session.create)
 end
 
 ---@type tenon.Run
@@ -143,8 +143,8 @@ local commands = {
   redo = { with(revert, "redo") },
 
   new = { new, slash = "Start a new session; this one runs on" },
-  continue = { sessions.continue, slash = "Go to this folder's last session" },
-  sessions = { sessions.pick, slash = "Go to another session" },
+  continue = { with(session.change, sessions.continue), slash = "Go to this folder's last session" },
+  sessions = { sessions.choose, slash = "Go to another session" },
   search = { sessions.search, slash = "Search all sessions" },
   branches = { sessions.pick_branch, slash = "Go to another branch" },
   rewind = { sessions.rewind, slash = "Go back to an earlier message" },

@@ -27,11 +27,33 @@ local function changed()
   events.emit("draft")
 end
 
+---@return string path Where this folder's unsent text waits while there is no buffer for it.
+local function shelf()
+  return ("%s/tenon-drafts/%s"):format(vim.fn.stdpath("state"), vim.fn.sha256(session.editor_folder()))
+end
+
+-- It appends, as another Neovim may have left some too.
+local function put_away()
+  if M.text() ~= "" then
+    vim.fn.mkdir(vim.fs.dirname(shelf()), "p", "0o700")
+    vim.fn.writefile(vim.fn.getbufline(buffer, 1, api.nvim_buf_line_count(buffer)), shelf(), "a")
+  end
+end
+
+local function take_back()
+  if vim.fn.filereadable(shelf()) == 1 then
+    vim.fn.setbufline(buffer, 1, vim.fn.readfile(shelf()))
+    vim.fn.delete(shelf())
+  end
+end
+
 ---@param makes? boolean If there is none.
 ---@return integer
 function M.buffer(makes)
   if makes and not api.nvim_buf_is_loaded(buffer) then
     buffer = scratch.new("prompt", { textwidth = 0 })
+    take_back()
+    events.autocmd("BufUnload", put_away, buffer)
     events.autocmd({ "TextChanged", "TextChangedI" }, changed, buffer)
     events.autocmd("BufWinEnter", function()
       scratch.style({ fillchars = "eob: ", foldenable = false })
@@ -53,6 +75,7 @@ end
 
 ---@param text string A word, or whole lines.
 function M.append(text)
+  M.buffer(true)
   local before = M.text()
   local separator = text:find("\n") and "\n" or " "
   local is_apart = before == "" or vim.endswith(before, "\n") or vim.endswith(before, separator)
@@ -62,6 +85,7 @@ end
 ---Gives back a message that was not sent, before whatever has been typed since.
 ---@param text string
 function M.restore(text)
+  M.buffer(true)
   M.set(M.text() == "" and text or text .. "\n" .. M.text())
 end
 

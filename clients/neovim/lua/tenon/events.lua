@@ -1,4 +1,6 @@
 -- How modules hear of each other, and of the daemon's notifications, which go by their method names.
+local task = require("tenon.task")
+
 local M = {}
 
 ---@type table<string, function[]>
@@ -15,11 +17,12 @@ function M.on(names, listener)
   end
 end
 
+---A listener that fails, perhaps in an autocommand of the user's, does not keep the others from hearing.
 ---@param name string
 ---@return boolean heard
 function M.emit(name, ...)
   for _, listener in ipairs(listeners[name] or {}) do
-    listener(...)
+    xpcall(listener, task.report, ...)
   end
   return listeners[name] ~= nil
 end

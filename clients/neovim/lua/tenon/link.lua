@@ -116,7 +116,7 @@ local function listen(from)
 end
 
 ---Connects, if a daemon answers.
-local join = task.shared(function()
+local join = task.one_at_a_time(function()
   if pipe then
     return
   end
@@ -143,7 +143,7 @@ watch_for_daemon = task.batched(
 )
 
 ---Connects, and starts the daemon if need be.
-M.open = task.shared(function()
+M.open = task.one_at_a_time(function()
   if not pipe then
     socket = daemon.start()
     join()

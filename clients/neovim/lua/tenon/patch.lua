@@ -90,6 +90,24 @@ local function stands_at(lines, wanted, at)
   return true
 end
 
+---The hunk, and then its changed lines with the context of one end only. Those lines alone could be any that read the
+---same, and rejecting would then take the user's own.
+---@param hunk tenon.Hunk
+---@param side tenon.Side
+---@return tenon.Hunk[]
+local function traces_of(hunk, side)
+  local core = M.core(hunk)
+  local above = core.old_line - hunk.old_line
+  if above == 0 or above + #core.body == #hunk.body or #M.side(core, side) == 0 then
+    return { hunk }
+  end
+  return {
+    hunk,
+    vim.tbl_extend("force", hunk, { body = vim.list_slice(hunk.body, 1, above + #core.body) }),
+    vim.tbl_extend("force", core, { body = vim.list_slice(hunk.body, above + 1) }),
+  }
+end
+
 ---Where the changed lines of one side are now. The user may have typed since, so the nearest match counts.
 ---@param lines string[]
 ---@param hunk tenon.Hunk
@@ -97,10 +115,10 @@ end
 ---@return integer? line
 function M.locate(lines, hunk, side)
   local core, key = M.core(hunk), side .. "_line"
-  for _, part in ipairs({ hunk, core }) do
+  for _, part in ipairs(traces_of(hunk, side)) do
     local wanted = M.side(part, side)
     if #wanted == 0 then
-      return part == hunk and #lines <= 1 and 1 or nil
+      return #lines <= 1 and (lines[1] or "") == "" and 1 or nil
     end
     for distance = 0, math.max(#lines, part[key]) do
       local is_below = stands_at(lines, wanted, part[key] + distance)

@@ -129,7 +129,7 @@ function M.open(id, cwd)
   resume()
 end
 
-M.load_earlier = task.shared(function()
+M.load_earlier = task.one_at_a_time(function()
   local session = M.now
   if session.before then
     local page = link.call("_tenon/history", { sessionId = session.id, before = session.before, limit = page_size })
@@ -152,8 +152,13 @@ function M.is_begun(info)
   return info.title ~= nil
 end
 
----If there is no session yet, attaches to the one at work in this folder, or else makes one.
-M.ensure = task.shared(function()
+---Runs what leads to another session. Requests that follow wait for it, so that none goes to the one being left.
+M.change = task.one_at_a_time(function(work, ...)
+  work(...)
+end)
+
+---@async
+local function join_or_create()
   if M.now.id and not link.is_up() then
     link.call("_tenon/daemon/status") -- By its answer, we know whether the session is still there.
   end
@@ -166,7 +171,13 @@ M.ensure = task.shared(function()
   else
     M.create()
   end
-end)
+end
+
+---If there is no session yet, attaches to the one at work in this folder, or else makes one.
+---@async
+function M.ensure()
+  M.change(join_or_create)
+end
 
 ---A request about this session.
 ---@async

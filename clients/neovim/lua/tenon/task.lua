@@ -106,25 +106,23 @@ function M.system(command)
   end)
 end
 
----Calls that overlap wait for the first, and share its outcome.
----@param work async fun()
----@return async fun()
-function M.shared(work)
+---A call that overlaps another waits for its end. They go on in the order in which they came.
+---@param work async fun(...)
+---@return async fun(...)
+function M.one_at_a_time(work)
   local waiting ---@type function[]?
-  return function()
-    local problem
-    if waiting then
-      problem = M.await(function(done)
+  return function(...)
+    while waiting do
+      M.await(function(done)
         table.insert(waiting, done)
       end)
-    else
-      local others = {}
-      waiting = others
-      problem = M.try(work)
-      waiting = nil
-      for _, done in ipairs(others) do
-        vim.schedule_wrap(done)(problem)
-      end
+    end
+    local others = {}
+    waiting = others
+    local problem = M.try(work, ...)
+    waiting = nil
+    for _, done in ipairs(others) do
+      vim.schedule(done)
     end
     if problem then
       error(problem)

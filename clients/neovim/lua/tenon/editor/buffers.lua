@@ -68,6 +68,18 @@ function M.replace(buffer, new)
   end)
 end
 
+---@param path string
+---@return string? fileformat By its first line.
+local function format_of(path)
+  local file = io.open(path, "rb")
+  local start = file and file:read(4096) or ""
+  if file then
+    file:close()
+  end
+  local at = start:find("\n", 1, true)
+  return at and (start:sub(at - 1, at - 1) == "\r" and "dos" or "unix")
+end
+
 ---Takes in what is on disk, unless the buffer has unsaved changes or the command-line window is open. It never asks.
 ---@param buffer integer
 function M.reload(buffer)
@@ -76,8 +88,10 @@ function M.reload(buffer)
     return
   end
   api.nvim_buf_call(buffer, function()
-    if api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= 1 then
-      return vim.cmd("silent edit") -- The file may be new, and :checktime would ask about that.
+    -- :checktime would ask about a file that is new, and would keep line endings that the file no longer has.
+    local may_be_new = api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= 1
+    if may_be_new or (format_of(path) or vim.bo.fileformat) ~= vim.bo.fileformat then
+      return vim.cmd("silent edit")
     end
     local was_set = vim.o.autoread
     vim.bo.autoread = true

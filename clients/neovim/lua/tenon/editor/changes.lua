@@ -90,7 +90,7 @@ end
 ---@return tenon.Change[]
 local function choose(scope, range)
   local from, to = unpack(range or { vim.fn.line("."), vim.fn.line(".") })
-  local in_list = vim.bo.buftype == "quickfix" and vim.fn.getqflist({ id = 0 }).id == list_id
+  local in_list = vim.fn.win_gettype() == "quickfix" and vim.fn.getqflist({ id = 0 }).id == list_id
   local entries = in_list and vim.list_slice(listed, from, to) or {}
   local path = in_list and (entries[1] or {}).path or buffers.real(buffers.path_of(0) or "")
   local function is_meant(change)
@@ -175,7 +175,8 @@ function M.reject(scope, range)
       local core = patch.core(change.hunk)
       local line = patch.locate(api.nvim_buf_get_lines(buffer, 0, -1, true), change.hunk, "new")
       if line then
-        api.nvim_buf_set_lines(buffer, line - 1, line - 1 + #patch.side(core, "new"), true, patch.side(core, "old"))
+        local count = #patch.side(change.hunk, "new") == 0 and 1 or #patch.side(core, "new") -- No buffer has no line.
+        api.nvim_buf_set_lines(buffer, line - 1, line - 1 + count, true, patch.side(core, "old"))
       end
     end
   end

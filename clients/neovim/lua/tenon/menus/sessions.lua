@@ -37,20 +37,27 @@ end
 local states = { running = "running", needs_you = "needs you", failed = "failed" }
 
 ---@async
+---@param id string Its start.
+local function go_to_id(id)
+  local found = vim.iter(link.call("session/list").sessions):find(function(info)
+    return vim.startswith(info.sessionId, id)
+  end)
+  go_to(task.need(found, "none of the latest sessions has that id."))
+end
+
+---@async
 ---@param id string Empty for a list.
-function M.pick(id)
+function M.choose(id)
+  if id ~= "" then
+    return session.change(go_to_id, id)
+  end
   local here, elsewhere, folder = {}, {}, session.editor_folder()
   for _, info in ipairs(link.call("session/list").sessions) do
-    if id ~= "" and vim.startswith(info.sessionId, id) then
-      return go_to(info)
-    elseif session.is_begun(info) then
+    if session.is_begun(info) then
       table.insert(info.cwd == folder and here or elsewhere, info)
     end
   end
-  if id ~= "" or #here + #elsewhere == 0 then
-    task.fail(id ~= "" and "none of the latest sessions has that id." or "there are no sessions yet.")
-  end
-  ui.pick("Sessions", vim.list_extend(here, elsewhere), function(info)
+  ui.pick("Sessions", task.some(vim.list_extend(here, elsewhere), "there are no sessions yet."), function(info)
     local parts = { text.summary(info.title, 70), age_of(info.updatedAt) }
     parts[#parts + 1] = states[vim.tbl_get(info, "_meta", "tenon", "state")]
     parts[#parts + 1] = info.cwd ~= folder and vim.fs.basename(info.cwd) .. "/" or nil

@@ -58,6 +58,14 @@ local function write()
   panel.focus(true)
 end
 
+-- Many go back through a completion menu with this key, and mean no change of what is allowed.
+local function back_or_next_mode()
+  if vim.fn.pumvisible() == 1 then
+    return vim.api.nvim_feedkeys(vim.keycode("<C-p>"), "in", false)
+  end
+  vim.cmd.Tenon("mode next")
+end
+
 -- The modes, the key, a subcommand or function, and what it does.
 local answering = {
   { "n", "gy", "allow", "Say yes to the question" },
@@ -87,7 +95,7 @@ local keys = {
     { { "n", "i" }, "<C-s>", send(true), "Send; during a turn, steer it" },
     { { "n", "i" }, "<C-q>", send(false), "Send; during a turn, queue" },
     { "n", "<C-p>", "history", "Take an earlier message" },
-    { "i", "<S-Tab>", "mode next", "Go to the next mode" },
+    { "i", "<S-Tab>", back_or_next_mode, "Go to the next mode" },
   }, in_panel),
   ["tenon-diff"] = vim.list_extend({ { "n", "q", "diff close", "Close the diff" } }, answering),
 }

@@ -8,6 +8,9 @@ local text = require("tenon.text")
 
 local M = {}
 
+-- The start of a longer question may be off the screen.
+local longest_at_a_glance = 12
+
 ---@param ... string Keys and what they do, in turn.
 ---@return tenon.Row
 local function hints(...)
@@ -100,8 +103,13 @@ local function add_question(out)
   local title = call and call.command and "Run this command" or question.title
   local place = count > 1 and (" (1 of %d)"):format(count) or ""
   vim.list_extend(out, { rows.row(), rows.row({ "? " .. title, "TenonQuestion" }, { place, "TenonDim" }) })
+  local start = #out
   add_details(out, question)
+  local length = #out - start
   table.insert(out, rows.row())
+  if length > longest_at_a_glance then
+    table.insert(out, rows.row({ ("↑ %s: %d lines in all"):format(title, length), "TenonQuestion" }))
+  end
   for number, choice in ipairs(question.choices) do
     local row = rows.row({ ("  %d. "):format(number), "TenonKey" }, choice.label)
     function row.action()

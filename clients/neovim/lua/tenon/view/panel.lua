@@ -1,4 +1,5 @@
 -- The two windows at the side: the chat, and the prompt below it. They open and close together.
+local buffers = require("tenon.editor.buffers")
 local chat = require("tenon.view.chat")
 local config = require("tenon.config")
 local draft = require("tenon.draft")
@@ -75,7 +76,7 @@ end
 ---@return integer window
 local function show(buffer, filetype, place)
   local window = scratch.window_of(buffer) or api.nvim_open_win(buffer, false, place)
-  vim.wo[window].winfixwidth = true
+  vim.wo[window].winfixwidth, vim.w[window].tenon_buffer = true, buffer
   if vim.bo[buffer].filetype == "" then
     events.emit("buffer made", buffer, filetype)
     api.nvim_win_call(window, function()
@@ -125,6 +126,24 @@ events.autocmd("WinClosed", function(event)
     end
     if left[other] and not left[event.buf] then
       pcall(api.nvim_win_close, left[other], true)
+    end
+  end)
+end)
+
+-- A file that is opened from the panel, by :edit or a picker, goes to where the files are.
+events.autocmd("BufWinEnter", function(event)
+  local window, own = api.nvim_get_current_win(), vim.w.tenon_buffer
+  if not own or event.buf == own then
+    return
+  end
+  vim.schedule(function()
+    local path = window == api.nvim_get_current_win() and buffers.path_of(0)
+    local is_half_shown = not scratch.window_of(own) and (M.is_open() or scratch.window_of(draft.buffer()))
+    if path and is_half_shown and api.nvim_buf_is_loaded(own) then
+      local cursor = api.nvim_win_get_cursor(0)
+      vim.cmd("hide buffer " .. own)
+      scratch.open_file(path, cursor[1])
+      api.nvim_win_set_cursor(0, cursor)
     end
   end)
 end)
