@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/session/typed.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -44,7 +45,7 @@ std::string_view take_word(std::string_view& text) {
 }
 
 Invoked command_in(const UserMessage& message) {
-  const std::string whole = text_of(message.content);
+  const std::string whole = session::typed_text(message);
   std::string_view text = trim(whole);
   if (!text.starts_with('/')) return {};
   const std::string word = lowercase(take_word(text));

@@ -49,14 +49,13 @@ void remove_below(json::object& settings, Keys& above, std::vector<std::string>&
     above.emplace_back(key);
     const bool is_named = policy::is_one_of(parent, "providers profiles models");  // By the user.
     const bool is_text = value.is_string() || value.is_structured();
-    if (!is_named && (key == "headers" || (is_text && sounds_secret(key)))) {
-      removed.push_back(dotted(above));
-    } else if (parent == "permissions" && value.is_array()) {  // The other rules must stay.
+    const bool has_secret_name = !is_named && (key == "headers" || (is_text && sounds_secret(key)));
+    if (!has_secret_name && parent == "permissions" && value.is_array()) {  // The other rules must stay.
       json::array& rules = kept[key].emplace_array();
       for (const json::value& rule : value.get_array()) {
         rule_has_secret(Peek(rule).text()) ? removed.push_back("a rule in " + dotted(above)) : rules.push_back(rule);
       }
-    } else if (looks_secret(value)) {
+    } else if (has_secret_name || looks_secret(value)) {
       removed.push_back(dotted(above));
     } else {
       if (value.is_object()) remove_below(value.get_object(), above, removed);

@@ -119,7 +119,7 @@ std::vector<Note> describe_editor(const EditorState& state, const tools::Context
   const auto name = [&](const fs::path& path) { return summary(context.workspace.display(path), 300); };
   const auto list = [&](std::string_view label, const auto& paths) {
     std::vector<std::string> names;
-    for (const fs::path path : paths) {
+    for (const auto& path : paths) {
       if (context.host.may_read(path)) names.push_back(name(path));
     }
     return names.empty() ? "" : fmt::format("\n{}: {}", label, some_of(names, max_listed_files, ", "));

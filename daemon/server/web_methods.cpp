@@ -23,7 +23,12 @@ struct Site {
 };
 
 net::Served refuse(std::string_view why) {
-  log::warn("refused a web request with {}", why);
+  // Any web site can make a browser ask in a loop, which must not push all else out of the log.
+  static std::map<std::string_view, std::chrono::steady_clock::time_point> silent_until;
+  if (const auto now = std::chrono::steady_clock::now(); now >= silent_until[why]) {
+    silent_until[why] = now + std::chrono::seconds(10);
+    log::warn("refused a web request with {}", why);
+  }
   return web::plain_answer(403, fmt::format("Refused: {}. Open the address that `tenon web` printed.", why));
 }
 

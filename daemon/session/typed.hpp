@@ -4,7 +4,8 @@
 
 namespace tenon::session {
 
-// What names a message in titles and lists: its text without the attached files, unless it has no other.
+// What names a message in titles and lists, and may be a command: its text without the attached files, unless it has no
+// other.
 inline std::string typed_text(const UserMessage& message) {
   std::string typed;
   for (const Content& part : message.content) {

@@ -54,7 +54,7 @@ Contents::Reverted Contents::reverted(const Change& change, const Version& now, 
   const Version &from = change.after, &to = change.before;
   if (change.idle || now == to) return {now};
   if (from.known() ? now == from : !now.exists()) return {to};
-  const Reverted conflict{overwrite && now.known() ? to : now, what_happened(from, now)};
+  Reverted conflict{overwrite && now.known() ? to : now, what_happened(from, now)};
 
   if (from.type() != to.type() || now.type() != from.type() || !now.known() || !from.known()) {
     if (now.same_content(to)) return {now};

@@ -21,8 +21,8 @@ Move& Rewind::move_of(const fs::path& path) {
 
 const Version& Rewind::version_of(const std::string& name) { return move_of(root_ / name).to; }
 
-void Rewind::block(const fs::path& path, std::string why) {
-  conflicts_.try_emplace(path, std::move(why));
+void Rewind::block(const fs::path& path, const std::string& why) {
+  conflicts_.try_emplace(path, why);
   blocked_ = true;
 }
 

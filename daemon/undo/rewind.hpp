@@ -28,7 +28,7 @@ class Rewind {
  private:
   Move& move_of(const fs::path& path);
   bool stays_filled(const fs::path& folder) const;
-  void block(const fs::path& path, std::string why);
+  void block(const fs::path& path, const std::string& why);
 
   Contents& contents_;
   const fs::path root_;

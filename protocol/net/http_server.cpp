@@ -94,6 +94,7 @@ Task<> serve(Tcp::socket socket, std::shared_ptr<HttpServer::Handler> handler, s
         stream.expires_never();
         connection->lines.assign(Local(), served.lines.release());
         connection->web.read_message_max(max_message);
+        connection->web.set_option(beast::websocket::stream_base::timeout{30s, 120s, true});  // A tunnel may die.
         connection->web.auto_fragment(false);
         co_await connection->web.async_accept(request, use_awaitable);
         spawn(send_lines(connection));

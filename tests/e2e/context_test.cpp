@@ -259,6 +259,18 @@ TEST_F(P12_EditorBuffers, ACleanOneIsToldToReloadAtOnce) {
   EXPECT_THAT(editor->wait_for_turn_end(), EndsWell());
 }
 
+TEST(Commands, AnAttachedFileIsNoPartOfOne) {
+  const Sandbox box;
+  Client client = box.connect();
+  client.new_session();
+  client.call_on_session("session/prompt", parse_json(R"({"prompt": [{"type": "text", "text": "/run cat >made <<END"},
+      {"type": "resource", "resource": {"uri": "file:///a", "text": "attached"}}]})")
+                                               .as_object());
+  client.wait_for("the command's end",
+                  [](Peek frame) { return frame["params"]["update"]["status"].text() == "completed"; });
+  EXPECT_EQ(box.project.read("made"), "");
+}
+
 TEST(Commands, TheUsersOwnIsShownToTheModel) {
   const ScriptedModel model{says("I see.")};
   const Sandbox box(model);

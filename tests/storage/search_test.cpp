@@ -1,5 +1,6 @@
 #include "storage/search.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 

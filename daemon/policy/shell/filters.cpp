@@ -37,7 +37,8 @@ bool sed_only_prints(std::string_view script) {
     } else if (script[0] == 's' && holds_any("/|#,@:", script.substr(1, 1))) {
       const char delimiter = script[1];
       script.remove_prefix(2);
-      if (!skip_past(script, delimiter) || !skip_past(script, delimiter)) return false;
+      if (!skip_past(script, delimiter)) return false;  // The pattern,
+      if (!skip_past(script, delimiter)) return false;  // and its replacement.
       skip(script, "gpiI0123456789");
     } else {
       return false;

@@ -148,7 +148,7 @@ class Reader {
     const char* end = body.text.data();
     for (const Node& child : body.children) {
       if (child.type == "heredoc_content") continue;
-      suspect({end, child.text.data()});
+      suspect({end, static_cast<std::size_t>(child.text.data() - end)});
       words_of(child);
       end = child.text.data() + child.text.size();
     }

@@ -48,7 +48,7 @@ bool has_plain_gaps(const Node& node) {
   const Node* last = nullptr;
   for (const Node& child : node.children) {
     if (child.text.data() < end) return false;
-    const std::string_view gap(end, child.text.data());
+    const std::string_view gap(end, child.text.data() - end);
     const bool joins = last != nullptr && ((is_word(*last) && is_word(child)) || child.type == "comment" ||
                                            last->type == "variable_assignment");
     if (!is_plain_gap(gap, node) || (gap.empty() && joins && (child.named || is_word(child)))) return false;
