@@ -46,8 +46,7 @@ test("the terminal sends the prompt, Neovim approves, VS Code undoes, and all th
   await nvim.command("edit greeting.txt | Tenon continue");
   const vscode = await code.open(box);
   await vscode.openFile("greeting.txt");
-  await vscode.command("tenon: Switch Session");
-  await vscode.chat.getByRole("dialog", { name: "All sessions" }).getByText("Three of us").click();
+  await vscode.openSession("Three of us");
   const allShow = (text) =>
     Promise.all([terminal.shows(text), nvim.shows(text), vscode.log.getByText(text).first().waitFor()]);
   await allShow("Ready when you are.");

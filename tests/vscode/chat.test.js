@@ -1,8 +1,8 @@
 // The chat view in its webview, and approvals in the diff editor.
 import assert from "node:assert/strict";
 
+import { eventually } from "../support/js/eventually.js";
 import { edits, numbered, reads, says, suite } from "./suite.js";
-import { eventually } from "./window.js";
 
 const scenario = await suite();
 const files = { "a.txt": numbered() };
@@ -134,7 +134,7 @@ scenario(
 );
 
 scenario(
-  "the view runs under its content policy, draws diagrams, and goes on after a restart of the daemon",
+  "the view runs under its content policy, draws diagrams, and leaves a stopped daemon until it is used",
   { files, script: [says("See `a.txt:30`.\n\n```mermaid\ngraph LR; One-->Two\n```"), says("Back again.")] },
   async (window, box) => {
     await window.openChat();
@@ -153,8 +153,19 @@ scenario(
     });
     assert.deepEqual(refused, ["img-src", "script-src-elem", undefined]);
 
-    box.stopDaemon();
-    await eventually(() => box.run("daemon", "status"));
+    const stop = async () => {
+      box.stopDaemon();
+      await window.chat.getByText("The daemon was stopped.").waitFor();
+      await window.status("offline").waitFor();
+      assert.throws(() => box.run("daemon", "status"));
+    };
+    for (const start of [() => box.run("daemon", "start"), () => window.openChat()]) {
+      await stop();
+      await start();
+      await window.status(/tenon\s*$/).waitFor();
+      await window.chat.locator(".link-banner").waitFor({ state: "detached" });
+    }
+    await stop();
     await window.prompt("Again");
     await window.log.getByText("Back again.").waitFor();
     assert.match(await box.request(2), /Draw.*a\.txt.*Again/);

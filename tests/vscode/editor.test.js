@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 
+import { eventually } from "../support/js/eventually.js";
 import { startedIn } from "./harness.js";
 import { numbered, reads, says, suite } from "./suite.js";
-import { eventually } from "./window.js";
 
 const scenario = await suite({ extensions: [fileURLToPath(new URL("fixture", import.meta.url))] });
 const files = {

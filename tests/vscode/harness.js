@@ -11,8 +11,9 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 
 import { launchChromium } from "../support/js/browser.js";
+import { eventually, patience } from "../support/js/eventually.js";
 import { repository, tenon } from "../support/js/sandbox.js";
-import { Window, eventually, patience } from "./window.js";
+import { Window } from "./window.js";
 
 const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "tenon/code-server");
 const codeServer = join(prefix, "bin/code-server");

@@ -35,6 +35,11 @@ const forPairs = (check) =>
   );
 const linesOf = (text) => (text === "" ? [] : text.replace(/\n$/, "").split("\n"));
 
+test("a byte order mark in a patch does not keep it from fitting an editor's text", () => {
+  const hunks = hunksOf("\uFEFFa\nb\n", "\uFEFFa\nc\n");
+  assert.deepEqual(sidesOf("a\nc\n", hunks, true), { before: "a\nb\n", after: "a\nc\n", whole: true });
+});
+
 test("either side of a change follows from the other, whatever the line ends", () => {
   forPairs((before, after) => {
     const hunks = hunksOf(before, after);

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 
+import { eventually } from "../support/js/eventually.js";
 import { edits, numbered, reads, says, suite } from "./suite.js";
-import { eventually } from "./window.js";
 
 const scenario = await suite();
 const files = { "a.txt": numbered() };
@@ -96,5 +96,58 @@ scenario(
     await window.command("tenon: Reject All Changes");
     await eventually(() => assert.deepEqual(fs.readdirSync(box.cwd), ["a.txt"]));
     assert.equal(box.read("a.txt"), numbered());
+  },
+);
+
+const marked = (others) => `\uFEFF${numbered(others).replaceAll("\n", "\r\n")}`;
+
+scenario(
+  "a file that VS Code does not watch reloads and keeps its byte order mark, and one behind a link is marked",
+  {
+    files: { "out/a.txt": marked(), "real/b.txt": numbered() },
+    script: [
+      reads("out/a.txt", "real/b.txt"),
+      [edits("out/a.txt", "line 2.", "two")],
+      says("Changed."),
+      reads("real/b.txt"),
+      [edits("real/b.txt", "line 2.", "second")],
+      says("Changed."),
+      reads("out/a.txt"),
+      [edits("out/a.txt", "line 3.", "three")],
+      says("Changed."),
+    ],
+    settings: { "files.watcherExclude": { "**/out/**": true } },
+    prepare: (box) => fs.symlinkSync("real", join(box.cwd, "link")),
+  },
+  async (window, box) => {
+    const runTurn = () => box.run("run", "--mode", "accept-edits", "Change it");
+    await window.openFile("a.txt");
+    // Nothing else tells when the watcher has begun.
+    await eventually(async () => {
+      box.write("out/a.txt", marked({ 9: "watched" }));
+      await window.line("watched").waitFor({ timeout: 2000 });
+    });
+    runTurn();
+    await window.line("two").waitFor();
+
+    runTurn();
+    await window.pick(join(box.cwd, "link/b.txt"), "b.txt");
+    await window.editor.locator('.monaco-editor.focused[data-uri$="/link/b.txt"]').waitFor();
+    await window.line("second").waitFor();
+    await window.keys("Control+End");
+    await window.page.keyboard.type("mine");
+    await window.action("Reject Changes in File").click();
+    await window.dialog("Save and Reject").click();
+    await eventually(() => assert.equal(box.read("real/b.txt"), `${numbered()}mine`));
+
+    await window.openFile("a.txt");
+    await window.page.keyboard.insertText("mine ");
+    await window.keys("Control+Alt+]"); // The extension has heard of the typing once it has moved the cursor.
+    await window.page.locator(".statusbar", { hasText: "Ln 2," }).waitFor();
+    runTurn();
+    await window.line("three").waitFor();
+    await window.keys("Control+s");
+    const all = marked({ 1: "mine line 1.", 2: "two", 3: "three", 9: "watched" });
+    await eventually(() => assert.equal(box.read("out/a.txt"), all));
   },
 );

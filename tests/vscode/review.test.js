@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 
+import { eventually } from "../support/js/eventually.js";
 import { edits, numbered, reads, says, suite } from "./suite.js";
-import { eventually } from "./window.js";
 
 const scenario = await suite();
 const files = { "a.txt": numbered(), "b.txt": numbered() };

@@ -1,19 +1,5 @@
 // What a user does in a window of VS Code, and what there is to see.
-import { setTimeout } from "node:timers/promises";
-
-export const patience = Number(process.env.TENON_PATIENCE_MS ?? 60_000);
-
-// For what sends no event, such as a file's text. `check` may return false, or throw an assertion's error.
-export async function eventually(check) {
-  for (const deadline = Date.now() + patience; ; await setTimeout(50)) {
-    try {
-      if ((await check()) === false) throw new Error(`never true: ${check}`);
-      return;
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
+import { eventually } from "../support/js/eventually.js";
 
 export class Window {
   constructor(page, install) {
@@ -78,7 +64,7 @@ export class Window {
 
   async openSession(title) {
     await this.command("tenon: Switch Session");
-    await this.chat.getByText(title).first().click();
+    await this.chat.getByRole("dialog", { name: "All sessions" }).getByText(title).first().click();
     await this.log.waitFor();
   }
 

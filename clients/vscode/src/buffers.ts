@@ -1,5 +1,4 @@
 // Unsaved text: the daemon reads it in place of the file, and asks the editor to change it.
-// Files without unsaved changes are left to VS Code's own watcher. Reverting them from here could drop a key press.
 import * as vscode from "vscode";
 
 import type { Connection } from "./connection";

@@ -6,7 +6,7 @@ import type { ChangedFile, FileRemark } from "../../web/src/protocol";
 import type { Connection } from "./connection";
 import { batched, keep, watch } from "./lifetime";
 import type { Sessions } from "./sessions";
-import { documentAt, folderFor, folders, nameOf, setContext, uriOf } from "./workspace";
+import { documentAt, folderFor, folders, isFile, nameOf, realPath, setContext, uriOf } from "./workspace";
 
 export interface PendingFile extends ChangedFile {
   sessionId: string;
@@ -44,18 +44,16 @@ export class Changes {
     };
     keep(vscode.workspace.onDidChangeTextDocument(({ document }) => changed(document)));
     keep(vscode.workspace.onDidOpenTextDocument(changed));
-    watch(() => {
-      setContext("hasChanges", this.files.value.length > 0);
-      setContext(
-        "changedFiles",
-        this.files.value.map(({ uri }) => uri.fsPath),
-      );
-    });
+    keep(vscode.window.onDidChangeVisibleTextEditors(() => this.setContexts()));
+    watch(() => this.setContexts());
   }
 
   /** Several, if several sessions have changed it. */
   at(uri: vscode.Uri): PendingFile[] {
-    return this.files.value.filter((file) => file.uri.toString() === uri.toString());
+    const files = this.files.value;
+    if (files.length === 0 || !isFile(uri)) return [];
+    const real = realPath(uri.fsPath);
+    return files.filter((file) => file.path === real || file.uri.fsPath === uri.fsPath);
   }
 
   async refresh(sessionId: string): Promise<void> {
@@ -97,6 +95,17 @@ export class Changes {
       return { ...alone, sessionId, uri };
     };
     return Promise.all((await ask()).map(complete));
+  }
+
+  /** A file in view may be a changed one under another name, by way of a link. */
+  private setContexts(): void {
+    const inView = vscode.window.visibleTextEditors.map(({ document }) => document.uri);
+    const changed = [...this.files.value.map(({ uri }) => uri), ...inView.filter((uri) => this.at(uri).length > 0)];
+    setContext("hasChanges", changed.length > 0);
+    setContext(
+      "changedFiles",
+      changed.map(({ fsPath }) => fsPath),
+    );
   }
 
   private noteRejected(sessions: string[]): void {
@@ -162,8 +171,9 @@ async function decide<Choice>(message: string, remarks: FileRemark[], choices: R
 
 /** The daemon takes changes back on disk, where it can keep the user's edits only if they are there too. */
 async function saveFirst(targets: Target[]): Promise<boolean> {
-  const unsaved = [...new Set(targets.flatMap(({ file }) => documentAt(file.uri) ?? []))].filter(
-    (each) => each.isDirty,
+  const paths = new Set(targets.map(({ file }) => file.path));
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ uri, isDirty }) => isDirty && isFile(uri) && paths.has(realPath(uri.fsPath)),
   );
   if (unsaved.length === 0) return true;
   const message = `Save ${unsaved.map(({ uri }) => nameOf(uri)).join(", ")} first?`;

@@ -12,6 +12,7 @@ import type { Actions, FromView, ToView } from "./messages";
 import { program } from "./program";
 import { Relay } from "./relay";
 import type { Sessions } from "./sessions";
+import { startIfStopped } from "./stopped";
 import { folderFor, folders } from "./workspace";
 
 interface Parts {
@@ -103,6 +104,7 @@ export class ChatView implements vscode.WebviewViewProvider {
     return {
       ready: () => this.connect(),
       send: (frame) => this.send(frame),
+      wake: startIfStopped,
       keep: (state) => context.workspaceState.update("chat", state),
       report: (status) => (sessions.chat.value = status),
       copy: (text) => vscode.env.clipboard.writeText(text),

@@ -10,4 +10,13 @@ export class Connection extends Daemon {
     watch(() => this.isUp && untracked(run));
     this.on("_tenon/daemon/upgraded", run);
   }
+
+  /** Waits while a connection is being made. */
+  async settled(): Promise<void> {
+    let stop = () => {};
+    await new Promise<void>((resolve) => {
+      stop = this.link.subscribe(({ state }) => state !== "connecting" && resolve());
+    });
+    stop();
+  }
 }

@@ -61,6 +61,7 @@ export class EditorState {
   /** When this is done, a prompt on any connection meets the editor as it is now. */
   async beforePrompt(): Promise<void> {
     this.unasked.attended();
+    await this.daemon.settled();
     this.buffers.flush();
     this.send();
     // Of several editors on a session, the one that sent a view last counts.

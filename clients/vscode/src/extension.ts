@@ -17,9 +17,11 @@ import { addParticipant } from "./participant";
 import { locateProgram, obstacle, program } from "./program";
 import { Proposals } from "./proposals";
 import { Relay } from "./relay";
+import { addReloading } from "./reloading";
 import { Review } from "./review";
 import { Sessions } from "./sessions";
 import { addStatus } from "./status";
+import { noteSocket } from "./stopped";
 import { Turns } from "./turns";
 import { setContext } from "./workspace";
 
@@ -29,6 +31,10 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const relay = keep(new Relay(program));
   const daemon = new Connection(relay);
+  daemon.onFresh(() => {
+    const status = daemon.call("_tenon/daemon/status", {});
+    status.then(({ socket }) => noteSocket(socket)).catch(() => {}); // The next connection tries again.
+  });
   const sessions = new Sessions(daemon);
   const unasked = new Unasked();
   const editor = new EditorState(daemon, unasked);
@@ -45,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     review: (sessionId) => review.showSession(sessionId),
   });
   new Marks(changes);
+  addReloading();
   addAsking(chat, sessions);
   addInlineEdit(turns);
   addFollowing(daemon, sessions, unasked);
@@ -54,8 +61,10 @@ export function activate(context: vscode.ExtensionContext): void {
   addNotifications(sessions, (sessionId) => chat.shows(sessionId) || proposals.shows(sessionId));
 
   const reconnect = () => {
+    noteSocket(undefined);
     relay.restart();
     chat.reconnect();
+    return daemon.settled();
   };
   keep(vscode.workspace.onDidGrantWorkspaceTrust(reconnect));
   keep(vscode.workspace.onDidChangeWorkspaceFolders(program));

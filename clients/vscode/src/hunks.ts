@@ -19,7 +19,7 @@ export const withLf = (text: string) => text.replaceAll("\r\n", "\n");
 
 function parsed(hunks: string): StructuredPatch | undefined {
   try {
-    return parsePatch(withLf(hunks))[0];
+    return parsePatch(withLf(hunks).replace(/^([-+ ])\uFEFF/gm, "$1"))[0]; // An editor's text has no byte order mark.
   } catch {
     return undefined; // The daemon cuts a very large hunk short.
   }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import { messageOf } from "../../web/src/rpc";
 import { obstacle } from "./program";
+import { startIfStopped } from "./stopped";
 
 const kept: vscode.Disposable[] = [];
 
@@ -41,7 +42,11 @@ export function addSetupCommands(commands: Commands): void {
 export function addCommands(commands: Commands): void {
   for (const [name, run] of Object.entries(commands)) {
     addSetupCommands({
-      [name]: (...args) => (obstacle.value ? vscode.commands.executeCommand("tenon.setup.focus") : run(...args)),
+      [name]: async (...args) => {
+        if (obstacle.value) return vscode.commands.executeCommand("tenon.setup.focus");
+        await startIfStopped();
+        return run(...args);
+      },
     });
   }
 }

@@ -1,7 +1,12 @@
 // What the extension and its webview post to each other.
 import type { Command, Host, Link } from "../../web/src/host";
 
-export type Actions = Required<Omit<Host, "cwd" | "kept">> & { ready(): void; send(frame: string): void };
+export interface Actions extends Required<Omit<Host, "cwd" | "kept">> {
+  ready(): void;
+  send(frame: string): void;
+  /** The user has clicked or typed in the view while it has no connection. */
+  wake(): void;
+}
 
 export type FromView = { [Name in keyof Actions]: { name: Name; args: Parameters<Actions[Name]> } }[keyof Actions];
 

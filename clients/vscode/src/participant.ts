@@ -6,6 +6,7 @@ import { messageOf } from "../../web/src/rpc";
 import { linkTo } from "./chips";
 import { keep } from "./lifetime";
 import { patchesOf } from "./proposals";
+import { startIfStopped } from "./stopped";
 import { type Turns, replyText } from "./turns";
 import { folderFor, isFile, uriOf } from "./workspace";
 
@@ -50,6 +51,7 @@ export function addParticipant(turns: Turns, icon: vscode.Uri): void {
   const participant = vscode.chat.createChatParticipant(id, async (request, context, stream, token) => {
     let sessionId = sessionOf(context);
     try {
+      await startIfStopped();
       sessionId ??= await turns.newSession(folderFor());
       const prompt: ContentBlock[] = [{ type: "text", text: request.prompt }, ...linksOf(request)];
       await turns.run({ sessionId, prompt, token, onUpdate: presenter(stream, sessionId) });

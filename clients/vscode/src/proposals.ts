@@ -27,7 +27,7 @@ interface Waiting {
 }
 
 const mostTabs = 8;
-/** A click or key that comes sooner after a diff has opened was meant for something else. */
+/** A click or key that comes sooner after a diff has come into view was meant for something else. */
 const timeToNotice = 500;
 const leftToOthers = () => new Promise<never>(() => {});
 
@@ -37,7 +37,7 @@ export function patchesOf({ content }: ToolCall): FilePatch[] {
 
 export class Proposals {
   private readonly waiting = signal<readonly Waiting[]>([]);
-  private readonly opening = signal(0);
+  private readonly holds = signal(0);
 
   constructor(
     daemon: Connection,
@@ -47,15 +47,12 @@ export class Proposals {
   ) {
     daemon.handle("session/request_permission", (request, withdrawn) => this.ask(request, withdrawn));
     daemon.handle("elicitation/create", leftToOthers);
-    watch(() => setContext("justProposed", this.opening.value > 0));
+    watch(() => setContext("justProposed", this.holds.value > 0));
     watch(() => {
       setContext("hasProposal", this.waiting.value.length > 0);
       for (const each of this.waiting.value) {
         if (!sessions.isInFront(each.sessionId) || each.shown || !settings().get("openProposedEdits")) continue;
-        this.opening.value = this.opening.peek() + 1;
-        this.open(each, each.files.slice(0, mostTabs), unasked.options)
-          .finally(() => setTimeout(() => this.opening.value--, timeToNotice))
-          .catch(complain);
+        this.holdAnswers(() => this.open(each, each.files.slice(0, mostTabs), unasked.options));
       }
     });
     const choose = (waiting: Waiting, optionId: string, text?: string) => {
@@ -105,8 +102,15 @@ export class Proposals {
       this.waiting.value = [...this.waiting.value, { key, sessionId, toolCallId, files, shown: false, answer }];
     });
     this.waiting.value = this.waiting.value.filter((each) => each.key !== key);
-    void this.texts.close((each) => each === key);
+    this.holdAnswers(() => this.texts.close((each) => each === key)); // Another's diff may be beneath it.
     return answer;
+  }
+
+  private holdAnswers(changeDiffs: () => Promise<void>): void {
+    this.holds.value = this.holds.peek() + 1;
+    changeDiffs()
+      .finally(() => setTimeout(() => this.holds.value--, timeToNotice))
+      .catch(complain);
   }
 
   private async open(waiting: Waiting, files: FilePatch[], options: vscode.TextDocumentShowOptions): Promise<void> {

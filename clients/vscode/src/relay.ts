@@ -2,9 +2,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 
 import type { Link, Wire } from "../../web/src/host";
+import { isStopped } from "./stopped";
 
 const firstDelay = 250;
 const longestDelay = 10_000;
+const delayWhileStopped = 1000;
 
 /** Connects again whenever the connection ends, ever more slowly while it does not last. */
 export class Relay implements Wire {
@@ -31,6 +33,7 @@ export class Relay implements Wire {
     this.dispose();
     this.delay = firstDelay;
     this.timer = setTimeout(() => this.start());
+    this.onLink({ state: "connecting" });
   }
 
   dispose(): void {
@@ -42,6 +45,10 @@ export class Relay implements Wire {
   private start(): void {
     const program = this.program();
     if (!program) return this.retry("tenon is not running");
+    if (isStopped()) {
+      this.delay = delayWhileStopped;
+      return this.retry("The daemon was stopped. Click here to start it again.");
+    }
     const child = (this.child = spawn(program, ["acp"], { cwd: "/" }));
     const started = Date.now();
     let partial = "";

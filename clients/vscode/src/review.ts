@@ -144,7 +144,7 @@ export class Review implements vscode.TreeDataProvider<Target> {
       if (hunk) return goTo(editor, hunk);
     }
     const files = inOrder(this.changes.files.value.filter((file) => file.newMode && file.hunks.length > 0));
-    const here = files.findLastIndex(({ uri }) => uri.toString() === editor?.document.uri.toString());
+    const here = files.findLastIndex((file) => editor && this.changes.at(editor.document.uri).includes(file));
     const next = files[(here + 1) % files.length];
     if (!next) return;
     const opened = await vscode.window.showTextDocument(next.uri);

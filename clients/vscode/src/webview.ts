@@ -47,4 +47,7 @@ addEventListener("message", ({ data, origin }: MessageEvent<ToView[]>) => {
     else if (message.type === "command") chat?.take(message.command);
   }
 });
+for (const type of ["pointerdown", "keydown", "input"]) {
+  addEventListener(type, () => chat?.daemon.link.value.state === "down" && action("wake")(), { capture: true });
+}
 action("ready")();
