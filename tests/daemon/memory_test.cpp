@@ -1,5 +1,6 @@
 #include "storage/memory.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
