@@ -50,7 +50,7 @@ RC_GTEST_PROP(Merge, KeepsEveryLineThatEitherSideWrote, ()) {
   std::string base, ours, theirs, both;
   for (int n = 0, count = *rc::gen::inRange(0, 40); n < count; ++n) {
     const std::string line = fmt::format("{}\n", n), anchor = "=" + line;
-    const std::string changed = *rc::gen::element<std::string>("", "x" + line, "x" + line + line, line);
+    const std::string changed = *rc::gen::element<std::string>("", "x" + line, fmt::format("x{0}{0}", line), line);
     const bool by_us = *rc::gen::arbitrary<bool>();
     base += line + anchor;
     ours += (by_us ? changed : line) + anchor;

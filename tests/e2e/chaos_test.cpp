@@ -50,7 +50,7 @@ Script busy_model() {
     if (asks_for_summary(request)) return says("A summary.");
     if (request.prompt.back().find("The end") != std::string::npos) return says("Goodbye.");
     const std::string word = std::to_string((*random)());
-    const Reply start = thinks("Hm " + word) + says("Well, ") + says(word + std::string(400, '.'));
+    Reply start = thinks("Hm " + word) + says("Well, ") + says(word + std::string(400, '.'));
     switch ((*random)() % 8) {
       case 0: return start + writes(word, word);
       case 1: return start + runs("echo " + word) + reads(word);

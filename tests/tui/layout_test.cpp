@@ -1,4 +1,5 @@
 // The parts that do no I/O.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
