@@ -18,6 +18,7 @@ scenario(
     await window.answer("a.txt:1", "Spell it out");
     await window.notification("a scripted failure").waitFor();
     await window.keys("Control+Alt+k");
+    await window.input.waitFor(); // While it is hidden, it still has the last words.
     await eventually(async () => assert.equal(await window.input.inputValue(), "Spell it out"));
     await window.input.press("Enter");
     await window.notification("Nothing was changed. See [this] (command:x).").waitFor();
