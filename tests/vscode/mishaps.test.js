@@ -21,7 +21,12 @@ scenario(
     await window.input.waitFor(); // While it is hidden, it still has the last words.
     await eventually(async () => assert.equal(await window.input.inputValue(), "Spell it out"));
     await window.input.press("Enter");
-    await window.notification("Nothing was changed. See [this] (command:x).").waitFor();
+    // VS Code shows only three toasts in 0.8 s, and this is the fourth.
+    const bell = window.page.locator('[id="status.notifications"]');
+    await bell.click();
+    const hasText = "Nothing was changed. See [this] (command:x).";
+    await window.page.locator(".notifications-center", { hasText }).waitFor();
+    await bell.click();
 
     await window.openFile("a.txt");
     await window.page.keyboard.type("mine ");
