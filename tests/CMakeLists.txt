@@ -74,12 +74,13 @@ file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(file ${client_tests})
   string(REGEX REPLACE "(.*)/(.*)\\.test\\.js" "\\1_\\2" name ${file})
   add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS clients
+                                          ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
   if(name MATCHES "^vscode_")
     set_tests_properties(${name} PROPERTIES TIMEOUT 1800) # Each of its tests opens a window.
   elseif(name MATCHES "^neovim_")
     add_test(NAME ${name}_oldest COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-    set_tests_properties(${name}_oldest PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+    set_tests_properties(${name}_oldest PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS clients
                          ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_NVIM=nvim-oldest")
   endif()
 endforeach()

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { newPage, serveWeb } from "../support/js/browser.js";
+import { eventually } from "../support/js/eventually.js";
 import { sandbox, tenon } from "../support/js/sandbox.js";
 import { browser, button, calls, edits, focused, gone, item, link } from "./app.js";
 import { openApp, radio, region, says, shown, textbox } from "./app.js";
@@ -140,7 +141,7 @@ test("the chat's paths and changes open in the pages, which follow the session's
   const page = await openApp(box, "sessions");
   await link(item(page, "other"), "Edit").click();
   await link(page.getByRole("log"), "./b.txt:2").click();
-  assert.equal(await region(page, "b.txt").locator(".marked").innerText(), "2\n");
+  await eventually(async () => assert.equal(await region(page, "b.txt").locator(".marked").innerText(), "2\n"));
   await page.getByRole("treeitem", { name: "b.txt", selected: true }).waitFor();
 
   await page.goBack();

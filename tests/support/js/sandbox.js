@@ -8,6 +8,8 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
+import { eventually } from "./eventually.js";
+
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
 export const build = process.env.TENON_BUILD ?? join(repository, "build/release");
 export const tenon = join(build, "bin/tenon");
@@ -59,7 +61,11 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
       model.stdin.end();
     }
     const [status] = await once(model, "close");
-    fs.rmSync(root, { recursive: true, maxRetries: 5 });
+    // A client that was just closed may have left a daemon starting.
+    await eventually(() => {
+      execFileSync(tenon, ["daemon", "stop"], { env, stdio: "pipe" });
+      fs.rmSync(root, { recursive: true, force: true });
+    });
     assert.equal(status, 0, "the model rejected a request");
   });
 
