@@ -1,7 +1,6 @@
 # The commands and the terminal UI call each other, so they are one library.
 tenon_library(tenon_cli cli tenon_rpc CLI11::CLI11 lib::cmark-gfm-extensions)
-file(GLOB_RECURSE tui_sources CONFIGURE_DEPENDS tui/*.cpp)
-target_sources(tenon_cli PRIVATE ${tui_sources})
+tenon_sources(tenon_cli ${CMAKE_CURRENT_SOURCE_DIR}/tui)
 tenon_expose(tenon_cli ${CMAKE_CURRENT_SOURCE_DIR}/tui)
 
 add_executable(tenon cli/main.cpp)

@@ -47,7 +47,7 @@ constexpr Kind deepseek_pro{
     .abilities = thinks, .efforts = only(none) | only(high) | only(max), .always_reasoning = true};
 constexpr Kind three_efforts{.abilities = thinks_with_images,
                              .efforts = only(none) | only(low) | only(high) | only(max)};
-constexpr Kind mistral{.abilities = thinks_with_images, .efforts = between(low, high)};
+constexpr Kind mistral_kind{.abilities = thinks_with_images, .efforts = between(low, high)};
 constexpr Kind mistral_5{.abilities = thinks_with_images, .efforts = only(low) | only(high) | only(max)};
 constexpr Kind mistral_switch{.abilities = thinks_with_images, .efforts = only(none) | only(high)};
 constexpr Kind on_or_off{.abilities = thinks, .efforts = only(none) | only(high)};
@@ -116,8 +116,8 @@ constexpr Row rows[] = {
     {"xai", "grok-4.7", grok, 500'000, 64'000, Prices{2, 6, 0.5, {}, PriceTier{200'000, 4, 12}}},
     {"zai", "glm-5.4", three_efforts, 1'000'000, 128'000, Prices{1.4, 4.4, 0.26}},
     {"qwen", "qwen4-max", on_or_off, 1'000'000, 32'768},
-    {"mistral", "mistral-large-4", mistral, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
-    {"mistral", "mistral-large-latest", mistral, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
+    {"mistral", "mistral-large-4", mistral_kind, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
+    {"mistral", "mistral-large-latest", mistral_kind, 1'048'576, 64'000, Prices{0.7, 2.1, 0.07}},
     {"mistral", "mistral-5-flash", mistral_5, 1'048'576, 64'000, Prices{0.21, 0.6, 0.025}},
     {"mistral", "mistral-medium-latest", mistral_switch, 262'144, 64'000, Prices{1.5, 7.5, 0.15}},
     {"mistral", "mistral-small-latest", mistral_switch, 262'144, 64'000, Prices{0.15, 0.6, 0.015}},

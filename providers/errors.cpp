@@ -14,7 +14,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
+bool says_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view each) { return text.find(each) != std::string_view::npos; });
 }
 
@@ -67,53 +67,53 @@ Report read_report(std::string_view body) {
 // An error inside a stream has no status of its own, and is worth a retry unless it says otherwise.
 std::int64_t implied_status(const Report& report) {
   if (report.status != 0) return report.status;
-  if (mentions(report.codes, {"rate_limit"})) return 429;
-  if (mentions(report.codes, {"authentication", "permission"})) return 401;
-  if (mentions(report.codes, {"not_found"})) return 404;
-  return mentions(report.codes, {"invalid", "policy"}) ? 400 : 500;
+  if (says_any(report.codes, {"rate_limit"})) return 429;
+  if (says_any(report.codes, {"authentication", "permission"})) return 401;
+  if (says_any(report.codes, {"not_found"})) return 404;
+  return says_any(report.codes, {"invalid", "policy"}) ? 400 : 500;
 }
 
 bool is_overflow(const Report& report, std::string_view text) {
-  return mentions(report.codes, {"context_length_exceeded", "request_too_large", "exceed_context_size", " 1261 "}) ||
-         mentions(text,
+  return says_any(report.codes, {"context_length_exceeded", "request_too_large", "exceed_context_size", " 1261 "}) ||
+         says_any(text,
                   {"prompt is too long", "prompt too long", "exceeds the context window", "maximum context length",
                    "reduce the length of the messages", "maximum prompt length is", "exceed context limit",
                    "longer than the model's context length", "range of input length should be",
                    "exceeds the available context size", "greater than the context length", "input is too long"}) ||
-         (mentions(text, {"input token count"}) && mentions(text, {"exceeds the maximum"}));
+         (says_any(text, {"input token count"}) && says_any(text, {"exceeds the maximum"}));
 }
 
 // Codes come before prose: a passing limit at one vendor has the words of a spent account at another.
 Fault fault_of(std::int64_t status, const Report& report) {
   const std::string text = lowercase(report.message);
-  if (status == 402 || mentions(report.codes, {"insufficient_quota", "billing_error", "spend_limit_reached",
+  if (status == 402 || says_any(report.codes, {"insufficient_quota", "billing_error", "spend_limit_reached",
                                                "usagelimiterror", " 1308 "})) {
     return Fault::quota;
   }
   if (status == 413) return Fault::overflow;
-  if (status == 429 || mentions(report.codes, {"tool_use_failed"}) ||
-      mentions(text, {"rate limit", "too many requests", "resourceexhausted"})) {
+  if (status == 429 || says_any(report.codes, {"tool_use_failed"}) ||
+      says_any(text, {"rate limit", "too many requests", "resourceexhausted"})) {
     return Fault::transient;
   }
   if (is_overflow(report, text) || (status == 400 && text.empty())) return Fault::overflow;
-  if (mentions(text, {"image input is not supported"})) return Fault::bad_media;  // llama.cpp gives it status 500.
+  if (says_any(text, {"image input is not supported"})) return Fault::bad_media;  // llama.cpp gives it status 500.
   if (status == 408 || status == 409 || status >= 500) return Fault::transient;
 
-  if (mentions(text, {"credit balance is too low", "api usage limits"})) return Fault::quota;
-  if (mentions(report.codes, {"model_not_found", "deploymentnotfound", "invalid_model"})) return Fault::unknown_model;
-  if (status == 401 || status == 403 || mentions(report.codes, {"api_key"}) || mentions(text, {"incorrect api key"})) {
+  if (says_any(text, {"credit balance is too low", "api usage limits"})) return Fault::quota;
+  if (says_any(report.codes, {"model_not_found", "deploymentnotfound", "invalid_model"})) return Fault::unknown_model;
+  if (status == 401 || status == 403 || says_any(report.codes, {"api_key"}) || says_any(text, {"incorrect api key"})) {
     return Fault::auth;
   }
-  if (mentions(report.codes, {"invalid_encrypted_content"}) ||
-      mentions(text, {"bound to a different conversation", "required following item", "required 'reasoning' item",
+  if (says_any(report.codes, {"invalid_encrypted_content"}) ||
+      says_any(text, {"bound to a different conversation", "required following item", "required 'reasoning' item",
                       "blocks in the latest assistant message cannot be modified"}) ||
-      (mentions(text, {"signature"}) && mentions(text, {"thinking", "thought"}))) {
+      (says_any(text, {"signature"}) && says_any(text, {"thinking", "thought"}))) {
     return Fault::stale_reasoning;
   }
-  if ((status == 404 && mentions(text, {"model"})) || mentions(text, {"model not exist", "not a valid model"})) {
+  if ((status == 404 && says_any(text, {"model"})) || says_any(text, {"model not exist", "not a valid model"})) {
     return Fault::unknown_model;
   }
-  return mentions(text, {"image", "pdf"}) ? Fault::bad_media : Fault::rejected;
+  return says_any(text, {"image", "pdf"}) ? Fault::bad_media : Fault::rejected;
 }
 
 // The number that `text` starts with, as a wait of at most a year.
@@ -170,7 +170,7 @@ std::vector<std::string> header_keys(const std::map<std::string, std::string>& h
   std::vector<std::string> keys;
   for (const auto& [name, value] : headers) {
     const std::string_view words = trim(value);
-    if (mentions(lowercase(name), {"auth", "key", "token", "secret"}))
+    if (says_any(lowercase(name), {"auth", "key", "token", "secret"}))
       keys.emplace_back(words.substr(words.rfind(' ') + 1));
   }
   return keys;

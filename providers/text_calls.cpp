@@ -9,7 +9,6 @@
 namespace tenon::providers {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view space = " \t\r\n";
 
 struct Wrapper {

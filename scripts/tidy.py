@@ -1,6 +1,6 @@
 """Usage: tidy.py BUILD_FOLDER [FILE...]
 
-Runs clang-tidy on each source file that has not passed before as it is now. A pass is remembered in the user's cache,
+Runs clang-tidy on each unit of compilation that has not passed before as it is now. A pass is remembered in the user's cache,
 under a hash of all that decides it and no path of the checkout, so that every clone shares it.
 """
 
@@ -39,12 +39,15 @@ def with_includes(file: Path, folders: list[Path], found: list[Path]) -> list[Pa
     return found
 
 
+def files_of(entry: dict[str, str]) -> list[Path]:
+    folders = [Path(flag[2:]) for flag in shlex.split(entry["command"]) if flag.startswith("-I")]
+    return with_includes(Path(entry["file"]), folders, [])
+
+
 def pass_marker(entry: dict[str, str], linter: bytes) -> Path:
-    flags = shlex.split(entry["command"])
-    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-    digest = hashlib.sha256(linter + "\0".join(flags).replace(str(ROOT), "").encode())
-    for file in with_includes(Path(entry["file"]), folders, []):
-        digest.update(hashlib.sha256(file.read_bytes()).digest())
+    digest = hashlib.sha256(linter + entry["command"].replace(str(ROOT), "").encode())
+    for file in files_of(entry):
+        digest.update(hashlib.sha256(file.read_bytes().replace(bytes(ROOT), b"")).digest())
     return CACHE / digest.hexdigest()
 
 
@@ -64,9 +67,10 @@ def main(folder: str, *files: str) -> int | str:
     build = Path(folder).resolve()
     commands = json.loads((build / "compile_commands.json").read_text())
     entries = {Path(entry["file"]).resolve(): entry for entry in commands}
-    chosen = [Path(file).resolve() for file in files] or list(entries)
-    if unknown := [str(file) for file in chosen if file not in entries]:
-        return f"No target compiles {', '.join(unknown)}"
+    named = {Path(file).resolve() for file in files}
+    chosen = [unit for unit, entry in entries.items() if not named or named.intersection(files_of(entry))]
+    if not chosen:
+        return f"No target compiles {', '.join(files)}"
 
     CACHE.mkdir(parents=True, exist_ok=True)
     version = re.findall(rb"version \S+", subprocess.check_output([TIDY, "--version"]))[0]
@@ -78,7 +82,7 @@ def main(folder: str, *files: str) -> int | str:
             marker.unlink(missing_ok=True)
 
     due = [file for file in chosen if not markers[file].exists()]
-    print(f"{len(due)} of {len(chosen)} files to check", flush=True)
+    print(f"{len(due)} of {len(chosen)} units to check", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed = list(pool.map(lambda file: check(build, file, markers[file]), due))
     return 0 if all(passed) else 1

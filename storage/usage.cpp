@@ -13,9 +13,9 @@ namespace {
 
 using method::UsageBy;
 
-constexpr std::int64_t second = 1'000'000;
-constexpr std::int64_t longest_pause = 300 * second;
-constexpr std::int64_t quarter_hour = 900 * second;
+constexpr std::int64_t one_second = 1'000'000;
+constexpr std::int64_t longest_pause = 300 * one_second;
+constexpr std::int64_t quarter_hour = 900 * one_second;
 constexpr double nanodollars = 1e9;  // Costs are kept as whole numbers, so that sums do not drift.
 
 struct Stretch {
@@ -52,7 +52,7 @@ class Tally {
     method::UsageRow row = row_;
     row.name = std::move(name);
     row.usage.cost = static_cast<double>(cost_) / nanodollars;
-    row.activeSeconds = (active_ + second / 2) / second;
+    row.activeSeconds = (active_ + one_second / 2) / one_second;
     return row;
   }
 
@@ -67,7 +67,7 @@ class Report {
  public:
   Report(Database& database, const method::ReportUsage& request) : database_(database), request_(request) {
     for (const method::LocalDay& day : request.days) {
-      starts_.push_back(std::clamp<std::int64_t>(day.start, 0, std::int64_t{1} << 40) * second);
+      starts_.push_back(std::clamp<std::int64_t>(day.start, 0, std::int64_t{1} << 40) * one_second);
     }
     if (starts_.empty() || !std::ranges::is_sorted(starts_)) throw BadInput("days must list one or more, oldest first");
   }
@@ -166,7 +166,7 @@ void record_usage(Database& database, std::string_view session, Seq seq, const E
 
   Stretch stretch = last_stretch(database, session);
   const std::int64_t pause = time - stretch.ended;
-  if (!is_prompt && reply == nullptr && pause < second) return;  // Not worth writing a page.
+  if (!is_prompt && reply == nullptr && pause < one_second) return;  // Not worth writing a page.
   const bool goes_on = stretch.seq != 0 && pause >= 0 && pause <= longest_pause;
   const bool other_model = reply != nullptr && !stretch.model.empty() && stretch.model != reply->asked_of;
   if (is_prompt || !goes_on || other_model || time / quarter_hour != stretch.ended / quarter_hour) {

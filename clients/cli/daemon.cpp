@@ -15,7 +15,7 @@ std::string describe(const method::DaemonStatus::Result& status) {
   return fmt::format("tenond {} runs as process {}", status.version, status.pid);
 }
 
-int start_daemon(const Home& home, const Given& /*given*/) {
+int start(const Home& home, const Given& /*given*/) {
   print(describe(Client::open(home).call(method::DaemonStatus{})) + '\n');
   return 0;
 }
@@ -79,7 +79,7 @@ int doctor(const Home& home, const Given& /*given*/) {
 Commands daemon_commands() {
   return {
       {"daemon", "Start, stop or look at the daemon"},
-      {"daemon start", "Start it, unless it runs", start_daemon},
+      {"daemon start", "Start it, unless it runs", start},
       {"daemon stop", "Interrupt its turns and stop it; sessions are kept", stop_daemon},
       {"daemon status", "Say whether it runs", daemon_status, {json_flag()}},
       {"acp", "Speak the Agent Client Protocol on standard input and output, for editors", relay_acp},

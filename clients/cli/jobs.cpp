@@ -26,10 +26,10 @@ int list_jobs(const Home& home, const Given& given) {
   return 0;
 }
 
-int id_of(const Given& given) { return given.number("ID", 0, 1'000'000).value_or(0); }
+int job_id(const Given& given) { return given.number("ID", 0, 1'000'000).value_or(0); }
 
 int show_output(const Home& home, const Given& given) {
-  method::ReadJob request{given.text("SESSION").value_or(""), id_of(given), 0, given.has("--follow")};
+  method::ReadJob request{given.text("SESSION").value_or(""), job_id(given), 0, given.has("--follow")};
   Client client = Client::open(home);
   while (true) {
     const method::ReadJob::Result piece = client.call(request);
@@ -42,7 +42,7 @@ int show_output(const Home& home, const Given& given) {
 }
 
 int type(const Home& home, const Given& given) {
-  method::TypeIntoJob request{given.text("SESSION").value_or(""), id_of(given)};
+  method::TypeIntoJob request{given.text("SESSION").value_or(""), job_id(given)};
   request.text = to_utf8(given.text("TEXT").value_or("")) + (given.has("--no-enter") ? "" : "\n");
   Client::open(home).call(request);
   return 0;
@@ -55,7 +55,7 @@ int send_to_background(const Home& home, const Given& given) {
 }
 
 int stop_job(const Home& home, const Given& given) {
-  const method::StopJob job{given.text("SESSION").value_or(""), id_of(given)};
+  const method::StopJob job{given.text("SESSION").value_or(""), job_id(given)};
   Client::open(home).call(job);
   return 0;
 }

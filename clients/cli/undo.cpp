@@ -21,7 +21,7 @@ bool can_ask(const Given& given) {
 }
 
 // Throws Error at the end of the input.
-std::string ask(std::string_view question) {
+std::string ask_choice(std::string_view question) {
   print_error(question);
   std::array<char, 256> line{};
   if (::read(STDIN_FILENO, line.data(), line.size() - 1) <= 0) throw Error("no answer, so nothing was changed");
@@ -46,7 +46,7 @@ std::string session_of(Client& client, const Given& given, bool undone, IfSevera
   if (!can_ask(given))
     throw Error("several sessions have changed files here. Name one; the latest is first:\n" +
                 list.substr(0, list.size() - 1));
-  const std::string answer = ask("Several sessions have changed files here:\n" + list + "Which one? [1] ");
+  const std::string answer = ask_choice("Several sessions have changed files here:\n" + list + "Which one? [1] ");
   for (std::size_t n = 0; n < found.size(); ++n) {
     if (answer.empty() || answer == std::to_string(n + 1) || answer == found[n].sessionId) return found[n].sessionId;
   }
@@ -137,12 +137,12 @@ int keep(const Home& home, const Given& given) {
 // False if the user stops.
 bool settle(method::Revert& request, const method::Revert::Result& plan) {
   if (!plan.uncertain.empty() && !request.uncertain) {
-    const std::string answer = ask("The uncertain changes: [i]nclude them, [l]eave them, or [s]top? [s] ");
+    const std::string answer = ask_choice("The uncertain changes: [i]nclude them, [l]eave them, or [s]top? [s] ");
     if (!answer.starts_with('i') && !answer.starts_with('l')) return false;
     request.uncertain = answer.starts_with('i') ? IfUncertain::include : IfUncertain::leave;
   }
   if (!plan.conflicts.empty() && !request.conflicts) {
-    const std::string answer = ask("The later changes: [k]eep them, [o]verwrite them, or [s]top? [s] ");
+    const std::string answer = ask_choice("The later changes: [k]eep them, [o]verwrite them, or [s]top? [s] ");
     if (!answer.starts_with('k') && !answer.starts_with('o')) return false;
     request.conflicts = answer.starts_with('k') ? IfConflict::keep : IfConflict::overwrite;
   }

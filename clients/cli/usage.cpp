@@ -65,7 +65,7 @@ std::string cost(const UsageRow& row) {
   return fmt::format("${:.{}f}{}", usage.cost, is_tiny ? 4 : 2, usage.unpriced > 0 ? "+" : "");
 }
 
-std::string duration(std::int64_t seconds) {
+std::string rough_duration(std::int64_t seconds) {
   if (seconds < 60) return fmt::format("{}s", seconds);
   const std::int64_t minutes = (seconds + 30) / 60;
   return minutes < 60 ? fmt::format("{}m", minutes) : fmt::format("{}h {:02}m", minutes / 60, minutes % 60);
@@ -154,9 +154,9 @@ std::string activity_chart(const method::ReportUsage::Result& report) {
   Chart chart;
   chart.add({{"day", "active"}});
   for (const UsageRow& row : report.rows) {
-    chart.add({{row.name, duration(row.activeSeconds)}, static_cast<double>(row.activeSeconds)});
+    chart.add({{row.name, rough_duration(row.activeSeconds)}, static_cast<double>(row.activeSeconds)});
   }
-  chart.add({{"total", duration(report.total.activeSeconds)}});
+  chart.add({{"total", rough_duration(report.total.activeSeconds)}});
   return chart.draw();
 }
 
@@ -170,7 +170,8 @@ std::string as_text(const method::ReportUsage::Result& report, UsageBy by) {
     text += fmt::format("No price is known for {} of {} replies.\n", total.usage.unpriced, total.replies);
   }
   return text + '\n' +
-         (by == UsageBy::day ? activity_chart(report) : fmt::format("Active for {}.\n", duration(total.activeSeconds)));
+         (by == UsageBy::day ? activity_chart(report)
+                             : fmt::format("Active for {}.\n", rough_duration(total.activeSeconds)));
 }
 
 int show_usage(const Home& home, const Given& given) {

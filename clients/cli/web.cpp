@@ -34,7 +34,7 @@ bool start(const std::vector<std::string>& command) {
   return error == 0;
 }
 
-void show(const std::string& url, bool as_app) {
+void show_page(const std::string& url, bool as_app) {
   if (as_app) {
     for (const char* browser : {"chromium", "chromium-browser", "google-chrome", "brave-browser", "microsoft-edge"}) {
       if (start({browser, "--app=" + url, "--class=tenon"})) return;
@@ -70,7 +70,7 @@ int serve_web(const Home& home, const Given& given) {
     if (!request.token) {
       print(served.url + '\n');
       print_error("Open this address in a browser, and keep it to yourself. Ctrl-C closes it; sessions run on.\n");
-      if (!given.has("--no-open")) show(served.url, given.has("--app"));
+      if (!given.has("--no-open")) show_page(served.url, given.has("--app"));
     }
     request.port = served.port;
     request.token = served.token;

@@ -19,8 +19,6 @@ constexpr int roomy = 32;  // Rows.
 
 constexpr std::string_view invitation = "Ask anything · / commands · @ files";
 
-void send(std::string_view bytes) { std::ignore = write_all(STDOUT_FILENO, bytes); }
-
 std::string_view spinner_at(Clock::time_point time) {
   constexpr std::array<std::string_view, 10> frames{"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
   return frames[time.time_since_epoch() / 100ms % frames.size()];

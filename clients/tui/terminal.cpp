@@ -22,8 +22,6 @@ constexpr std::string_view modes_off =
 termios usual;
 volatile std::sig_atomic_t is_taken = 0, is_on_second_screen = 0;
 
-void send(std::string_view bytes) { std::ignore = write_all(STDOUT_FILENO, bytes); }
-
 void take() {
   if (::tcgetattr(STDIN_FILENO, &usual) != 0) throw_errno("cannot use the terminal");
   termios raw = usual;
@@ -55,6 +53,8 @@ sigset_t set_of(std::initializer_list<int> numbers) {
 }
 
 }  // namespace
+
+void send(std::string_view bytes) { std::ignore = write_all(STDOUT_FILENO, bytes); }
 
 Terminal::Terminal() {
   const sigset_t heard = set_of({SIGWINCH, SIGTSTP, SIGTERM, SIGHUP, SIGINT, SIGQUIT});

@@ -8,6 +8,9 @@
 
 namespace tenon::tui {
 
+// Writes to the terminal. One that has gone is noticed by reading.
+void send(std::string_view bytes);
+
 class Terminal {
  public:
   Terminal();

@@ -13,7 +13,6 @@
 namespace tenon::config {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\r\n";
 
 // How a file is laid out.

@@ -8,7 +8,6 @@
 namespace tenon::context {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_path = 4096;
 
 // A path that lacks one of a query's bits cannot match it.

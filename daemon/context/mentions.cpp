@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::context {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_mentions = 200;
 constexpr std::size_t max_length = 4096;
 constexpr std::string_view blanks = " \t\r\n";

@@ -29,7 +29,7 @@ std::string why_unlisted(const providers::ProviderError& error, const providers:
                      account.provider, account.base_url, account.provider);
 }
 
-bool offers(const Offer& offer, std::string_view id) {
+bool has_model(const Offer& offer, std::string_view id) {
   return std::ranges::any_of(offer.models, [&](const Listed& model) { return providers::same_id(model.id, id); });
 }
 
@@ -64,7 +64,7 @@ Task<std::optional<Offer>> Models::offer_of(std::string provider, bool named, co
   // Lists leave out aliases and deployments, so the user's own word counts too.
   const auto ids = providers::named_ids(provider, caller.config.providers, offer.problem.has_value());
   for (const std::string& id : ids | std::views::reverse) {
-    if (!offers(offer, id)) offer.models.insert(offer.models.begin(), {id});
+    if (!has_model(offer, id)) offer.models.insert(offer.models.begin(), {id});
   }
   if (offer.models.empty() && !offer.problem) {
     offer.problem = provider == "ollama"
@@ -101,7 +101,7 @@ Task<bool> Models::is_served(std::string name, const Caller& caller) {
   const Environment environment = as_set_up(caller.config, caller.environment);
   if (providers::presence_of(provider, environment, caller.config.providers) == Presence::absent) co_return false;
   const std::optional<Offer> offer = co_await offer_of(provider, false, caller);
-  co_return offer&& offers(*offer, name.substr(provider.size() + 1));
+  co_return offer&& has_model(*offer, name.substr(provider.size() + 1));
 }
 
 Task<std::optional<std::string>> Models::discover(const Caller& caller, std::string& problem) {

@@ -51,7 +51,7 @@ OnBytes notices_of_progress(const std::string& name, const Caller& caller) {
 }
 
 // As any llama.cpp server, with what this one says of itself. The user's providers.local has the last word.
-providers::Model describe(const std::string& id, const LlamaServer& server, Peek properties, const Caller& caller) {
+providers::Model served_model(const std::string& id, const LlamaServer& server, Peek properties, const Caller& caller) {
   const auto own = caller.config.providers.find("local");
   providers::ProviderConfig config = own == caller.config.providers.end() ? providers::ProviderConfig{} : own->second;
   providers::ModelConfig& settings = config.models[id];
@@ -101,7 +101,7 @@ Task<Ready> LocalModels::resolve(std::string name, const Caller& caller) {
     caller.notify(fmt::format("Loading {}.", name));
     co_await wait_until_loaded(*running, caller);
   }
-  co_return Ready{.model = describe(id, running->server, Peek(*running->properties), caller),
+  co_return Ready{.model = served_model(id, running->server, Peek(*running->properties), caller),
                   .lease = lease,
                   .last_words = [running] { return running->server.last_words(); }};
 }

@@ -35,7 +35,7 @@ fs::path entry_at(const fs::path& path) {
 }
 
 // A rule that narrows also sees through a program's folder, and git's own options.
-const Rule* narrowing(const Rules& rules, const Part& part) {
+const Rule* narrowing_command(const Rules& rules, const Part& part) {
   if (part.words.empty() || rules.any(Subject::command) == nullptr) return nullptr;
   const auto with = [&](Words words) {
     return std::string(part.program()) + (words.empty() ? "" : " ") + joined(words);
@@ -99,8 +99,8 @@ class Judge {
     const std::string harm =
         destruction_by(part, effects, policy_.places.home, [&](const Word& word) { return targets(word); });
     if (!harm.empty()) held_.add({refuse, Cause::guard, to_utf8("it would " + harm)});
-    if (const Rule* rule = narrowing(policy_.deny, part)) held_.add(by_rule(refuse, *rule));
-    if (const Rule* rule = narrowing(policy_.ask, part)) held_.add(by_rule(ask, *rule));
+    if (const Rule* rule = narrowing_command(policy_.deny, part)) held_.add(by_rule(refuse, *rule));
+    if (const Rule* rule = narrowing_command(policy_.ask, part)) held_.add(by_rule(ask, *rule));
     if (const Rule* rule = possibly_narrowing(policy_.deny, part)) {
       held_.add({ask, Cause::rule, fmt::format("tenon cannot tell whether the deny rule {} applies", rule->text)});
     }

@@ -14,7 +14,6 @@
 namespace tenon::policy {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_rule = 2000;
 constexpr std::string_view wildcards = "*?[{\\";
 

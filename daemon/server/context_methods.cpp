@@ -135,7 +135,7 @@ bool replace_buffer(const std::weak_ptr<Peer>& weak, const method::ReplaceBuffer
                   params.path));
 }
 
-void view(const Parts& parts, Peer& peer, const method::EditorView& params, const Reply& reply) {
+void report_view(const Parts& parts, Peer& peer, const method::EditorView& params, const Reply& reply) {
   parts.context.editors->show(as_editor(peer), params);
   reply.ok();
 }
@@ -175,7 +175,7 @@ void add_context_methods(Router& router, const Parts& parts) {
   router.bind(parts, list_pins);
   router.bind(parts, pin);
   router.bind(parts, unpin);
-  router.bind(parts, view);
+  router.bind(parts, report_view);
   router.bind(parts, diagnostics);
   router.bind(parts, buffer);
   router.bind(parts, saved);

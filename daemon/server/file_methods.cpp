@@ -23,7 +23,7 @@ fs::path inside(const fs::path& root, const std::string& path) {
   return real;
 }
 
-void list(const Parts& /*parts*/, Peer& /*peer*/, const method::ListFolder& params, const Reply& reply) {
+void list_folder(const Parts& /*parts*/, Peer& /*peer*/, const method::ListFolder& params, const Reply& reply) {
   answer_from_worker(reply, [params] {
     method::ListFolder::Result result;
     for (const auto& entry : fs::directory_iterator(inside(existing_folder(params.cwd), params.path))) {
@@ -37,7 +37,7 @@ void list(const Parts& /*parts*/, Peer& /*peer*/, const method::ListFolder& para
   });
 }
 
-void view(const Parts& parts, Peer& /*peer*/, const method::ViewFile& params, const Reply& reply) {
+void view_file(const Parts& parts, Peer& /*peer*/, const method::ViewFile& params, const Reply& reply) {
   answer_from_worker(reply, [params, home = parts.home] {
     const fs::path root = existing_folder(params.cwd);
     const fs::path file = inside(root, params.path);
@@ -56,8 +56,8 @@ void view(const Parts& parts, Peer& /*peer*/, const method::ViewFile& params, co
 }  // namespace
 
 void add_file_methods(Router& router, const Parts& parts) {
-  router.bind(parts, list);
-  router.bind(parts, view);
+  router.bind(parts, list_folder);
+  router.bind(parts, view_file);
 }
 
 }  // namespace tenon::server

@@ -17,7 +17,7 @@
 namespace tenon::server {
 namespace {
 
-void list(const Parts& parts, Peer& /*peer*/, const method::ListJobs& /*params*/, const Reply& reply) {
+void list_jobs(const Parts& parts, Peer& /*peer*/, const method::ListJobs& /*params*/, const Reply& reply) {
   method::ListJobs::Result result;
   for (const auto& [id, session] : parts.sessions.live()) {
     for (const tools::Job& job : session->runner().job_table()->running(true)) {
@@ -51,7 +51,7 @@ void send_to_background(const Parts& parts, Peer& /*peer*/, const method::SendTo
   reply.ok();
 }
 
-void stop(const Parts& parts, Peer& /*peer*/, const method::StopJob& params, const Reply& reply) {
+void stop_job(const Parts& parts, Peer& /*peer*/, const method::StopJob& params, const Reply& reply) {
   if (params.id == tools::Jobs::foreground) throw BadInput("that command is no job; interrupt its turn to end it");
   if (!parts.sessions.get(params.sessionId)->runner().stop_job(params.id)) {
     throw NotFound(fmt::format("that session has no job {}; `tenon jobs` lists them", params.id));
@@ -102,11 +102,11 @@ net::Task<> run_for_user(const Parts& parts, agent::Invocation invocation) {
 }  // namespace
 
 void add_job_methods(Router& router, const Parts& parts) {
-  router.bind(parts, list);
+  router.bind(parts, list_jobs);
   router.bind(parts, read_output);
   router.bind(parts, type);
   router.bind(parts, send_to_background);
-  router.bind(parts, stop);
+  router.bind(parts, stop_job);
   agent::add_command({"run",
                       "Run a command yourself, and show the model its output",
                       "COMMAND",

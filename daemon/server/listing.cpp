@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t page_size = 200;
 constexpr std::int64_t second = 1'000'000;
 
-void list(const Parts& parts, Peer& /*peer*/, const method::ListSessions& params, const Reply& reply) {
+void list_sessions(const Parts& parts, Peer& /*peer*/, const method::ListSessions& params, const Reply& reply) {
   std::int64_t before = std::numeric_limits<std::int64_t>::max();
   if (const auto& cursor = params.cursor;
       cursor && std::from_chars(cursor->data(), cursor->data() + cursor->size(), before).ec != std::errc()) {
@@ -54,7 +54,7 @@ method::SessionInfo session_info(const storage::SessionRow& row, const session::
 }
 
 void add_listing_methods(Router& router, const Parts& parts) {
-  router.bind(parts, list);
+  router.bind(parts, list_sessions);
   router.bind(parts, watch);
 }
 

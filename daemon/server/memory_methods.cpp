@@ -19,7 +19,7 @@ storage::Memory memory_at(const Parts& parts, const std::string& cwd) {
   return {parts.store.database(), project_at(parts, cwd)};
 }
 
-void list(const Parts& parts, Peer& /*peer*/, const method::ListMemory& params, const Reply& reply) {
+void list_notes(const Parts& parts, Peer& /*peer*/, const method::ListMemory& params, const Reply& reply) {
   const method::ListMemory::Result all{project_at(parts, params.cwd), memory_at(parts, params.cwd).notes()};
   if (!params.query) return reply.ok(to_json(all));
   answer_later(reply, [all, query = *params.query, regex = params.regex](const std::stop_token&) {
@@ -28,12 +28,12 @@ void list(const Parts& parts, Peer& /*peer*/, const method::ListMemory& params, 
   });
 }
 
-void add(const Parts& parts, Peer& peer, const method::AddMemory& params, const Reply& reply) {
+void add_note(const Parts& parts, Peer& peer, const method::AddMemory& params, const Reply& reply) {
   library::refuse_keys(library::known_keys(parts, *peer.origin, params.cwd), params.text);
   reply.ok(to_json(method::AddMemory::Result{memory_at(parts, params.cwd).add(params.text, params.user)}));
 }
 
-void edit(const Parts& parts, Peer& peer, const method::EditMemory& params, const Reply& reply) {
+void edit_note(const Parts& parts, Peer& peer, const method::EditMemory& params, const Reply& reply) {
   library::refuse_keys(library::known_keys(parts, *peer.origin, params.cwd), params.text);
   memory_at(parts, params.cwd).edit(params.id, params.text);
   reply.ok();
@@ -47,9 +47,9 @@ void forget(const Parts& parts, Peer& /*peer*/, const method::DeleteMemory& para
 }  // namespace
 
 void add_memory_methods(Router& router, const Parts& parts) {
-  router.bind(parts, list);
-  router.bind(parts, add);
-  router.bind(parts, edit);
+  router.bind(parts, list_notes);
+  router.bind(parts, add_note);
+  router.bind(parts, edit_note);
   router.bind(parts, forget);
   tools::add_tool(tools::make_tool<library::MemoryTool>());
 }

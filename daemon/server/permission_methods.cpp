@@ -47,14 +47,14 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
   return rules;
 }
 
-void list(const Parts& parts, Peer& peer, const method::ListRules& params, const Reply& reply) {
+void list_rules(const Parts& parts, Peer& peer, const method::ListRules& params, const Reply& reply) {
   answer_from_worker(reply, [&parts, params, origin = peer.origin] {
     return to_json(method::ListRules::Result{
         rules_in(parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"))});
   });
 }
 
-void add(const Parts& parts, Peer& /*peer*/, const method::AddRules& params, const Reply& reply) {
+void add_rules(const Parts& parts, Peer& /*peer*/, const method::AddRules& params, const Reply& reply) {
   if (params.list != "allow" && params.list != "ask" && params.list != "deny")
     throw BadInput("list must be allow, ask or deny");
   std::vector<std::string> rules;
@@ -176,8 +176,8 @@ net::Task<> ask_for_trust(const Parts& parts, agent::Invocation invocation) {
 }  // namespace
 
 void add_permission_methods(Router& router, const Parts& parts) {
-  router.bind(parts, list);
-  router.bind(parts, add);
+  router.bind(parts, list_rules);
+  router.bind(parts, add_rules);
   router.bind(parts, remove);
   router.bind(parts, check);
   router.bind(parts, trust);

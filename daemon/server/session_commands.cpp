@@ -141,7 +141,7 @@ std::string messages(const Parts& /*parts*/, const Invocation& call) {
   return text.empty() ? "There is no message yet." : text;
 }
 
-std::string omit(const Parts& /*parts*/, const Invocation& call) {
+std::string omit_command(const Parts& /*parts*/, const Invocation& call) {
   session::omit(*call.session, call.argument, true);
   return fmt::format("The model no longer gets that message. `/include {}` brings it back.", call.argument);
 }
@@ -183,7 +183,7 @@ net::Task<std::string> switch_to(const Parts& parts, Invocation call) {
   co_return fmt::format("This is branch {}.\n\n{}", id, messages(parts, {call.session}));
 }
 
-std::string fork(const Parts& parts, const Invocation& call) {
+std::string fork_command(const Parts& parts, const Invocation& call) {
   const auto message = call.argument.empty() ? std::nullopt : std::optional(call.argument);
   const auto copy = parts.sessions.fork(*call.session, message, call.origin);
   return fmt::format("The fork is session {}, now the last in this folder.\n\n{}", copy->id(), messages(parts, {copy}));
@@ -201,7 +201,7 @@ void retry(Prompt& prompt, std::string_view argument) {
   prompt.message.content.clear();
 }
 
-void edit(Prompt& prompt, std::string_view argument) {
+void edit_command(Prompt& prompt, std::string_view argument) {
   std::string_view id = take_word(argument);
   prompt.restore_files = id == "--files";
   if (prompt.restore_files) id = take_word(argument);
@@ -231,16 +231,17 @@ void add_session_commands(Router& /*router*/, const Parts& parts) {
   add("todo", "[add TEXT | done N | open N | edit N TEXT | rm N]", "Show or edit the to-do list", todo);
   add("queue", "[edit N TEXT | rm N | steer N | first N | send]", "Show or edit the messages that wait", queue);
   add("messages", "[all]", "List the latest messages with their ids", messages);
-  add("omit", "ID", "Leave a message out of what the model is sent", omit);
+  add("omit", "ID", "Leave a message out of what the model is sent", omit_command);
   add("include", "ID", "Send a message that was left out again", include);
   add("branches", "[all | name N NAME | delete N | restore N]", "List, name or delete branches", branches);
-  add("fork", "[ID]", "Copy this branch, up to a message, into a new session", fork);
+  add("fork", "[ID]", "Copy this branch, up to a message, into a new session", fork_command);
   agent::add_command({"switch", "Go to another branch", "N|NAME [--files]",
                       [&parts](Invocation call) { return switch_to(parts, std::move(call)); }});
   agent::add_command({"compact", "Replace the earlier messages by a summary", "[FOCUS]", {}, compact});
   agent::add_command({"init", "Write or update AGENTS.md", "[WISHES]", {}, init});
   agent::add_command({"retry", "Get another reply, on a new branch", "[ID] [--files]", {}, retry});
-  agent::add_command({"edit", "Change an earlier message, on a new branch", "[--files] ID|last TEXT", {}, edit});
+  agent::add_command(
+      {"edit", "Change an earlier message, on a new branch", "[--files] ID|last TEXT", {}, edit_command});
 }
 
 }  // namespace tenon::server

@@ -69,7 +69,7 @@ Task<method::FindChanges::Result> find(const Parts& parts, method::FindChanges r
   }
 }
 
-Task<method::ListChanges::Result> list(const Parts& parts, method::ListChanges request) {
+Task<method::ListChanges::Result> list_changes(const Parts& parts, method::ListChanges request) {
   const SessionPtr session = parts.sessions.get(request.sessionId);
   method::ListChanges::Result result;
   co_await with_history(parts, session, [&](History& history) { result = history.list(); });
@@ -200,7 +200,7 @@ Task<std::string> keep_command(const Parts& parts, agent::Invocation call) {
 void add_undo_methods(Router& router, const Parts& parts) {
   using method::RedoChanges, method::UndoChanges;
   router.bind(parts, later<find, method::FindChanges>);
-  router.bind(parts, later<list, method::ListChanges>);
+  router.bind(parts, later<list_changes, method::ListChanges>);
   router.bind(parts, later<review, method::ReviewChanges>);
   router.bind(parts, later<keep, method::KeepChanges>);
   router.bind(parts, later<revert<UndoChanges>, UndoChanges>);

@@ -41,7 +41,7 @@ Fd connect_page(const Site& site) {
   return Fd(ends[1]);
 }
 
-net::Task<net::Served> answer(Site site, net::Visit visit) {
+net::Task<net::Served> answer_visit(Site site, net::Visit visit) {
   if (const auto why = web::objection(visit, site.token)) co_return refuse(*why);
   const std::string resource(web::resource_of(visit.target));
   if (resource != "rpc" || !visit.wants_socket)
@@ -70,7 +70,7 @@ void WebMethods::serve(Peer& peer, const method::ServeWeb& params, const Reply& 
 
   peer.listener.reset();
   const auto server = std::make_shared<net::HttpServer>(
-      params.port, [site](net::Visit visit) { return answer(site, std::move(visit)); });
+      params.port, [site](net::Visit visit) { return answer_visit(site, std::move(visit)); });
   peer.listener = server;
   log::info("serving the web on port {}", server->port());
   reply.ok(to_json(method::ServeWeb::Result{fmt::format("http://127.0.0.1:{}/{}/", server->port(), site.token),

@@ -21,7 +21,6 @@ BOOST_DESCRIBE_STRUCT(Confirmation, (), (title, details))
 namespace tenon::session {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t min_key_size = 16;
 constexpr std::string_view placeholder = "[TENON-HIDDEN-KEY]";
 

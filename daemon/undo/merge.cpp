@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::undo {
 namespace {
 
 using namespace std::string_view_literals;
-using tools::Change, tools::Lines;
-
-constexpr std::size_t npos = std::string_view::npos;
+using tools::Lines;
 
 // Empty for a binary file.
 std::string_view newline_of(std::string_view bytes) {
@@ -28,7 +28,7 @@ std::string_view newline_of(std::string_view bytes) {
 struct Side {
   Side(Lines base, Lines lines) : lines(lines), changes(tools::diff_lines(base, lines)) {}
 
-  const Change* next() const { return taken < changes.size() ? &changes[taken] : nullptr; }
+  const tools::Change* next() const { return taken < changes.size() ? &changes[taken] : nullptr; }
 
   // Where a line of the base is on this side, if it lies past the changes taken so far.
   std::size_t place_of(std::size_t line) const {
@@ -36,12 +36,12 @@ struct Side {
   }
 
   Lines lines;
-  std::vector<Change> changes;
+  std::vector<tools::Change> changes;
   std::size_t taken = 0;
 };
 
 // Neighbours do not overlap, but two insertions in one place do.
-bool overlaps(const Change* change, std::size_t begin, std::size_t end) {
+bool overlaps(const tools::Change* change, std::size_t begin, std::size_t end) {
   return change != nullptr && (change->old_begin < end || (change->old_end == begin && begin == end));
 }
 
@@ -59,10 +59,10 @@ std::optional<std::vector<std::string_view>> lines_of(std::string_view bytes) {
   return lines;
 }
 
-std::string with_changes(Lines before, Lines after, std::span<const Change> changes) {
+std::string with_changes(Lines before, Lines after, std::span<const tools::Change> changes) {
   std::string bytes;
   std::size_t at = 0;
-  for (const Change& change : changes) {
+  for (const tools::Change& change : changes) {
     for (; at < change.old_begin; ++at) bytes += before[at];
     for (std::size_t line = change.new_begin; line < change.new_end; ++line) bytes += after[line];
     at = change.old_end;
@@ -87,7 +87,7 @@ std::optional<Merged> merge(std::string_view base, std::string_view ours, std::s
       merged.bytes += line;
     }
   };
-  const auto range = [](const Change* change) {
+  const auto range = [](const tools::Change* change) {
     return change != nullptr ? std::pair(change->old_begin, change->old_end) : std::pair(npos, npos);
   };
 

@@ -9,7 +9,7 @@
 namespace tenon::net {
 namespace {
 
-constexpr std::chrono::seconds idle_life{30};
+constexpr std::chrono::seconds worker_idle_life{30};
 
 struct Pool {
   std::mutex mutex;
@@ -19,7 +19,7 @@ struct Pool {
 
   void serve() {
     std::unique_lock lock(mutex);
-    while (wake.wait_for(lock, idle_life, [&] { return !queue.empty(); })) {
+    while (wake.wait_for(lock, worker_idle_life, [&] { return !queue.empty(); })) {
       std::function<void()> work = std::move(queue.front());
       queue.pop_front();
       --idle;

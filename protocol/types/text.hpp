@@ -6,6 +6,8 @@
 
 namespace tenon {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 bool is_utf8(std::string_view bytes);
 
 // Each byte that is not part of valid UTF-8 becomes U+FFFD. JSON may hold nothing else.

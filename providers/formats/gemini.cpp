@@ -14,13 +14,13 @@
 namespace tenon::providers {
 namespace {
 
-constexpr Turn user_turn{R"({"role":"user","parts":[)"};
+constexpr Turn gemini_user_turn{R"({"role":"user","parts":[)"};
 constexpr Turn results_turn{R"({"role":"user","parts":[)"};  // Holds as many parts as there were calls, and no more.
 constexpr Turn model_turn{R"({"role":"model","parts":[)"};
 
-std::string text_part(std::string_view text) { return fmt::format(R"({{"text":{}}})", quote(text)); }
+std::string gemini_text(std::string_view text) { return fmt::format(R"({{"text":{}}})", quote(text)); }
 
-std::string media_part(const Media& media) {
+std::string gemini_media(const Media& media) {
   return fmt::format(R"({{"inlineData":{{"mimeType":{},"data":{}}}}})", quote(media.mime), quote(media.data));
 }
 
@@ -51,7 +51,7 @@ class GeminiEncoder final : public GrowingEncoder {
     if (model.abilities.reasoning) generation["thinkingConfig"] = thinking_config(model);
     begin_body({{"generationConfig", std::move(generation)}});
     if (!trim(prefix.system).empty()) {
-      add_field("systemInstruction", fmt::format(R"({{"parts":[{}]}})", text_part(prefix.system)));
+      add_field("systemInstruction", fmt::format(R"({{"parts":[{}]}})", gemini_text(prefix.system)));
     }
     if (!prefix.tools.empty()) {
       add_field("tools",
@@ -61,8 +61,8 @@ class GeminiEncoder final : public GrowingEncoder {
   }
 
  private:
-  void write_text(std::string_view text) override { next_part(user_turn) += text_part(text); }
-  void write_media(const Media& media) override { next_part(user_turn) += media_part(media); }
+  void write_text(std::string_view text) override { next_part(gemini_user_turn) += gemini_text(text); }
+  void write_media(const Media& media) override { next_part(gemini_user_turn) += gemini_media(media); }
   bool result_holds_media(bool /*failed*/) const override { return model().quirks.signed_calls; }
 
   std::string id_member(std::string_view id) const {
@@ -71,7 +71,7 @@ class GeminiEncoder final : public GrowingEncoder {
 
   void write_result(const WireResult& result) override {
     std::string parts;
-    for (const Media* media : result.media) parts.append(parts.empty() ? R"(,"parts":[)" : ",") += media_part(*media);
+    for (const Media* media : result.media) parts.append(parts.empty() ? R"(,"parts":[)" : ",") += gemini_media(*media);
     next_part(results_turn) += fmt::format(R"({{"functionResponse":{{{}"name":"{}","response":{{"{}":{}}}{}{}}}}})",
                                            id_member(result.id), result.name, result.failed ? "error" : "output",
                                            quote(result.text), parts, parts.empty() ? "" : "]");
@@ -96,7 +96,7 @@ class GeminiEncoder final : public GrowingEncoder {
         ++next;
       }
     }
-    if (!reply.native && !reply.text.empty()) next_part(model_turn) += text_part(reply.text);
+    if (!reply.native && !reply.text.empty()) next_part(model_turn) += gemini_text(reply.text);
     for (; next < reply.calls.size(); ++next) write_call(reply.calls[next], next == 0, "");
   }
 };

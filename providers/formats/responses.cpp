@@ -10,13 +10,13 @@
 namespace tenon::providers {
 namespace {
 
-constexpr Turn user_turn{R"({"role":"user","content":[)"};
+constexpr Turn user_item{R"({"role":"user","content":[)"};
 
-std::string text_part(std::string_view text) {
+std::string input_text(std::string_view text) {
   return fmt::format(R"({{"type":"input_text","text":{}}})", quote(text));
 }
 
-std::string media_part(const Media& media) {
+std::string input_media(const Media& media) {
   const std::string_view opening = is_pdf(media) ? R"({"type":"input_file","filename":"document.pdf","file_data":)"
                                                  : R"({"type":"input_image","detail":"auto","image_url":)";
   return fmt::format("{}{}}}", opening, data_url(media));
@@ -58,13 +58,13 @@ class ResponsesEncoder final : public GrowingEncoder {
   }
 
  private:
-  void write_text(std::string_view text) override { next_part(user_turn) += text_part(text); }
-  void write_media(const Media& media) override { next_part(user_turn) += media_part(media); }
+  void write_text(std::string_view text) override { next_part(user_item) += input_text(text); }
+  void write_media(const Media& media) override { next_part(user_item) += input_media(media); }
   bool result_holds_media(bool /*failed*/) const override { return true; }
 
   void write_result(const WireResult& result) override {
-    std::string output = result.media.empty() ? quote(result.text) : '[' + text_part(result.text);
-    for (const Media* media : result.media) output += ',' + media_part(*media);
+    std::string output = result.media.empty() ? quote(result.text) : '[' + input_text(result.text);
+    for (const Media* media : result.media) output += ',' + input_media(*media);
     next_part(whole_messages) += fmt::format(R"({{"type":"function_call_output","call_id":"{}","output":{}{}}})",
                                              result.id, output, result.media.empty() ? "" : "]");
   }

@@ -11,18 +11,31 @@ function(tenon_expose target folder)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
+# Adds the sources under `folder` but main.cpp. Those of one folder are compiled a dozen at a time, as they share most of
+# their templates: so a name in an unnamed namespace must be the only one of its kind in the folder.
+function(tenon_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(GET parent FILENAME group)
+    list(LENGTH in_${group} earlier)
+    list(APPEND in_${group} ${source})
+    math(EXPR batch "${earlier} / 12")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group}_${batch})
+  endforeach()
+endfunction()
+
 # A static library of every source file under `folder` but main.cpp. Further arguments are what it links.
 function(tenon_library target folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   string(REGEX REPLACE "/$" "" folder ${folder})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(${target} STATIC ${sources})
+  add_library(${target} STATIC)
+  tenon_sources(${target} ${folder})
   tenon_expose(${target} ${folder})
   target_link_libraries(${target} PUBLIC ${ARGN})
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional>
-                            <ranges> <set> <stop_token> <variant> <boost/describe.hpp> <boost/json/value.hpp>
-                            <boost/mp11.hpp> <fmt/format.h>)
 endfunction()
 
 # Embeds a text file: `#include "NAME.inc"`, with the file's whole name, is its content as a string literal.

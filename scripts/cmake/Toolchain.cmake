@@ -17,9 +17,6 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENON_WERROR})
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
-endif()
 
 if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -34,8 +31,7 @@ endif()
 
 find_program(TENON_CCACHE ccache)
 if(TENON_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1
-                                  CCACHE_SLOPPINESS=pch_defines,time_macros ${TENON_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${TENON_CCACHE})
 endif()
 find_program(TENON_MOLD mold)
 if(TENON_MOLD)

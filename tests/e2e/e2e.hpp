@@ -37,6 +37,15 @@ inline Script always(Reply reply) {
   return [reply = std::move(reply)](const Request&) { return reply; };
 }
 
+// For a failure that is to be tried again.
+inline const Headers at_once{{"retry-after-ms", "1"}};
+
+inline std::string notices(const Client& client) {
+  std::string all;
+  for (const Peek notice : client.updates("notice")) all.append(notice["title"].text()) += '\n';
+  return all;
+}
+
 // Each request's prompt must start with the whole of the one before.
 inline void expect_prompt_only_grew(const ModelServer& model) {
   const std::vector<Request> requests = model.requests();

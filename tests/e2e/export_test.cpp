@@ -18,7 +18,7 @@ json::object& first_of(json::value& file, std::string_view type) {
 }
 
 // Reads a file in each turn, then answers.
-Reply reader(const Request& request) {
+Reply reading_model(const Request& request) {
   const bool looked = request.calls.size() > request.assistant_texts.size();
   return thinks("Hm.") + (looked ? says(fmt::format("Answer {}.", request.calls.size())) : reads("a.txt"));
 }
@@ -27,7 +27,7 @@ using Importing = EachFormat;
 INSTANTIATE_TEST_SUITE_P(Formats, Importing, all_formats);
 
 TEST_P(Importing, GivesASessionThatGoesOnOnEveryBranch) {
-  const ScriptedModel model(reader);
+  const ScriptedModel model(reading_model);
   const Sandbox from(model, "bypass", GetParam());
   const Sandbox to(model, "ask", GetParam());
   from.project.write("a.txt", "α\n");
@@ -67,7 +67,7 @@ TEST(Import, BringsNoModeAlongAndMendsATurnThatWasUnderWay) {
 }
 
 TEST(Import, RefusesADamagedFileWhole) {
-  const ScriptedModel model(reader);
+  const ScriptedModel model(reading_model);
   const Sandbox box(model);
   box.tenon({"run", "First"});
   const std::string text = box.tenon({"export", "--format", "json"}).out;

@@ -8,14 +8,6 @@
 namespace tenon::test {
 namespace {
 
-const Headers at_once{{"retry-after-ms", "1"}};
-
-std::string notices(const Client& client) {
-  std::string all;
-  for (const Peek notice : client.updates("notice")) all.append(notice["title"].text()) += '\n';
-  return all;
-}
-
 void set_idle_timeout(Sandbox& box, int seconds) {
   box.configure({{"providers", parse_json(fmt::format(R"({{"anthropic": {{"idle_timeout": {}}}}})", seconds))}});
 }

@@ -5,8 +5,6 @@
 namespace tenon::test {
 namespace {
 
-const Headers at_once{{"retry-after-ms", "1"}};
-
 using Providers = EachFormat;
 INSTANTIATE_TEST_SUITE_P(Formats, Providers, all_formats);
 

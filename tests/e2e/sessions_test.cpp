@@ -4,7 +4,7 @@
 namespace tenon::test {
 namespace {
 
-std::vector<std::string> listed(Client& client, const json::object& params = {}) {
+std::vector<std::string> listed_sessions(Client& client, const json::object& params = {}) {
   std::vector<std::string> ids;
   for (const json::value& session : client.call("session/list", params)["sessions"].items()) {
     ids.emplace_back(Peek(session)["sessionId"].text());
@@ -48,8 +48,8 @@ TEST_P(Sessions, AreListedNewestFirstAndByFolder) {
   here.turn("About this folder");
   there.turn("About that folder");
 
-  EXPECT_THAT(listed(here), ElementsAre(there.session(), here.session()));
-  EXPECT_THAT(listed(here, {{"cwd", box.shell.cwd.string()}}), ElementsAre(here.session()));
+  EXPECT_THAT(listed_sessions(here), ElementsAre(there.session(), here.session()));
+  EXPECT_THAT(listed_sessions(here, {{"cwd", box.shell.cwd.string()}}), ElementsAre(here.session()));
   const Peek newest = here.call("session/list", {})["sessions"][0];
   EXPECT_EQ(newest["title"].text(), "About that folder");
   EXPECT_EQ(newest["cwd"].text(), folder.path().string());
@@ -64,11 +64,11 @@ TEST_P(Sessions, StayDeleted) {
   command.wait_until_ready();
   client.call_on_session("session/delete");
   command.wait_until_gone();
-  EXPECT_THAT(listed(client), IsEmpty());
+  EXPECT_THAT(listed_sessions(client), IsEmpty());
 
   box.stop_daemon();
   Client later = box.connect(GetParam());
-  EXPECT_THAT(listed(later), IsEmpty());
+  EXPECT_THAT(listed_sessions(later), IsEmpty());
   const json::object params{{"sessionId", client.session()}, {"cwd", box.shell.cwd.string()}};
   EXPECT_EQ(later.error_of("session/resume", params)["code"].integer(), -32002);
 }
@@ -137,7 +137,7 @@ TEST_P(Sessions, HoldAPromptUntilTheTurnEnds) {
   client.start_turn("First");
   model.wait_for_holds(1);
   client.start_turn("Second");
-  listed(client);  // By its answer the prompt has arrived.
+  listed_sessions(client);  // By its answer the prompt has arrived.
   model.release();
   EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
   EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
@@ -185,7 +185,7 @@ TEST(Sharing, AClientThatJoinsInMidStreamSeesNoGapOrRepeat) {
   model.release();
   EXPECT_THAT(second.wait_for_turn_end(), EndsWell());
   EXPECT_THAT(second.transcript(), ElementsAre("user: Talk", "thought: Hm.", "agent: First half, second half."));
-  listed(old);
+  listed_sessions(old);
   EXPECT_EQ(old.transcript(), second.transcript());
 }
 

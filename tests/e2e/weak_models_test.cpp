@@ -12,12 +12,6 @@ void set_provider(Sandbox& box, Format format, const json::object& settings) {
   box.configure({{"providers", json::object{{model.substr(0, model.find('/')), settings}}}});
 }
 
-std::string notices(const Client& client) {
-  std::string all;
-  for (const Peek notice : client.updates("notice")) all.append(notice["title"].text()) += '\n';
-  return all;
-}
-
 using P45_CallsAsText = EachFormat;
 INSTANTIATE_TEST_SUITE_P(Formats, P45_CallsAsText, all_formats);
 
@@ -81,7 +75,7 @@ TEST(ToolModes, AWrongOneIsNamed) {
 }
 
 // A server that counts four bytes as a token, and reads no more than `window` of them.
-Reply counted(const Request& request, const json::object& delta, std::size_t window) {
+Reply counted_within(const Request& request, const json::object& delta, std::size_t window) {
   const json::object choice{{"delta", delta}, {"finish_reason", "stop"}};
   const json::object event{{"choices", json::array(1, choice)},
                            {"usage", {{"prompt_tokens", std::min(window, request.http.body.size() / 4)}}}};
@@ -96,7 +90,7 @@ TEST(P47_SmallWindows, FitThePromptAndResultsAndShowASilentCut) {
       std::size_t step = 0;
       const ScriptedModel model([&](const Request& request) {
         const std::size_t window = step < replies.size() ? 8192 : 1024;
-        return counted(request, {{"content", replies[std::min<std::size_t>(step++, 2)]}}, window);
+        return counted_within(request, {{"content", replies[std::min<std::size_t>(step++, 2)]}}, window);
       });
       Sandbox box;
       const json::object settings{{"context", 8192}, {"tools", mode}};

@@ -23,7 +23,7 @@ std::string patched(std::string_view before, const std::string& hunks) {
   return dir.read("f");
 }
 
-std::string any_text() {
+std::string any_lines() {
   const auto line = rc::gen::element<std::string>("a\n", "b\n", "c\n", "\n", "a\r\n", "-- x\n", "\\\n", "end");
   std::string text;
   for (const auto& each : *rc::gen::container<std::vector<std::string>>(line)) text += each;
@@ -45,13 +45,13 @@ std::size_t changed_lines(std::string_view before, std::string_view after) {
 }
 
 RC_GTEST_PROP(Diff, PatchTurnsTheOldTextIntoTheNew, ()) {
-  const std::string shared = any_text(), before = any_text() + shared + any_text(),
-                    after = any_text() + shared + any_text();
+  const std::string shared = any_lines(), before = any_lines() + shared + any_lines(),
+                    after = any_lines() + shared + any_lines();
   RC_ASSERT(patched(before, make_diff("f", before, after).hunks) == after);
 }
 
 RC_GTEST_PROP(Diff, IsTheShortest, ()) {
-  const std::string before = any_text(), after = any_text();
+  const std::string before = any_lines(), after = any_lines();
   const auto a = tools::split_lines(before), b = tools::split_lines(after);
   std::vector common(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t x = 0; x < a.size(); ++x) {

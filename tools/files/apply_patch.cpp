@@ -12,8 +12,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t max_quoted_diff = 2000;
-
 // Each file's path, followed by the one that it moves to, if any.
 std::vector<std::string> paths_of(const std::vector<FilePatch>& patches) {
   std::vector<std::string> paths;

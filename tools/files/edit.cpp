@@ -13,7 +13,6 @@ namespace tenon::tools {
 namespace {
 
 constexpr std::size_t max_edits = 200;
-constexpr std::size_t max_quoted_diff = 2000;
 
 // Both forms of the arguments as one list, with a path for each item.
 struct EditList {

@@ -8,6 +8,9 @@
 
 namespace tenon::tools {
 
+// Of the diff that tells the model how an inexact match was read.
+inline constexpr std::size_t max_quoted_diff = 2000;
+
 // What one call would do to text files. A tool fills it in the same way to preview and to run.
 class Plan {
  public:

@@ -6,14 +6,14 @@
 #include <fnmatch.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::tools {
 namespace {
 
 using Parts = std::vector<std::string>;
 
-constexpr std::size_t npos = std::string_view::npos;
-constexpr std::size_t max_pattern = 4096;
+constexpr std::size_t max_file_pattern = 4096;
 constexpr std::size_t max_choices = 256;
 
 Parts split(std::string_view path) {
@@ -80,14 +80,16 @@ std::vector<bool> prefixes_matching(const Parts& pattern, const Parts& names) {
 
 std::vector<std::string> expand_braces(const std::string& pattern) {
   if (pattern.find('{') == npos) return {pattern};
-  if (pattern.size() > max_pattern) throw BadInput(fmt::format("the glob is longer than {} bytes", max_pattern));
+  if (pattern.size() > max_file_pattern)
+    throw BadInput(fmt::format("the glob is longer than {} bytes", max_file_pattern));
   std::vector<std::string> choices;
   add_choices(pattern, choices);
   return choices;
 }
 
 FilePattern::FilePattern(std::string_view pattern) {
-  if (pattern.size() > max_pattern) throw BadInput(fmt::format("the glob is longer than {} bytes", max_pattern));
+  if (pattern.size() > max_file_pattern)
+    throw BadInput(fmt::format("the glob is longer than {} bytes", max_file_pattern));
   if (pattern.find('\0') != npos) throw BadInput("a glob cannot hold a NUL character");
   folder_ = pattern.substr(0, pattern.rfind('/', pattern.find_first_of("*?[{\\")) + 1);
   for (const std::string& choice : expand_braces(std::string(pattern.substr(folder_.size())))) {

@@ -8,7 +8,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t longest_line = 400;
 constexpr std::size_t before_match = 120;  // In a line that is cut.
 

@@ -14,7 +14,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_errors = 2000;
 
 bool in_repository(fs::path folder) {

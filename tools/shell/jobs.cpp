@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 constexpr int max_ended = 8;  // Jobs whose output is still kept.
 constexpr std::size_t reported_output = 2000;
-constexpr auto time_to_end = 5s;
+constexpr auto time_for_a_job_to_end = 5s;
 constexpr auto time_to_react = 2s;  // To what was typed.
 constexpr auto pause = 200ms;       // In its output, after which a program has probably said all.
 
@@ -143,7 +143,7 @@ std::string Jobs::attend(int id, const Wish& wish, std::size_t limit, const std:
   if (wish.stop && !entry->ended && !stop.stop_requested()) {
     entry->stopped_by_model = true;
     entry->stop.request_stop();
-    wait(time_to_end, [] { return false; });
+    wait(time_for_a_job_to_end, [] { return false; });
   }
   --entry->attendants;
 
@@ -191,7 +191,7 @@ void Jobs::follow(Entry& entry, Process process) {
   try {
     while (!process.gone() && !entry.stop.stop_requested()) until(Clock::time_point::max(), entry.stop.get_token());
     process.end();
-    until(Clock::now() + time_to_end, {});
+    until(Clock::now() + time_for_a_job_to_end, {});
   } catch (const std::exception& error) {
     add_output(entry, error.what());
   }

@@ -11,7 +11,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t live_piece = 4096;
 constexpr std::size_t live_total = 1 << 20;
 constexpr std::chrono::milliseconds live_interval{200};

@@ -9,10 +9,10 @@
 namespace tenon::tools {
 namespace {
 
-using Index = std::ptrdiff_t;
+using Offset = std::ptrdiff_t;
 
-constexpr Index max_depth = 1024;
-constexpr Index max_steps = 16'000'000;
+constexpr Offset max_depth = 1024;
+constexpr Offset max_steps = 16'000'000;
 constexpr std::size_t context_lines = 3;
 constexpr std::size_t large_file = std::size_t{256} << 10;
 constexpr std::size_t max_shown = std::size_t{1} << 20;
@@ -21,10 +21,10 @@ constexpr std::size_t max_shown = std::size_t{1} << 20;
 class Search {
  public:
   // Stops at the end of both, or else at the depth limit.
-  Search(Lines before, Lines after, Index& steps) : width_(std::ssize(before)), height_(std::ssize(after)) {
-    for (Index depth = 0; depth <= max_depth && steps < max_steps; ++depth) {
-      for (Index k = -depth; k <= depth; k += 2, ++steps) {
-        Index x = depth == 0 ? 0 : step_to(depth, k).x;
+  Search(Lines before, Lines after, Offset& steps) : width_(std::ssize(before)), height_(std::ssize(after)) {
+    for (Offset depth = 0; depth <= max_depth && steps < max_steps; ++depth) {
+      for (Offset k = -depth; k <= depth; k += 2, ++steps) {
+        Offset x = depth == 0 ? 0 : step_to(depth, k).x;
         for (; x >= 0 && x < width_ && x - k < height_ && before[x] == after[x - k]; ++steps) ++x;
         reach_.push_back(x);
         if (x >= 0 && 2 * x - k > 2 * best_.x - best_.k) best_ = {depth, k, x};
@@ -36,9 +36,9 @@ class Search {
   // The single insertions and deletions on the way to the furthest point.
   std::vector<Change> path() const {
     std::vector<Change> changes;
-    for (Index depth = best_.depth, k = best_.k; depth > 0; --depth) {
+    for (Offset depth = best_.depth, k = best_.k; depth > 0; --depth) {
       const auto [from, x] = step_to(depth, k);
-      const Index start = reach(depth - 1, from);
+      const Offset start = reach(depth - 1, from);
       changes.push_back({std::size_t(start), std::size_t(x), std::size_t(start - from), std::size_t(x - k)});
       k = from;
     }
@@ -51,24 +51,24 @@ class Search {
 
  private:
   struct Step {
-    Index from, x;  // x is negative where no step leads.
+    Offset from, x;  // x is negative where no step leads.
   };
 
-  Index reach(Index depth, Index k) const {
+  Offset reach(Offset depth, Offset k) const {
     return std::abs(k) > depth ? -1 : reach_[depth * (depth + 1) / 2 + (k + depth) / 2];
   }
 
-  Step step_to(Index depth, Index k) const {
-    const Index above = reach(depth - 1, k + 1), left = reach(depth - 1, k - 1);
+  Step step_to(Offset depth, Offset k) const {
+    const Offset above = reach(depth - 1, k + 1), left = reach(depth - 1, k - 1);
     const Step insertion{k + 1, above - k <= height_ ? above : -1};
     const Step deletion{k - 1, left >= 0 && left < width_ ? left + 1 : -1};
     return deletion.x > insertion.x ? deletion : insertion;
   }
 
-  Index width_, height_;
-  std::vector<Index> reach_;  // The furthest x on each diagonal, depth after depth.
+  Offset width_, height_;
+  std::vector<Offset> reach_;  // The furthest x on each diagonal, depth after depth.
   struct {
-    Index depth = 0, k = 0, x = 0;
+    Offset depth = 0, k = 0, x = 0;
   } best_;
 };
 
@@ -121,7 +121,7 @@ std::vector<Change> diff_lines(Lines before, Lines after) {
     changes.back().old_end = next.old_end;
     changes.back().new_end = next.new_end;
   };
-  for (Index steps = 0; x < before.size() && y < after.size() && steps < max_steps;) {
+  for (Offset steps = 0; x < before.size() && y < after.size() && steps < max_steps;) {
     const Search search(before.subspan(x), after.subspan(y), steps);
     for (const Change& c : search.path()) add({x + c.old_begin, x + c.old_end, y + c.new_begin, y + c.new_end});
     x += search.old_lines();

@@ -10,8 +10,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_wild(char c) { return c == '*' || c == '?' || c == '[' || c == ']' || c == '\\'; }
 
 bool name_matches(const std::string& part, std::string_view name) {

@@ -14,7 +14,7 @@ namespace tenon::tools {
 namespace {
 
 constexpr std::size_t max_parts = 1000;
-constexpr std::size_t max_listed = 20;
+constexpr std::size_t max_listed_places = 20;
 
 using Views = std::vector<std::string_view>;
 
@@ -150,7 +150,7 @@ class Finder {
     std::size_t at = std::max(anchor, cursor);
     if (hunk.at_end && lines.size() >= count) at = std::max(at, lines.size() - count);
     std::vector<std::size_t> exact, loose;
-    for (; at + count <= lines.size() && exact.size() < max_listed; ++at) {
+    for (; at + count <= lines.size() && exact.size() < max_listed_places; ++at) {
       if (!std::equal(loose_lines.begin(), loose_lines.end(), &loose_[at])) continue;
       const bool same = std::equal(exact_lines.begin(), exact_lines.end(), &lines[at],
                                    [](auto a, auto b) { return without_ending(a) == without_ending(b); });
@@ -162,7 +162,7 @@ class Finder {
     tolerant = tolerant || exact.empty();
     if (found.size() == 1) return found[0];
 
-    found.resize(std::min(found.size(), max_listed));
+    found.resize(std::min(found.size(), max_listed_places));
     for (std::size_t& line : found) ++line;
     throw Error(fmt::format("It fits at lines {}. Add context lines, or an @@ line that occurs once above the place.",
                             fmt::join(found, ", ")));

@@ -16,7 +16,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_listed = 20;
 
 // What may differ between the old text and its match.

@@ -11,7 +11,6 @@
 namespace tenon::tools {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::hash<std::string_view> hash_of;
 
 // In a submodule or a further work tree, .git is a file that names the real folder.

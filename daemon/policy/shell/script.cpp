@@ -13,7 +13,6 @@
 namespace tenon::policy {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr int max_nesting = 4;
 constexpr std::size_t max_rounds = 64;  // Of loops that are unrolled, one inside the other.
 

@@ -1,12 +1,11 @@
 #include "daemon/policy/shell/spelling.hpp"
 
 #include "daemon/policy/words.hpp"
+#include "protocol/types/text.hpp"
 #include "tools/search/file_pattern.hpp"
 
 namespace tenon::policy {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 // Whether a `$` with this after it stands for a value.
 bool starts_expansion(std::string_view after) {

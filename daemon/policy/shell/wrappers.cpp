@@ -10,7 +10,7 @@
 namespace tenon::policy {
 namespace {
 
-constexpr int max_depth = 8;
+constexpr int max_wrappers = 8;
 
 struct Wrapper {
   std::string_view names;
@@ -67,7 +67,7 @@ class Unwrapper {
     const Word& first = part.words[0];
     // Of a path that varies, as in $ROOT/bin/make, the name is still known.
     const bool is_named = !first.varies || (holds(first.text, "/") && holds_only(name, name_characters));
-    if (part.depth == max_depth || !is_named || !first.pattern.empty() || first.text.empty() ||
+    if (part.depth == max_wrappers || !is_named || !first.pattern.empty() || first.text.empty() ||
         is_one_of(first.text, "! { } coproc function if then else elif fi do done while until for case alias")) {
       script.opaque = true;
       return;

@@ -15,9 +15,9 @@ json::array blocks_of(Peek content) {
   return {json::object{{"type", "text"}, {"text", content.text()}}};
 }
 
-class Reader {
+class AnthropicReader {
  public:
-  explicit Reader(Request& request) : request_(request) {}
+  explicit AnthropicReader(Request& request) : request_(request) {}
 
   void read() {
     const Peek body(request_.body);
@@ -216,7 +216,8 @@ json::value error(int status, std::string_view message) {
 
 }  // namespace
 
-const Dialect anthropic_dialect{Format::anthropic, "/v1/messages", [](Request& request) { Reader(request).read(); },
+const Dialect anthropic_dialect{Format::anthropic, "/v1/messages",
+                                [](Request& request) { AnthropicReader(request).read(); },
                                 make_speaker<AnthropicSpeaker>, error};
 
 }  // namespace tenon::test

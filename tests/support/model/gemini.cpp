@@ -13,9 +13,9 @@ std::string call_signature(const Request& request, std::string_view tool) {
   return sign(request.model + request.key, tool);
 }
 
-class Reader {
+class GeminiReader {
  public:
-  explicit Reader(Request& request) : request_(request) {}
+  explicit GeminiReader(Request& request) : request_(request) {}
 
   void read() {
     const Peek body(request_.body);
@@ -152,7 +152,7 @@ class GeminiSpeaker : public Speaker {
   bool malformed_ = false;
 };
 
-json::value error(int status, std::string_view message) {
+json::value gemini_error(int status, std::string_view message) {
   const std::map<int, const char*> names{{400, "INVALID_ARGUMENT"},
                                          {401, "UNAUTHENTICATED"},
                                          {403, "PERMISSION_DENIED"},
@@ -165,6 +165,7 @@ json::value error(int status, std::string_view message) {
 }  // namespace
 
 const Dialect gemini_dialect{Format::gemini, ":streamGenerateContent?alt=sse",
-                             [](Request& request) { Reader(request).read(); }, make_speaker<GeminiSpeaker>, error};
+                             [](Request& request) { GeminiReader(request).read(); }, make_speaker<GeminiSpeaker>,
+                             gemini_error};
 
 }  // namespace tenon::test

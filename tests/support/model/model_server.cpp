@@ -20,7 +20,7 @@ const Dialect* dialect_of(const HttpRequest& http) {
   return nullptr;
 }
 
-void read(const Dialect& dialect, Request& request) {
+void read_in(const Dialect& dialect, Request& request) {
   require(!header(request, "host").empty(), "the Host header is missing");
   require(header(request, "content-type").starts_with("application/json"), "the content type must be JSON");
   request.body = parse_strictly(request.http.body, "the body");
@@ -83,7 +83,7 @@ void ModelServer::answer(HttpRequest http, HttpConnection& connection) {
   Request request{.http = std::move(http), .format = dialect->format};
   Reply reply;
   try {
-    read(*dialect, request);
+    read_in(*dialect, request);
     const std::lock_guard lock(mutex_);
     count_tokens(request, requests_);
     reply = script_(request);

@@ -29,9 +29,9 @@ std::vector<std::string> read_content(Request& request, Peek content, std::strin
   return texts;
 }
 
-class Reader {
+class ResponsesReader {
  public:
-  explicit Reader(Request& request) : request_(request) {}
+  explicit ResponsesReader(Request& request) : request_(request) {}
 
   void read() {
     const Peek body(request_.body);
@@ -189,7 +189,8 @@ class ResponsesSpeaker : public Speaker {
 
 }  // namespace
 
-const Dialect responses_dialect{Format::responses, "/responses", [](Request& request) { Reader(request).read(); },
+const Dialect responses_dialect{Format::responses, "/responses",
+                                [](Request& request) { ResponsesReader(request).read(); },
                                 make_speaker<ResponsesSpeaker>, openai_error};
 
 }  // namespace tenon::test
