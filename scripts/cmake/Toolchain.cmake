@@ -22,6 +22,11 @@ if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TENON_SANITIZE})
 endif()
+# The same objects serve the tests and libFuzzer, which steers by their coverage.
+if(TENON_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(TENON_FUZZ ON)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # Loading libstdc++ and fmt would double the time to start. Other builds load them, and compile in half the time.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
