@@ -34,6 +34,36 @@ struct Permissions {
 };
 BOOST_DESCRIBE_STRUCT(Permissions, (), (allow, ask, deny, folders))
 
+// As in Claude Code's .mcp.json. ${VAR} is left as it was written. It has a command or a url.
+struct McpServer {
+  std::optional<std::string> type;
+  std::optional<std::string> command;
+  std::vector<std::string> args;
+  std::map<std::string, std::string> env;
+  std::optional<std::string> url;
+  std::map<std::string, std::string> headers;
+  std::optional<json::object> oauth;
+  std::optional<double> timeout;
+  bool disabled = false;
+
+  fs::path file;  // That defines it.
+};
+BOOST_DESCRIBE_STRUCT(McpServer, (), (type, command, args, env, url, headers, oauth, timeout, disabled))
+
+// docs/hooks.md has what these mean.
+struct Hook {
+  std::string event;
+  std::string matcher;
+  std::string command;
+  std::optional<std::vector<std::string>> args;  // With them, no shell reads the command.
+  std::string condition;                         // A permission rule.
+  double timeout = 0;                            // In seconds. Zero is the event's usual one.
+  bool async = false;
+
+  fs::path file;    // That defines it.
+  fs::path plugin;  // The folder of the plugin that brings it, if one does.
+};
+
 struct Sources;
 
 // A project can set none of these until it is trusted, but for those named in layers.cpp.
@@ -51,23 +81,31 @@ struct Config {
   std::optional<Permissions> permissions;
   std::optional<Sandbox> sandbox;
   std::optional<Undo> undo;
-  int compact_at = 85;                 // The percentage of the window at which a session is compacted. 0 is never.
-  bool notifications = true;           // On the desktop, when a session that nobody watches needs the user or ends.
-  int idle_seconds = 1800;             // After which a daemon with nothing to do exits. 0 is never.
-  int keep_sessions_days = 0;          // After which `tenon gc` deletes an untouched session. 0 is never.
-  std::optional<std::string> profile;  // The one in use.
+  std::map<std::string, std::string> env;  // Added to the environment of commands and hooks.
+  int compact_at = 85;                     // The percentage of the window at which a session is compacted. 0 is never.
+  bool notifications = true;               // On the desktop, when a session that nobody watches needs the user or ends.
+  int idle_seconds = 1800;                 // After which a daemon with nothing to do exits. 0 is never.
+  int keep_sessions_days = 0;              // After which `tenon gc` deletes an untouched session. 0 is never.
+  std::optional<std::string> profile;      // The one in use.
   std::map<std::string, json::object> profiles;
 
+  // Gathered from all files that count, Claude Code's and the plugins' too.
+  std::map<std::string, McpServer> mcp_servers;
+  std::vector<Hook> hooks;
+  std::vector<fs::path> plugins;  // Each is named as its folder is.
+
+  bool trusted = false;               // The project's own files may run programs and widen rights.
   std::vector<std::string> warnings;  // About settings that were ignored.
   bool awaits_trust = false;          // The project has settings that the user has not been asked about.
   std::shared_ptr<const Sources> sources;
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
-                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo,
+                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo, env,
                        compact_at, notifications, idle_seconds, keep_sessions_days, permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
-// restart. Throws Error, naming the file and line.
-Config load(const Home& home, const fs::path& project, const std::string& profile = "");
+// restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.
+Config load(const Home& home, const fs::path& project, const std::string& profile = "",
+            const Environment& environment = {});
 
 }  // namespace tenon::config

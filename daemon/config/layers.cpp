@@ -322,7 +322,7 @@ Config with_profile(const Config& config, const std::string& profile) {
   return combine(config.sources ? *config.sources : Sources{}, profile);
 }
 
-Config load(const Home& home, const fs::path& project, const std::string& profile) {
+Config load(const Home& home, const fs::path& project, const std::string& profile, const Environment& /*environment*/) {
   return combine(read_sources(home, project), profile);
 }
 

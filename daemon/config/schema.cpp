@@ -60,6 +60,7 @@ constexpr std::pair<std::string_view, std::string_view> descriptions[] = {
     {"undo.max_mb", "The most that undo stores, in MB"},
     {"undo.max_file_mb", "The largest file that it covers, in MB"},
     {"undo.wait_ms", "The longest that a command waits for the project's files to be saved"},
+    {"env", "Variables that commands and hooks get, by name"},
     {"compact_at", "The percentage of the window at which a session is compacted; 0 is never"},
     {"notifications", "On the desktop, when a session that nobody watches needs you or ends"},
     {"idle_seconds", "After which a daemon with nothing to do exits; 0 is never"},
