@@ -1,7 +1,7 @@
 // Slash commands. The daemon announces and carries them out, so every client has them.
 #pragma once
 
-#include "daemon/session/session.hpp"
+#include "daemon/agent/call_host.hpp"
 #include "protocol/net/async.hpp"
 
 namespace tenon::agent {
@@ -30,6 +30,40 @@ struct Command {
 void add_command(Command command);
 
 event::Commands all_commands();
+
+// What the commands that differ by session depend on.
+struct Situation {
+  session::Session& session;
+  const config::Config& config;
+  const Environment& environment;
+};
+
+// What such a command is given when its turn begins.
+struct Expansion {
+  session::Session& session;
+  std::string argument;
+  CallRules rules;
+  std::string selection;  // In the user's editor.
+};
+
+// A command that stands for a longer prompt. The message keeps what the user typed, and that prompt is attached to it.
+struct SavedPrompt {
+  event::Commands::Command shown;
+  std::function<net::Task<std::vector<Content>>(Expansion)> expand;  // What it throws is the prompt's error.
+  std::string model;                                                 // For its turn alone, if not empty.
+  std::string effort;                                                //
+};
+
+// Both are called on the loop, and answer at once. `name` is in lower case, and need not be a listed one.
+struct PromptSource {
+  std::function<std::vector<event::Commands::Command>(const Situation&)> list;
+  std::function<std::optional<SavedPrompt>(const Situation&, const std::string& name)> find;
+};
+
+void add_prompt_source(PromptSource source);
+
+// Tells the session's clients of its commands, if those are not what they were last told. True if so.
+bool announce_commands(const Situation& situation);
 
 struct Invoked {
   const Command* command = nullptr;  // Null for an ordinary message.

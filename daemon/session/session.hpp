@@ -87,6 +87,7 @@ class Session {
   Audience audience;
   Prompts prompts;
   Secrets secrets;
+  std::string announced;                              // A fingerprint of the commands that its clients were told of.
   std::shared_ptr<const Origin> origin;               // Null after a restart, until a prompt brings one.
   std::function<void(const event::Event&)> tell_all;  // Its own clients, and those that watch all sessions.
   std::function<void()> on_change;                    // Of what a list of sessions shows.
