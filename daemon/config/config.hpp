@@ -54,6 +54,7 @@ BOOST_DESCRIBE_STRUCT(McpServer, (), (type, command, args, env, url, headers, oa
 struct Hook {
   std::string event;
   std::string matcher;
+  std::string type;
   std::string command;
   std::optional<std::vector<std::string>> args;  // With them, no shell reads the command.
   std::string condition;                         // A permission rule.
@@ -94,7 +95,8 @@ struct Config {
   std::vector<Hook> hooks;
   std::vector<fs::path> plugins;  // Each is named as its folder is.
 
-  bool trusted = false;               // The project's own files may run programs and widen rights.
+  std::string doubt;     // Why every call asks: a file of another agent's, which may hold deny rules, is broken.
+  bool trusted = false;  // The project's own files may run programs and widen rights.
   std::vector<std::string> warnings;  // About settings that were ignored.
   bool awaits_trust = false;          // The project has settings that the user has not been asked about.
   std::shared_ptr<const Sources> sources;

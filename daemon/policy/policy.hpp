@@ -34,6 +34,7 @@ struct Places {
   fs::path home;                  // May be empty.
   std::vector<fs::path> own;      // tenon's settings, keys and store.
   Credentials credentials;
+  std::vector<fs::path> scripts;  // That the project's hooks run.
 };
 
 enum class Access : char { list, read, edit };
@@ -81,6 +82,7 @@ struct Policy {
   Rules allow{false};
   Rules ask{true};
   Rules deny{true};
+  std::string doubt;  // If there is one, every call asks.
 
   // Called only where it matters, as it may block.
   using HasSandbox = std::function<bool()>;

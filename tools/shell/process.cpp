@@ -61,6 +61,8 @@ void Keyboard::type(std::string text) {
   if (ends) ends_.clear();
 }
 
+Fd Keyboard::release() { return ends_.empty() ? Fd() : std::move(std::exchange(ends_, {})[0]); }
+
 bool Keyboard::is_secret() const {
   termios modes{};
   return !ends_.empty() && ::tcgetattr(ends_[0].get(), &modes) == 0 && (modes.c_lflag & (ECHO | ICANON)) == ICANON;

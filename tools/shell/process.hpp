@@ -26,6 +26,8 @@ class Keyboard {
   void type(std::string text);
   // Its terminal reads a line without showing it. Line editors turn the echo off too, but read by the key.
   bool is_secret() const;
+  // Gives up a pipe's end, for input of any length. A write to it fails once the command has gone.
+  Fd release();
 
  private:
   Input input_ = Input::none;
