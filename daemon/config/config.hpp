@@ -43,12 +43,13 @@ struct McpServer {
   std::optional<std::string> url;
   std::map<std::string, std::string> headers;
   std::optional<json::object> oauth;
-  std::optional<double> timeout;
+  std::optional<double> timeout;  // In milliseconds.
+  int idleSeconds = 600;
   bool disabled = false;
 
   fs::path file;  // That defines it.
 };
-BOOST_DESCRIBE_STRUCT(McpServer, (), (type, command, args, env, url, headers, oauth, timeout, disabled))
+BOOST_DESCRIBE_STRUCT(McpServer, (), (type, command, args, env, url, headers, oauth, timeout, idleSeconds, disabled))
 
 // docs/hooks.md has what these mean.
 struct Hook {
