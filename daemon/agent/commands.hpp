@@ -43,7 +43,6 @@ struct Expansion {
   session::Session& session;
   std::string argument;
   CallRules rules;
-  std::string selection;  // In the user's editor.
 };
 
 // A command that stands for a longer prompt. The message keeps what the user typed, and that prompt is attached to it.

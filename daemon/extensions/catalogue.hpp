@@ -5,7 +5,6 @@
 
 #include "daemon/extensions/specs.hpp"
 #include "protocol/types/home.hpp"
-#include "protocol/types/json.hpp"
 
 namespace tenon::config {
 struct Config;
@@ -36,8 +35,5 @@ struct Catalogue {
   std::vector<std::string> problems;                          // Each names a file.
   std::vector<fs::path> folders;                              // Those of the skills and the plugins.
 };
-
-// What needs trust in the project's own skills, commands and agents, by file. Blocks, and costs as `of` does.
-json::object guarded_in(const fs::path& project);
 
 }  // namespace tenon::extensions
