@@ -66,7 +66,7 @@ int check_command(const Home& home, const Given& given) {
 
 std::string described(const method::ProjectTrust::Result& trust) {
   if (trust.settings.empty()) return "This folder has no settings that need trust.\n";
-  return printable(fmt::format("These settings in .tenon/config.json are {}:\n  {}\n",
+  return printable(fmt::format("These settings of this project are {}:\n  {}\n",
                                trust.state == "trusted" ? "trusted, until they change" : "not trusted",
                                fmt::join(trust.settings, "\n  ")));
 }

@@ -131,13 +131,13 @@ class Gate::Keeper {
   void load() {
     const std::scoped_lock lock(mutex_);
     if (policy_) return;
-    if (config::Sources now = config::read_sources(home_, project_);
-        !config_->sources || now != *config_->sources ||
+    const Environment& environment = origin_ ? origin_->environment : no_variables_;
+    if (!config_->sources || !config::are_current(*config_->sources, environment) ||
         (!settings_.profile.empty() && config_->profile != settings_.profile)) {
-      config_ = &reloaded_.emplace(config::combine(std::move(now), settings_.profile));
+      config_ = &reloaded_.emplace(config::load(home_, project_, settings_.profile, environment));
     }
     policy_ = std::make_shared<const policy::Policy>(
-        policy::make_policy(*config_, settings_, home_, project_, origin_ ? origin_->environment : no_variables_));
+        policy::make_policy(*config_, settings_, home_, project_, environment));
   }
 
   std::shared_ptr<const tools::Confinement> confinement(policy::Confine confine,
@@ -150,6 +150,7 @@ class Gate::Keeper {
       made.rules += '\n';
       for (const auto& rule : rules->all()) made.rules += rule.globs.empty() ? "" : rule.text;
     }
+    for (const fs::path& script : policy_->places.scripts) made.rules += '\n' + script.native();
     made.hidden = policy_->hidden_elsewhere();
     config_->sandbox.value_or(config::Sandbox{}).add_to(made, workspace);
     return std::make_shared<const tools::Confinement>(std::move(made));

@@ -4,20 +4,19 @@
 #include <fmt/ranges.h>
 
 #include "daemon/agent/consult.hpp"
-#include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
 #include "daemon/session/options.hpp"
 
 namespace tenon::agent {
 
-net::Task<std::map<std::string, std::string>> offer_trust(session::Session& session, const Home& home,
+net::Task<std::map<std::string, std::string>> offer_trust(session::Session& session, const Home& home, const Environment& environment,
                                                           config::Config& config) {
   const config::Guarded guarded = config::guarded_in(*config.sources);
   event::Confirmation question{
       "Trust this project's settings",
-      fmt::format(".tenon/config.json has settings that can run programs, widen permissions or send your prompts "
+      fmt::format("This project has settings that can run programs, widen permissions or send your prompts "
                   "elsewhere:\n  {}",
-                  fmt::join(config::lines_of(guarded.settings), "\n  ")),
+                  fmt::join(guarded.lines, "\n  ")),
       "",
       {{std::string(event::Answer::allow), "Trust them until they change", event::OfferKind::allow_always},
        {std::string(event::Answer::reject), "Go on without them", event::OfferKind::reject_always}}};
@@ -28,7 +27,7 @@ net::Task<std::map<std::string, std::string>> offer_trust(session::Session& sess
   const fs::path project = session.cwd();
   config = co_await net::offload([&] {
     config::save_trust(home, project, guarded.digest, trusts ? config::Trust::trusted : config::Trust::declined);
-    return config::load(home, project, config.profile.value_or(""));
+    return config::load(home, project, config.profile.value_or(""), environment);
   });
   co_return session::newer_defaults(session.state(), config);
 }

@@ -39,7 +39,7 @@ void admit_media(UserMessage& message) {
   }
 }
 
-Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile) {
+Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile, const Environment& environment) {
   admit_media(prompt.message);
   if (!prompt.output_schema.is_null()) check_schema(prompt.output_schema);
   if (std::error_code error; !fs::is_directory(cwd, error)) {
@@ -47,16 +47,17 @@ Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, co
         "this session's folder, {}, no longer exists. If it was renamed, run `tenon move` in its new place.",
         cwd.native()));
   }
-  return {config::load(home, cwd, profile), instructions_for(home, cwd)};
+  return {config::load(home, cwd, profile, environment), instructions_for(home, cwd)};
 }
 
 Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const Services& services) {
   const std::string profile = session::profile_for(session.state(), prompt.settings);
+  const auto origin = session.origin ? session.origin : prompt.origin;
   Surroundings surroundings =
-      co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd(), profile); });
+      co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
   if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn) co_return surroundings;
 
-  auto defaults = co_await offer_trust(session, services.home, surroundings.config);
+  auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
   for (const Setting& setting : prompt.settings) defaults.erase(setting.name);
   for (Setting& setting :
        session::checked_settings(defaults, services.models, surroundings.config, prompt.origin->environment)) {

@@ -1,16 +1,15 @@
 #include "daemon/config/layers.hpp"
 
 #include <algorithm>
-#include <array>
-#include <ranges>
-#include <tuple>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <openssl/sha.h>
 
+#include "daemon/config/additions.hpp"
+#include "daemon/config/foreign.hpp"
+#include "daemon/config/guarded.hpp"
 #include "daemon/config/jsonc.hpp"
-#include "daemon/policy/disk.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/rules.hpp"
 #include "daemon/policy/words.hpp"
@@ -19,8 +18,6 @@
 
 namespace tenon::config {
 namespace {
-
-constexpr std::size_t max_file_size = std::size_t{1} << 20;
 
 // The keys in `written` that were lost by reading it.
 void find_unknown(Peek written, Peek read, const std::string& above, std::vector<std::string>& unknown) {
@@ -32,16 +29,6 @@ void find_unknown(Peek written, Peek read, const std::string& above, std::vector
       unknown.push_back(path);
     }
   }
-}
-
-// The line of the setting that `message` starts with, as in "providers.x.url: expected a string".
-std::ptrdiff_t line_of(std::string_view text, std::string_view message) {
-  std::size_t at = 0;
-  for (const auto part : std::views::split(message.substr(0, message.find_first_of(": [")), '.')) {
-    const std::size_t found = text.find(fmt::format("\"{}\"", std::string_view(part.begin(), part.end())), at);
-    if (found != std::string_view::npos) at = found;
-  }
-  return 1 + std::ranges::count(text.substr(0, at), '\n');
 }
 
 template <class Check>
@@ -88,33 +75,6 @@ void merge(json::object& merged, const json::object& layer, bool are_rules = fal
   }
 }
 
-// Takes out what can only narrow, or is about the project's own files. All else needs trust, settings to come too.
-json::object take_harmless(json::object& settings) {
-  json::object harmless;
-  const auto move = [](json::object& from, json::object& to, std::string_view key) {
-    if (const json::value* value = from.if_contains(key)) to[key] = *value;
-    from.erase(key);
-  };
-  move(settings, harmless, "encoding");
-  if (json::value* rules = settings.if_contains("permissions"); rules != nullptr && rules->is_object()) {
-    json::object narrowing;
-    for (const std::string_view key : {"deny", "ask"}) move(rules->get_object(), narrowing, key);
-    harmless["permissions"] = std::move(narrowing);
-    if (rules->get_object().empty()) settings.erase("permissions");
-  }
-  return harmless;
-}
-
-// A checkout's author chooses the text, so a quick fingerprint would not do.
-std::string digest_of(const json::object& settings) {
-  std::vector<std::string> lines = lines_of(settings);
-  std::ranges::sort(lines);
-  const std::string text = serialize(to_json(lines));
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
 std::vector<std::string> quoted_keys(const json::object& settings) {
   std::vector<std::string> keys;
   for (const auto& member : settings) {
@@ -136,17 +96,28 @@ std::string no_such_profile(std::string_view name, const json::object& profiles)
 
 class Stack {
  public:
-  void add(const Source& source, const json::object& settings) {
+  void add(const Source& source, json::object settings) {
+    additions_.take(source, settings);
     if (settings.empty()) return;
     try {
       for (const std::string& key : check_settings(settings))
         warn(source, fmt::format("there is no setting \"{}\"", key));
     } catch (const BadInput& error) {
-      throw Error(
-          fmt::format("{}: on line {}: {}", source.file.native(), line_of(source.text, error.what()), error.what()));
+      throw Error(source.located(error.what()));
     }
     merge(merged, settings);
   }
+
+  // What is wrong with the file is told whether or not the project is trusted.
+  json::object settings_in_foreign(const Source& source) {
+    Foreign foreign = read_foreign(source);
+    warnings_.insert(warnings_.end(), foreign.warnings.begin(), foreign.warnings.end());
+    if (doubt_.empty()) doubt_ = foreign.doubt;
+    disabled_servers_.insert(foreign.disabled_servers.begin(), foreign.disabled_servers.end());
+    return std::move(foreign.settings);
+  }
+
+  void add_plugin(const Plugin& plugin) { additions_.take(plugin); }
 
   void add_profile(const Source& user, std::string name) {
     const json::value settings = merged;
@@ -159,34 +130,35 @@ class Stack {
       if (was_asked_for) throw BadInput(problem);
       throw Error(fmt::format("{}: {}", user.file.native(), problem));
     }
-    merge(merged, profiles[name].members());
+    json::object chosen = profiles[name].members();
+    additions_.take(user, chosen);
+    merge(merged, chosen);
     merged["profile"] = name;
   }
 
-  // True if the user should be asked for trust.
-  bool add_project(const Sources& sources) {
-    json::object settings = sources.project.parsed();
-    for (const auto& member : settings) {
-      if (is_users_alone(member.key())) {
-        warn(sources.project,
-             fmt::format("\"{}\" is ignored, as a project may not set it", std::string_view(member.key())));
-      }
-    }
-    add(sources.project, take_harmless(settings));
+  void add_project(const Sources& sources) {
     const Guarded guarded = guarded_in(sources);
-    if (guarded.trust == Trust::trusted) {
-      add(sources.project, guarded.settings);
-    } else if (guarded.trust != Trust::needless) {
-      warn(sources.project,
-           fmt::format("{} {} ignored until you run `tenon trust`", fmt::join(quoted_keys(guarded.settings), ", "),
-                       guarded.settings.size() == 1 ? "is" : "are"));
+    trust_ = guarded.trust;
+    for (const Source& source : sources.foreign) add_guarded(source, settings_in_foreign(source));
+    add_guarded(sources.servers, settings_in_foreign(sources.servers));
+    json::object settings = sources.project.parsed();
+    for (const std::string& key : take_users_own(settings))
+      warn(sources.project, fmt::format("\"{}\" is ignored, as a project may not set it", key));
+    add_guarded(sources.project, std::move(settings));
+  }
+
+  void add_record(const Source& record) {
+    const json::value written = record.parsed();
+    json::object settings;
+    for (const char* key : {"permissions", "mcpServers"}) {
+      if (Peek(written)[key]) settings[key] = written.at(key);
     }
-    return guarded.trust == Trust::undecided;
+    add(record, std::move(settings));
   }
 
   // `up` leads from the project to the folder that the rules' paths start at.
-  void add_narrowing(const Source& source, const std::string& up) {
-    json::object settings = source.parsed();
+  void add_narrowing(const Source& source, json::object settings, const std::string& up) {
+    if (settings.empty()) return;
     json::object harmless = take_harmless(settings);
     harmless.erase("encoding");
     Stack own;
@@ -208,71 +180,54 @@ class Stack {
     merge(merged, nested(Keys{"permissions"}, to_json(rules)).as_object());
   }
 
+  Config finish(const Sources& sources) && {
+    auto config = from_json<Config>(merged);
+    config.warnings = std::move(warnings_);
+    config.warnings.insert(config.warnings.end(), additions_.warnings.begin(), additions_.warnings.end());
+    if (!additions_.hooks_are_off) config.hooks = std::move(additions_.hooks);
+    config.mcp_servers = std::move(additions_.servers);
+    for (auto& [name, server] : config.mcp_servers)
+      server.disabled |= server.file == sources.servers.file && disabled_servers_.contains(name);
+    for (const Plugin& plugin : sources.plugins) config.plugins.push_back(plugin.folder);
+    config.doubt = std::move(doubt_);
+    config.trusted = trust_ == Trust::trusted;
+    config.awaits_trust = trust_ == Trust::undecided;
+    return config;
+  }
+
   json::object merged;
-  std::vector<std::string> warnings;
 
  private:
-  void warn(const Source& source, std::string_view text) {
-    warnings.push_back(fmt::format("{}: {}", source.file.native(), text));
+  void add_guarded(const Source& source, json::object settings) {
+    add(source, take_harmless(settings));
+    if (trust_ == Trust::trusted || trust_ == Trust::needless) return add(source, std::move(settings));
+    if (settings.empty()) return;
+    warn(source, fmt::format("{} {} ignored until you run `tenon trust`", fmt::join(quoted_keys(settings), ", "),
+                             settings.size() == 1 ? "is" : "are"));
   }
+
+  void warn(const Source& source, std::string_view text) {
+    warnings_.push_back(fmt::format("{}: {}", source.file.native(), text));
+  }
+
+  Additions additions_;
+  std::set<std::string> disabled_servers_;
+  std::vector<std::string> warnings_;
+  std::string doubt_;
+  Trust trust_ = Trust::needless;
 };
 
 }  // namespace
-
-Source Source::read(fs::path file) {
-  std::string text = read_file(file, max_file_size).value_or("");
-  return {std::move(file), std::move(text)};
-}
-
-json::object Source::parsed() const {
-  try {
-    json::object settings = parse_settings(text);
-    settings.erase("$schema");
-    return settings;
-  } catch (const BadInput& error) {
-    throw Error(fmt::format("{}: {}", file.native(), error.what()));
-  }
-}
-
-Sources read_sources(const Home& home, const fs::path& project) {
-  const auto files_of = [&](const fs::path& folder) {
-    const fs::path own = folder / ".tenon/config.json";
-    const std::string record =
-        fmt::format("{}-{}.json", head(folder.filename().native(), 40), fingerprint(folder.native()));
-    return std::pair(own == home.config_file() ? Source{own} : Source::read(own),
-                     Source::read(home.config / "projects" / record));
-  };
-  Sources sources{Source::read(home.config_file())};
-  std::tie(sources.project, sources.record) = files_of(project);
-  std::vector<fs::path> above;
-  for (fs::path folder = project; !policy::disk::exists(folder / ".git"); above.push_back(folder)) {
-    if (!folder.has_relative_path()) return sources;
-    folder = folder.parent_path();
-  }
-  for (const fs::path& folder : above) sources.above.push_back(files_of(folder));
-  return sources;
-}
 
 bool is_users_alone(std::string_view key) {
   return policy::is_one_of(key, "profile profiles idle_seconds keep_sessions_days");
 }
 
-Guarded guarded_in(const Sources& sources) {
-  Guarded guarded;
-  for (const auto& [key, value] : sources.project.parsed()) {
-    if (!is_users_alone(key) && !value.is_null()) guarded.settings[key] = value;
-  }
-  take_harmless(guarded.settings);
-  if (guarded.settings.empty()) return guarded;
-  guarded.digest = digest_of(guarded.settings);
-  const json::value record = sources.record.parsed();
-  guarded.trust = Peek(record)["declined"].text() == guarded.digest ? Trust::declined : Trust::undecided;
-  if (Peek(record)["trusted"].text() == guarded.digest) guarded.trust = Trust::trusted;
-  return guarded;
-}
-
 std::vector<std::string> check_settings(const json::object& settings) {
-  const json::value written = settings;
+  json::value written = settings;
+  Additions additions;
+  additions.take({}, written.get_object());
+  if (!additions.warnings.empty()) throw BadInput(additions.warnings[0]);
   const auto config = from_json<Config>(written);
   check_values(config);
   std::vector<std::string> unknown;
@@ -298,22 +253,19 @@ void check_profile(const json::object& settings) {
 
 Config combine(Sources sources, const std::string& profile) {
   Stack stack;
+  stack.add(sources.users_foreign, stack.settings_in_foreign(sources.users_foreign));
   stack.add(sources.user, sources.user.parsed());
   stack.add_profile(sources.user, profile);
-  const bool awaits_trust = !sources.project.text.empty() && stack.add_project(sources);
-  if (const json::value record = sources.record.parsed(); Peek(record)["permissions"]) {
-    stack.add(sources.record, {{"permissions", record.at("permissions")}});
-  }
+  for (const Plugin& plugin : sources.plugins) stack.add_plugin(plugin);
+  stack.add_project(sources);
+  stack.add_record(sources.record);
   std::string up;
-  for (const auto& [project, record] : sources.above) {
+  for (const FolderSources& folder : sources.above) {
     up += "../";
-    for (const Source* source : {&project, &record}) {
-      if (!source->text.empty()) stack.add_narrowing(*source, up);
-    }
+    for (const Source& source : folder.foreign) stack.add_narrowing(source, stack.settings_in_foreign(source), up);
+    for (const Source* source : {&folder.project, &folder.record}) stack.add_narrowing(*source, source->parsed(), up);
   }
-  auto config = from_json<Config>(stack.merged);
-  config.warnings = std::move(stack.warnings);
-  config.awaits_trust = awaits_trust;
+  Config config = std::move(stack).finish(sources);
   config.sources = std::make_shared<const Sources>(std::move(sources));
   return config;
 }
@@ -322,8 +274,8 @@ Config with_profile(const Config& config, const std::string& profile) {
   return combine(config.sources ? *config.sources : Sources{}, profile);
 }
 
-Config load(const Home& home, const fs::path& project, const std::string& profile, const Environment& /*environment*/) {
-  return combine(read_sources(home, project), profile);
+Config load(const Home& home, const fs::path& project, const std::string& profile, const Environment& environment) {
+  return combine(read_sources(home, project, environment), profile);
 }
 
 }  // namespace tenon::config

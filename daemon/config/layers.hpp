@@ -2,18 +2,36 @@
 #pragma once
 
 #include "daemon/config/config.hpp"
+#include "daemon/extensions/guarded.hpp"
 
 namespace tenon::config {
 
 struct Source {
   fs::path file;
-  std::string text;  // Empty if there is no such file.
+  std::string text;     // Empty if there is no such file.
+  std::string problem;  // Why a file of another agent's could not be read.
 
   bool operator==(const Source&) const = default;
 
   // Both throw Error, naming the file and line.
   static Source read(fs::path file);
   json::object parsed() const;
+
+  static Source read_foreign(const fs::path& file);
+
+  // Puts the file and line before a message that starts with a setting, as "providers.x.url: expected a string" does.
+  std::string located(std::string_view message) const;
+};
+
+struct FolderSources {
+  Source project;
+  Source record;
+  std::vector<Source> foreign;
+};
+
+struct Plugin {
+  fs::path folder;
+  std::vector<Source> sources;  // Its manifest, then the files of its hooks and MCP servers.
 };
 
 struct Sources {
@@ -21,14 +39,22 @@ struct Sources {
   Source project;
   Source record;  // What the user has decided about the project. It is kept beside their settings.
 
-  // Both of those for each folder above it, up to the repository's root. Only their deny and ask rules count.
-  std::vector<std::pair<Source, Source>> above;
+  // Claude Code's.
+  Source users_foreign;
+  std::vector<Source> foreign;  // The project's settings.
+  Source servers;               // Its .mcp.json.
 
-  bool operator==(const Sources&) const = default;
+  // Of each folder above the project, up to the repository's root. Only their deny and ask rules count.
+  std::vector<FolderSources> above;
+
+  std::vector<Plugin> plugins;
+  extensions::Guarded extensions;           // What needs trust in the project's skills, commands and agents.
+  std::map<fs::path, std::string> scripts;  // The project's files that its hooks run, each with its digest.
 };
 
-// Blocks.
-Sources read_sources(const Home& home, const fs::path& project);
+// Both block.
+Sources read_sources(const Home& home, const fs::path& project, const Environment& environment = {});
+bool are_current(const Sources& sources, const Environment& environment);  // Those that can hold rules.
 
 // `profile` is empty for the one that the user's settings name, if any.
 Config combine(Sources sources, const std::string& profile);
@@ -44,16 +70,5 @@ void check_profile(const json::object& settings);
 
 // Whether it is about the daemon or the user as a whole, so that no project can set it.
 bool is_users_alone(std::string_view key);
-
-BOOST_DEFINE_FIXED_ENUM_CLASS(Trust, char, needless, trusted, undecided, declined)
-
-// The project's settings that could run code, widen permissions or redirect a provider.
-struct Guarded {
-  json::object settings;
-  std::string digest;  // Trust is given to this.
-  Trust trust = Trust::needless;
-};
-
-Guarded guarded_in(const Sources& sources);
 
 }  // namespace tenon::config

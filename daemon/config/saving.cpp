@@ -2,8 +2,12 @@
 
 #include <array>
 
+#include <fmt/format.h>
+
 #include "daemon/config/jsonc.hpp"
 #include "daemon/policy/disk.hpp"
+#include "protocol/types/error.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/commit.hpp"
 
@@ -29,6 +33,24 @@ bool change_file(const fs::path& file, const std::function<std::string(std::stri
   const auto expected = policy::disk::exists(real[0]) ? std::optional(before.text) : std::nullopt;
   tools::commit(std::array{tools::FileChange{real[0], expected, after.text}}, umask);
   return true;
+}
+
+void change_project(const Home& home, const fs::path& project, const Environment& environment, const fs::path& file,
+                    const std::function<std::string(std::string)>& change) {
+  Sources sources = read_sources(home, project, environment);
+  Source& source = file.filename() == ".mcp.json" ? sources.servers : sources.project;
+  if (!is_inside(policy::disk::resolve(source.file), project))
+    throw Error(fmt::format("{} leads out of the project, so it is left alone", source.file.native()));
+  bool was_trusted = false;
+  const auto change_and_note = [&](std::string text) {
+    source.text = text;
+    const Trust trust = guarded_in(sources).trust;
+    was_trusted = trust == Trust::trusted || trust == Trust::needless;
+    return source.text = change(std::move(text));
+  };
+  change_file(source.file, change_and_note, 022);
+  if (const Guarded now = guarded_in(sources); was_trusted && now.trust != Trust::needless)
+    save_trust(home, project, now.digest, Trust::trusted);
 }
 
 void save_project_rules(const Home& home, const fs::path& project, const std::string& list,

@@ -104,6 +104,10 @@ json::object settings_schema() {
   schema.insert(settings.begin(), settings.end());
   json::object& properties = schema["properties"].as_object();
   properties["$schema"] = {{"type", "string"}, {"description", "Where your editor finds this schema"}};
+  properties["mcpServers"] = schema_at<std::map<std::string, McpServer>>("mcpServers.");
+  properties["mcpServers"].as_object()["description"] = "MCP servers, by name, as in .mcp.json";
+  properties["hooks"] = {{"type", "object"}, {"description", "Commands to run at events, as in Claude Code's settings"}};
+  properties["disableAllHooks"] = {{"type", "boolean"}, {"description", "Whether no hook runs"}};
   properties["profiles"].as_object()["additionalProperties"].emplace_object()["$ref"] = "#";
   json::array& modes = properties["mode"].as_object()["enum"].emplace_array();
   for (const policy::Mode& mode : policy::modes()) modes.emplace_back(mode.name);

@@ -50,9 +50,11 @@ bool names_a_secret(const Policy& policy, const Rules::Placed& rule) {
 
 // Programs run what these say, later and unconfined.
 bool configures_programs(const Policy& policy, const fs::path& path) {
+  if (std::ranges::count(policy.places.scripts, path) > 0) return true;
   const std::size_t skipped = is_inside(path, policy.project()) ? policy.project().native().size() : 0;
   const std::string names = lowercase(std::string_view(path.native()).substr(skipped)) + '/';
-  return holds(names, "/.git/") || holds(names, "/.tenon/") || names.ends_with("/.mcp.json/") || is_own(policy, path);
+  return any_word("/.git/ /.tenon/ /.claude/ /.agents/", [&](std::string_view name) { return holds(names, name); }) ||
+         names.ends_with("/.mcp.json/") || is_own(policy, path);
 }
 
 std::string rule_for(const Policy& policy, Access access, const fs::path& path, bool alone) {
@@ -138,6 +140,7 @@ Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const 
       ruling.add(judge_file(access, path.lexically_normal(), disk::resolve(path)));
     }
   }
+  if (!doubt.empty()) ruling.add({Verdict::ask, Cause::guard, doubt});
   if (ruling.verdict != Verdict::allow) ruling.confine = Confine::none;
   if (ruling.verdict == Verdict::ask && mode == ModeId::dont_ask) {
     ruling.verdict = refuse;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/config/layers.hpp"
 #include "daemon/policy/disk.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
@@ -39,6 +40,11 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
   }
 
   if (policy.mode != ModeId::bypass) places.credentials = Credentials(environment, places.home);
+
+  policy.doubt = config.doubt;
+  if (config.trusted) {
+    for (const auto& [script, digest] : config.sources->scripts) places.scripts.push_back(script);
+  }
 
   const config::Permissions none;
   const config::Permissions& permissions = config.permissions ? *config.permissions : none;

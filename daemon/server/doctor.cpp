@@ -65,7 +65,7 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
   };
   check("store", [&] { return check_store(home); });
   check("config", [&] {
-    config = config::load(home, cwd);
+    config = config::load(home, cwd, "", environment);
     if (!config.warnings.empty()) throw Error(fmt::format("{}", fmt::join(config.warnings, "; ")));
     return home.config_file().string() + (fs::exists(home.config_file()) ? "" : " (none yet)");
   });

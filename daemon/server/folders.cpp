@@ -19,9 +19,9 @@ fs::path existing_folder(const std::string& cwd) {
   return real;
 }
 
-config::Config config_or_defaults(const Home& home, const fs::path& cwd) {
+config::Config config_or_defaults(const Home& home, const fs::path& cwd, const Environment& environment) {
   try {
-    return config::load(home, cwd);
+    return config::load(home, cwd, "", environment);
   } catch (const Error&) {
     return {};
   }

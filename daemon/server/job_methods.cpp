@@ -82,7 +82,7 @@ net::Task<> run_for_user(const Parts& parts, agent::Invocation invocation) {
   if (command.empty()) throw BadInput("expected a command after /run");
   session::Session& session = *invocation.session;
   if (!session.origin) session.origin = invocation.origin;
-  session.equip(config_or_defaults(parts.home, session.cwd()));
+  session.equip(config_or_defaults(parts.home, session.cwd(), session.origin->environment));
 
   const ToolCall call{.id = random_id(), .name = "bash", .arguments = serialize(json::object{{"command", command}})};
   const tools::Call bash = tools::prepare(call);

@@ -7,6 +7,7 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/agent/present_plan.hpp"
 #include "daemon/agent/trust.hpp"
+#include "daemon/config/foreign.hpp"
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
 #include "daemon/policy/settings.hpp"
@@ -22,27 +23,30 @@
 namespace tenon::server {
 namespace {
 
-std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project, const std::string& profile) {
-  const config::Sources sources = config::read_sources(home, project);
+std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project, const std::string& profile,
+                                       const Environment& environment) {
+  const config::Sources sources = config::read_sources(home, project, environment);
   const bool trusted = config::guarded_in(sources).trust == config::Trust::trusted;
   std::vector<method::RuleInfo> rules;
-  std::vector<const config::Source*> all{&sources.user, &sources.project, &sources.record};
-  for (const auto& [settings, record] : sources.above) all.insert(all.end(), {&settings, &record});
-  for (const config::Source* source : all) {
-    const bool is_above = source != all[0] && source != all[1] && source != all[2];
-    const json::value parsed = source->parsed();
-    const Peek settings(parsed);
-    const Peek profiled =
-        source == &sources.user ? settings["profiles"][profile.empty() ? settings["profile"].text() : profile] : Peek();
-    for (const Peek layer : {settings, profiled}) {
-      for (const std::string list : {"deny", "ask", "allow", "folders"}) {
-        for (const json::value& rule : layer["permissions"][list].items()) {
-          if (is_above && list != "deny" && list != "ask") continue;
-          const bool active = source != &sources.project || trusted || list == "deny" || list == "ask";
-          rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source->file), active});
-        }
-      }
+  // `widens`: whether its allow rules and folders hold. With nothing, they never will.
+  const auto add = [&](const config::Source& source, const json::value& settings, std::optional<bool> widens) {
+    for (const std::string list : {"deny", "ask", "allow", "folders"}) {
+      const bool narrows = list == "deny" || list == "ask";
+      if (!narrows && !widens) continue;
+      for (const json::value& rule : Peek(settings)["permissions"][list].items())
+        rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source.file), narrows || widens == true});
     }
+  };
+  const json::value user = sources.user.parsed();
+  add(sources.users_foreign, config::read_foreign(sources.users_foreign).settings, true);
+  add(sources.user, user, true);
+  add(sources.user, Peek(user)["profiles"][profile.empty() ? Peek(user)["profile"].text() : profile].value(), true);
+  for (const config::Source& source : sources.foreign) add(source, config::read_foreign(source).settings, trusted);
+  add(sources.project, sources.project.parsed(), trusted);
+  add(sources.record, sources.record.parsed(), true);
+  for (const config::FolderSources& folder : sources.above) {
+    for (const config::Source& source : folder.foreign) add(source, config::read_foreign(source).settings, {});
+    for (const config::Source* source : {&folder.project, &folder.record}) add(*source, source->parsed(), {});
   }
   return rules;
 }
@@ -50,7 +54,7 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
 void list_rules(const Parts& parts, Peer& peer, const method::ListRules& params, const Reply& reply) {
   answer_from_worker(reply, [&parts, params, origin = peer.origin] {
     return to_json(method::ListRules::Result{
-        rules_in(parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"))});
+        rules_in(parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"), origin->environment)});
   });
 }
 
@@ -74,8 +78,8 @@ void add_rules(const Parts& parts, Peer& /*peer*/, const method::AddRules& param
   });
 }
 
-void remove(const Parts& parts, Peer& /*peer*/, const method::RemoveRule& params, const Reply& reply) {
-  answer_from_worker(reply, [&parts, params] {
+void remove(const Parts& parts, Peer& peer, const method::RemoveRule& params, const Reply& reply) {
+  answer_from_worker(reply, [&parts, params, origin = peer.origin] {
     const fs::path project = existing_folder(params.cwd);
     const config::Sources sources = config::read_sources(parts.home, project);
     const auto without_rule = [&](std::string text) {
@@ -87,7 +91,7 @@ void remove(const Parts& parts, Peer& /*peer*/, const method::RemoveRule& params
     };
     const bool was_recorded = config::change_file(sources.record.file, without_rule);
     if (config::change_file(sources.user.file, without_rule) || was_recorded) return json::object();
-    for (const method::RuleInfo& each : rules_in(parts.home, project, "")) {
+    for (const method::RuleInfo& each : rules_in(parts.home, project, "", origin->environment)) {
       if (each.rule == params.rule && params.list.value_or(each.list) == each.list)
         throw Error(fmt::format("to remove that rule, edit {}", each.file));
     }
@@ -104,7 +108,7 @@ void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, c
   }
   answer_from_worker(reply, [&parts, project, command = params.command, session = policy::SessionSettings(settings),
                              origin = peer.origin] {
-    const config::Config config = config::load(parts.home, project, session.profile);
+    const config::Config config = config::load(parts.home, project, session.profile, origin->environment);
     const policy::Policy policy = policy::make_policy(config, session, parts.home, project, origin->environment);
     tools::Runner runner("/proc/self/exe");
     runner.configure(origin->environment, origin->umask);
@@ -121,10 +125,10 @@ void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, c
   });
 }
 
-void trust(const Parts& parts, Peer& /*peer*/, const method::ProjectTrust& params, const Reply& reply) {
-  answer_from_worker(reply, [&parts, params] {
+void trust(const Parts& parts, Peer& peer, const method::ProjectTrust& params, const Reply& reply) {
+  answer_from_worker(reply, [&parts, params, origin = peer.origin] {
     const fs::path project = existing_folder(params.cwd);
-    const config::Sources sources = config::read_sources(parts.home, project);
+    const config::Sources sources = config::read_sources(parts.home, project, origin->environment);
     config::Guarded guarded = config::guarded_in(sources);
     if (params.digest.value_or(guarded.digest) != guarded.digest)
       throw Error("the project's settings have just changed; look again");
@@ -133,7 +137,7 @@ void trust(const Parts& parts, Peer& /*peer*/, const method::ProjectTrust& param
       if (!needless) guarded.trust = *params.trust ? config::Trust::trusted : config::Trust::declined;
       config::save_trust(parts.home, project, guarded.digest, guarded.trust);
     }
-    return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), config::lines_of(guarded.settings),
+    return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), guarded.lines,
                                                 guarded.digest});
   });
 }
@@ -147,7 +151,8 @@ net::Task<std::string> show_rules(const Home& home, agent::Invocation invocation
   }
   const policy::SessionSettings settings(session.state().settings);
   const fs::path project = session.cwd();
-  auto rules = co_await net::offload([&] { return rules_in(home, project, settings.profile); });
+  const auto origin = session.origin ? session.origin : invocation.origin;
+  auto rules = co_await net::offload([&] { return rules_in(home, project, settings.profile, origin->environment); });
   for (const auto& [list, lines] :
        {std::pair("deny", settings.deny), std::pair("allow", settings.allow + '\n' + settings.granted),
         std::pair("folders", settings.folders)}) {
@@ -164,10 +169,10 @@ net::Task<> ask_for_trust(const Parts& parts, agent::Invocation invocation) {
   if (invocation.unattended) throw BadInput("nobody is there to ask; `tenon trust grant` needs no answer");
   session::Session& session = *invocation.session;
   const Environment& environment = invocation.origin->environment;
-  config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"));
+  config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
   if (config::guarded_in(*config.sources).trust == config::Trust::needless)
     co_return session.notify("This project has no settings that need trust.");
-  const auto defaults = co_await agent::offer_trust(session, parts.home, config);
+  const auto defaults = co_await agent::offer_trust(session, parts.home, environment, config);
   for (const Setting& setting : session::checked_settings(defaults, parts.models, config, environment))
     session.append(setting);
   session.audience.tell(session::options_of(session.state(), parts.models, config, environment));

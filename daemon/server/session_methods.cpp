@@ -37,7 +37,7 @@ void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, c
 
 void create(const Parts& parts, Peer& peer, const method::NewSession& params, const Reply& reply) {
   const fs::path cwd = existing_folder(params.cwd);
-  const config::Config config = config::load(parts.home, cwd);
+  const config::Config config = config::load(parts.home, cwd, "", peer.origin->environment);
   const auto settings = session::first_settings(ours(params._meta), parts.models, config, peer.origin->environment);
   answer_opening(parts, peer, parts.sessions.create(cwd, settings, peer.origin), config, true, reply);
 }

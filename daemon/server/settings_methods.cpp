@@ -6,7 +6,6 @@
 #include "daemon/config/schema.hpp"
 #include "daemon/config/sharing.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/policy/disk.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
@@ -42,7 +41,9 @@ json::object with_defaults(config::Config config) {
   const auto fill = [](auto&... parts) { ((parts ? void() : void(parts.emplace())), ...); };
   fill(config.limits, config.local, config.permissions, config.sandbox, config.undo);
   config.mode = config.mode.value_or(std::string(policy::modes().front().name));
-  return to_json(config).as_object();
+  json::object all = to_json(config).as_object();
+  all["mcpServers"] = to_json(config.mcp_servers);
+  return all;
 }
 
 // What was typed is JSON if the setting can take that, else text, else a list of one.
@@ -78,10 +79,10 @@ void refuse_secrets(const Keys& keys, const json::value& value) {
 
 void get(const Parts& parts, Peer& peer, const method::GetSetting& params, const Reply& reply) {
   answer_from_worker(
-      reply, [&parts, params, profile = params.profile.value_or(variable(peer.origin->environment, "TENON_PROFILE"))] {
+      reply, [&parts, params, origin = peer.origin, profile = params.profile.value_or(variable(peer.origin->environment, "TENON_PROFILE"))] {
         const Keys keys = params.key ? config::keys_in(*params.key) : Keys();
         check_name(keys);
-        const json::value all = with_defaults(config::load(parts.home, existing_folder(params.cwd), profile));
+        const json::value all = with_defaults(config::load(parts.home, existing_folder(params.cwd), profile, origin->environment));
         const Peek wanted = config::value_at(Peek(all), keys);
         if (!wanted) throw NotFound(fmt::format("{} is not set", config::dotted(keys)));
         json::value shown = config::nested(keys, wanted.value());
@@ -92,30 +93,11 @@ void get(const Parts& parts, Peer& peer, const method::GetSetting& params, const
       });
 }
 
-// What the user sets in a project whose settings they trust is trusted too.
-void change_project(const Home& home, const fs::path& project, const std::function<std::string(std::string)>& change) {
-  config::Sources sources = config::read_sources(home, project);
-  bool was_trusted = false;
-  const auto change_and_note = [&](std::string text) {
-    sources.project.text = text;
-    const config::Trust trust = config::guarded_in(sources).trust;
-    was_trusted = trust == config::Trust::trusted || trust == config::Trust::needless;
-    return sources.project.text = change(std::move(text));
-  };
-  if (!is_inside(policy::disk::resolve(sources.project.file), project)) {
-    throw Error(fmt::format("{} leads out of the project, so it is left alone", sources.project.file.native()));
-  }
-  config::change_file(sources.project.file, change_and_note, 022);
-  if (const config::Guarded now = config::guarded_in(sources); was_trusted && now.trust != config::Trust::needless) {
-    config::save_trust(home, project, now.digest, config::Trust::trusted);
-  }
-}
-
 void set(const Parts& parts, Peer& peer, const method::SetSetting& params, const Reply& reply) {
   if (params.key == "model" && params.value && !params.value->starts_with('"') && !params.project && !params.profile) {
     parts.models.checked_name(*params.value, config_or_defaults(parts.home, "/"), peer.origin->environment);
   }
-  answer_from_worker(reply, [&parts, params] {
+  answer_from_worker(reply, [&parts, params, origin = peer.origin] {
     Keys keys = config::keys_in(params.key);
     if (params.project && params.profile) throw BadInput("a project has no profiles");
     if (params.project && config::is_users_alone(keys[0]))
@@ -137,7 +119,7 @@ void set(const Parts& parts, Peer& peer, const method::SetSetting& params, const
       if (!params.project && config::is_users_alone(keys[0])) config::check_profile(config::parse_settings(changed));
       return changed;
     };
-    params.project ? change_project(parts.home, existing_folder(*params.project), change)
+    params.project ? config::change_project(parts.home, existing_folder(*params.project), origin->environment, ".tenon/config.json", change)
                    : void(config::change_file(parts.home.config_file(), change));
     return json::object();
   });

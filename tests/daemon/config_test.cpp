@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "daemon/config/layers.hpp"
+#include "daemon/config/guarded.hpp"
 #include "daemon/config/schema.hpp"
 #include "daemon/config/sharing.hpp"
 #include "protocol/types/codec.hpp"

@@ -1,0 +1,148 @@
+#include "daemon/config/additions.hpp"
+
+#include <fmt/format.h>
+
+#include "daemon/config/foreign.hpp"
+#include "daemon/config/plugin.hpp"
+#include "daemon/policy/words.hpp"
+#include "protocol/types/codec.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::config {
+namespace {
+
+struct WrittenHook {
+  std::optional<std::string> type;
+  std::optional<std::string> command;
+  std::optional<std::vector<std::string>> args;
+  double timeout = 0;
+  bool async = false;
+  bool asyncRewake = false;
+};
+BOOST_DESCRIBE_STRUCT(WrittenHook, (), (type, command, args, timeout, async, asyncRewake))
+
+struct WrittenGroup {
+  std::optional<std::string> matcher;
+  std::vector<json::value> hooks;
+};
+BOOST_DESCRIBE_STRUCT(WrittenGroup, (), (matcher, hooks))
+
+std::string with_arguments(const std::string& program, const std::vector<std::string>& arguments) {
+  std::string line = on_one_line(program);
+  for (const std::string& each : arguments) {
+    const bool is_plain = !each.empty() && !policy::holds_any(each, " \t\"");
+    line += ' ' + (is_plain ? on_one_line(each) : serialize(json::string_view(each)));
+  }
+  return line;
+}
+
+void root_in(const fs::path& plugin, McpServer& server) {
+  const auto expand = [&](std::string& text) { text = with_variables(std::move(text), variables_of_plugin(plugin)); };
+  if (server.command) expand(*server.command);
+  if (server.url) expand(*server.url);
+  for (std::string& argument : server.args) expand(argument);
+  for (auto& [name, value] : server.env) expand(value);
+  if (server.command) server.env.merge(variables_of_plugin(plugin));
+}
+
+}  // namespace
+
+template <class Read>
+void Additions::attempt(const Source& source, const std::string& key, const Read& read) {
+  try {
+    read();
+  } catch (const BadInput& error) {
+    warnings.push_back(source.located(fmt::format("{}: {}", summary(key, 80), error.what())));
+  }
+}
+
+void Additions::take(const Source& source, json::object& settings, const fs::path& plugin) {
+  const auto taken = [&](const std::string& key, bool is_flag = false) {
+    const json::value* found = settings.if_contains(key);
+    json::value value = found != nullptr ? *found : json::value();
+    settings.erase(key);
+    if (!value.is_null() && !(is_flag ? value.is_bool() : value.is_object()))
+      warnings.push_back(source.located(key + (is_flag ? ": expected true or false" : ": expected an object")));
+    return value;
+  };
+  if (const json::value off = taken("disableAllHooks", true); Peek(off).is_true()) hooks_are_off = true;
+  const json::value events = taken("hooks");
+  for (const auto& each : Peek(events).members()) take_hooks(source, each.key(), Peek(each.value()), plugin);
+  const json::value named = taken("mcpServers");
+  for (const auto& each : Peek(named).members()) take_server(source, each.key(), each.value(), plugin);
+}
+
+void Additions::take(const Plugin& plugin) {
+  for (const Source& source : plugin.sources) {
+    Foreign foreign = read_of_plugin(source);
+    warnings.insert(warnings.end(), foreign.warnings.begin(), foreign.warnings.end());
+    take(source, foreign.settings, plugin.folder);
+  }
+}
+
+void Additions::take_hooks(const Source& source, std::string_view event, Peek groups, const fs::path& plugin) {
+  const std::string key = fmt::format("hooks.{}", event);
+  if (!groups.value().is_array()) warnings.push_back(source.located(summary(key, 80) + ": expected a list"));
+  for (const json::value& written : groups.items()) {
+    WrittenGroup group;
+    attempt(source, key, [&] {
+      group = from_json<WrittenGroup>(written);
+      if (!Peek(written)["hooks"]) throw BadInput(R"(expected {"matcher": "...", "hooks": [...]})");
+    });
+    for (const json::value& each : group.hooks) {
+      attempt(source, key, [&] {
+        const auto hook = from_json<WrittenHook>(each);
+        const std::string type = hook.type.value_or("command");
+        if (type == "command" && trim(hook.command.value_or("")).empty()) throw BadInput("command is missing");
+        if (hook.timeout < 0) throw BadInput("timeout: expected 0 or more seconds");
+        hooks.push_back({std::string(event), group.matcher.value_or(""), type, hook.command.value_or(""), hook.args,
+                         std::string(Peek(each)["if"].text()), hook.timeout, hook.async || hook.asyncRewake,
+                         source.file, plugin});
+      });
+    }
+  }
+}
+
+void Additions::take_server(const Source& source, std::string_view name, const json::value& written,
+                            const fs::path& plugin) {
+  attempt(source, fmt::format("mcpServers.{}", name), [&] {
+    auto server = from_json<McpServer>(written);
+    if (!server.command && !server.url && !server.disabled) throw BadInput("expected a command or a url");
+    server.file = source.file;
+    if (!plugin.empty()) root_in(plugin, server);
+    servers[plugin.empty() ? std::string(name) : fmt::format("plugin_{}_{}", plugin.filename().native(), name)] =
+        std::move(server);
+  });
+}
+
+std::vector<std::string> Additions::lines() const {
+  std::vector<std::string> all;
+  if (hooks_are_off) all.emplace_back("turns all hooks off, yours too");
+  for (const Hook& hook : hooks) {
+    const std::string when = on_one_line(hook.matcher.empty() ? hook.event : hook.event + " of " + hook.matcher);
+    all.push_back(hook.type == "command" ? fmt::format("on {}, runs: {}", when, command_line(hook))
+                                         : fmt::format("on {}, has a hook of the type {}, which tenon does not run",
+                                                       when, on_one_line(hook.type)));
+  }
+  for (const auto& [name, server] : servers) {
+    std::string line = "the MCP server " + on_one_line(name);
+    if (server.command) line += " runs: " + with_arguments(*server.command, server.args);
+    if (server.url) line += " is at: " + on_one_line(*server.url);
+    for (const auto& [label, values] : {std::pair("variables", &server.env), std::pair("headers", &server.headers)}) {
+      if (!values->empty()) line += fmt::format(", with the {} {}", label, serialize(to_json(*values)));
+    }
+    if (server.oauth) line += ", with the login " + serialize(*server.oauth);
+    all.push_back(std::move(line));
+  }
+  return all;
+}
+
+std::string on_one_line(const std::string& text) {
+  return printable(text) == text && !policy::holds(text, "\n") ? text : serialize(json::string_view(text));
+}
+
+std::string command_line(const Hook& hook) {
+  return with_arguments(hook.command, hook.args.value_or(std::vector<std::string>()));
+}
+
+}  // namespace tenon::config
