@@ -1,6 +1,7 @@
 // The skills, commands and agents that a project has: its own, the user's, the plugins' and the built-in ones.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "daemon/extensions/specs.hpp"
@@ -14,9 +15,10 @@ namespace tenon::extensions {
 
 // The lists are sorted by name. What an untrusted project may not have is taken out already.
 struct Catalogue {
-  // Both block, but where nothing has changed they cost a stat for each file. A bad file is a problem, not an error.
+  // Blocks, but where nothing has changed it costs a stat for each file. A bad file is a problem, not an error.
   static std::shared_ptr<const Catalogue> of(const Home& home, const Environment& environment, const fs::path& project,
                                              const config::Config& config);
+  // The one that was last read with these very settings, if there is one.
   static std::shared_ptr<const Catalogue> of(const config::Config& config, const Environment& environment);
 
   // By name or alias, in any letter case. Of "plugin:name" the last part will do, where only one has it.

@@ -56,6 +56,12 @@ struct AgentSpec : Spec {
 // otherwise `current`: no alias sends a prompt to another provider.
 std::string model_for(std::string_view written, const std::string& current);
 
+// From Claude Code's name, with or without brackets, to the one that `tools` and `disallowed_tools` hold.
+std::string tool_named(std::string_view written);
+
+// As a name is typed: in lower case, with hyphens for what could not be part of a command.
+std::string slug_of(std::string_view text);
+
 std::string_view name_of(Scope scope);
 
 }  // namespace tenon::extensions

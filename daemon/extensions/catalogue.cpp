@@ -1,0 +1,196 @@
+#include "daemon/extensions/catalogue.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "daemon/config/layers.hpp"
+#include "daemon/extensions/built_in.hpp"
+#include "daemon/extensions/shelf.hpp"
+#include "protocol/types/paths.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::extensions {
+namespace {
+
+template <class Item>
+const Item* find_named(const std::vector<Item>& items, std::string_view typed) {
+  const std::string name = lowercase(typed);
+  if (const auto found = std::ranges::find(items, name, &Spec::name); found != items.end()) return &*found;
+  for (const bool by_alias : {true, false}) {
+    std::vector<const Item*> found;
+    for (const Item& item : items) {
+      if (by_alias ? std::ranges::count(item.aliases, name) > 0 : item.name.ends_with(':' + name))
+        found.push_back(&item);
+    }
+    if (!found.empty()) return by_alias || found.size() == 1 ? found.front() : nullptr;
+  }
+  return nullptr;
+}
+
+// Puts the shelves' items together, the later over the earlier.
+class Assembly {
+ public:
+  explicit Assembly(const Guarded& trusted) : trusted_(trusted) {
+    for (const AgentSpec& agent : built_in_agents()) agents_[agent.name] = agent;
+    for (const Skill& command : built_in_commands()) commands_[command.name] = command;
+    made_.templates = built_in_templates();
+  }
+
+  void add(const Shelf& shelf) {
+    for (const Skill& skill : shelf.skills) skills_[skill.name] = admitted(skill, shelf);
+    for (const Skill& command : shelf.commands) commands_[command.name] = admitted(command, shelf);
+    for (const AgentSpec& agent : shelf.agents) add(agent, shelf);
+    for (const auto& [kind, text] : shelf.templates) made_.templates[kind] = text;
+    made_.problems.insert(made_.problems.end(), shelf.problems.begin(), shelf.problems.end());
+    if (shelf.scope == Scope::plugin) made_.folders.push_back(shelf.bounds);
+    for (const Skill& skill : shelf.skills) {
+      if (skill.folder != shelf.bounds) made_.folders.push_back(skill.folder);
+    }
+  }
+
+  Catalogue finish() && {
+    for (auto& each : skills_) made_.skills.push_back(std::move(each.second));
+    for (auto& each : commands_) made_.commands.push_back(std::move(each.second));
+    for (auto& each : agents_) made_.agents.push_back(std::move(each.second));
+    return std::move(made_);
+  }
+
+ private:
+  static bool is_built_in_name(const std::string& name) { return find_named(built_in_agents(), name) != nullptr; }
+
+  // The user must have seen these very lines: the file may have changed since the settings were read.
+  bool is_trusted(const Spec& spec, const Shelf& shelf) const {
+    return shelf.scope != Scope::project || std::ranges::all_of(shelf.guarded, [&](const auto& line) {
+             return line.first.native() != spec.file.native() || std::ranges::find(trusted_, line) != trusted_.end();
+           });
+  }
+
+  Skill admitted(Skill skill, const Shelf& shelf) const {
+    skill.trusted = is_trusted(skill, shelf);
+    if (skill.trusted) return skill;
+    skill.allowed.clear();
+    skill.model.clear();
+    return skill;
+  }
+
+  void add(AgentSpec agent, const Shelf& shelf) {
+    if (!is_trusted(agent, shelf)) {
+      if (is_built_in_name(agent.name)) return;
+      agent.model.clear();
+    }
+    const auto known = agents_.find(agent.name);
+    if (known != agents_.end() && known->second.scope == Scope::user && known->second.is_limited() &&
+        agent.scope == Scope::project) {
+      made_.problems.push_back(to_utf8(fmt::format("{}: it is left out, as it would lift the limits of your own {}",
+                                                   agent.file.native(), known->second.file.native())));
+      return;
+    }
+    std::erase_if(agent.aliases, is_built_in_name);
+    if (known != agents_.end()) std::ranges::copy(known->second.aliases, std::back_inserter(agent.aliases));
+    const std::string name = agent.name;
+    agents_[name] = std::move(agent);
+  }
+
+  const Guarded& trusted_;
+  std::map<std::string, Skill> skills_, commands_;
+  std::map<std::string, AgentSpec> agents_;
+  Catalogue made_;
+};
+
+struct Made {
+  Shelves shelves;
+  Guarded trusted;
+  std::shared_ptr<const Catalogue> catalogue;
+  std::weak_ptr<const config::Sources> sources;  // It was last asked for with these,
+  std::string user;                              // and this home folder.
+};
+
+// The latest is first.
+struct Recent {
+  std::mutex mutex;
+  std::deque<Made> all;
+};
+
+Recent& recent() {
+  static Recent instance;
+  return instance;
+}
+
+std::shared_ptr<const Catalogue> read_catalogue(const fs::path& config_folder, const Environment& environment,
+                                                const fs::path& project, const config::Config& config) {
+  Made made{.sources = config.sources, .user = variable(environment, "HOME")};
+  for (const fs::path& plugin : config.plugins) {
+    if (auto shelf = Shelf::at(plugin, Scope::plugin)) made.shelves.push_back(std::move(shelf));
+  }
+  for (const Shelves& more : {user_shelves(config_folder, environment), project_shelves(project, environment)})
+    made.shelves.insert(made.shelves.end(), more.begin(), more.end());
+  if (config.trusted && config.sources) made.trusted = config.sources->extensions;
+
+  constexpr std::size_t most_kept = 8;
+  const std::scoped_lock lock(recent().mutex);
+  std::deque<Made>& all = recent().all;
+  const auto same = std::ranges::find_if(
+      all, [&](const Made& each) { return each.shelves == made.shelves && each.trusted == made.trusted; });
+  if (same != all.end()) {
+    made.catalogue = same->catalogue;
+    all.erase(same);
+  } else {
+    Assembly assembly(made.trusted);
+    for (const auto& shelf : made.shelves) assembly.add(*shelf);
+    made.catalogue = std::make_shared<const Catalogue>(std::move(assembly).finish());
+    if (all.size() == most_kept) all.pop_back();
+  }
+  return all.emplace_front(std::move(made)).catalogue;
+}
+
+}  // namespace
+
+std::shared_ptr<const Catalogue> Catalogue::of(const Home& home, const Environment& environment,
+                                               const fs::path& project, const config::Config& config) {
+  return read_catalogue(home.config, environment, project, config);
+}
+
+std::shared_ptr<const Catalogue> Catalogue::of(const config::Config& config, const Environment& environment) {
+  if (!config.sources) return read_catalogue({}, environment, {}, config);
+  {
+    const std::scoped_lock lock(recent().mutex);
+    for (const Made& made : recent().all) {
+      if (made.sources.lock() == config.sources && made.user == variable(environment, "HOME")) return made.catalogue;
+    }
+  }
+  return read_catalogue(config.sources->user.file.parent_path(), environment,
+                        config.sources->project.file.parent_path().parent_path(), config);
+}
+
+const Skill* Catalogue::find_skill(std::string_view name) const { return find_named(skills, name); }
+
+const Skill* Catalogue::find_command(std::string_view name) const {
+  const Skill* skill = find_skill(name);
+  if (skill != nullptr && !skill->for_user) skill = nullptr;
+  const Skill* command = find_named(commands, name);
+  const bool is_exact = command != nullptr && command->name == lowercase(name);
+  return skill != nullptr && (!is_exact || skill->name == command->name) ? skill : command;
+}
+
+const AgentSpec* Catalogue::find_agent(std::string_view name) const {
+  return find_named(agents, name.empty() ? default_agent : name);
+}
+
+const AgentSpec& Catalogue::agent(std::string_view name) const {
+  if (const AgentSpec* found = find_agent(name)) return *found;
+  std::vector<std::string_view> names(agents.size());
+  std::ranges::transform(agents, names.begin(), &Spec::name);
+  std::string text = fmt::format("there is no agent \"{}\"; choose from {}", summary(name, 80), fmt::join(names, ", "));
+  for (const std::string& problem : problems) {
+    if (lowercase(problem).find(lowercase(name) + ".md") != npos) text += '\n' + problem;
+  }
+  throw BadInput(text);
+}
+
+bool Catalogue::owns(const fs::path& file) const { return is_inside_any(file, folders); }
+
+}  // namespace tenon::extensions

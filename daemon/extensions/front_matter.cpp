@@ -1,0 +1,168 @@
+#include "daemon/extensions/front_matter.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include "daemon/policy/words.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/arguments.hpp"
+
+namespace tenon::extensions {
+namespace {
+
+BadInput on_line(int line, std::string_view what) { return BadInput{fmt::format("on line {}: {}", line, what)}; }
+
+bool starts_with_any(std::string_view text, std::string_view characters) {
+  return policy::holds_any(text.substr(0, 1), characters);
+}
+
+// Empty if the line starts no field.
+std::string key_of(std::string_view line) {
+  const std::string_view key = line.substr(0, line.find(':'));
+  const bool is_key = key != line && !starts_with_any(key, " \t-") && !policy::holds_any(key, "<>[]{}(),#");
+  return is_key ? tools::plain_name(key) : "";
+}
+
+std::vector<std::string> items_of(std::string_view text) {
+  std::vector<std::string> items{""};
+  int depth = 0;
+  for (const char c : text) {
+    depth += c == '(' ? 1 : (c == ')' ? -1 : 0);
+    if (depth > 0 || !policy::holds(", \t\n", {&c, 1})) {
+      items.back() += c;
+    } else if (!items.back().empty()) {
+      items.emplace_back();
+    }
+  }
+  if (items.back().empty()) items.pop_back();
+  return items;
+}
+
+}  // namespace
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string one_line(std::string_view text) {
+  std::string line = printable(trim(text));
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+  const auto doubled = std::ranges::unique(line, [](char a, char b) { return a == ' ' && b == ' '; });
+  line.erase(doubled.begin(), doubled.end());
+  return line;
+}
+
+Document::Document(std::string_view text) {
+  std::string_view rest = text;
+  int number = 1;
+  std::string_view line = take_line(rest);
+  for (; trim(line).empty() && !rest.empty(); ++number) line = take_line(rest);
+  if (trim(line) != "---") {
+    body = trim(text);
+    return;
+  }
+
+  const int opening = number;
+  bool in_example = false;  // Agents' descriptions often hold unindented dialogues between such tags.
+  while (!rest.empty()) {
+    line = take_line(rest);
+    ++number;
+    if (line.starts_with("---") && trim(line) == "---") {
+      body = trim(rest);
+      return;
+    }
+    if (std::string key = in_example ? "" : key_of(line); !key.empty()) {
+      fields_.push_back({std::move(key), std::string(line.substr(line.find(':') + 1)), number});
+    } else if (trim(line).empty() || (line.starts_with('#') && !in_example)) {
+      if (!fields_.empty()) fields_.back().value += '\n';
+    } else if (!fields_.empty() && (in_example || starts_with_any(line, " \t-<]}"))) {
+      fields_.back().value.append("\n").append(line);
+    } else {
+      throw on_line(number, "expected \"key: value\", or the \"---\" that ends the front matter");
+    }
+    const std::size_t opened = line.rfind("<example>"), closed = line.rfind("</example>");
+    if (closed != npos) in_example = false;
+    if (opened != npos && (closed == npos || closed < opened)) in_example = policy::holds(rest, "</example>");
+  }
+  throw on_line(opening, "no \"---\" ends the front matter that starts here");
+}
+
+const Document::Field* Document::find(std::string_view key) const {
+  const Field* found = nullptr;
+  for (const Field& field : fields_) {
+    if (field.key != key) continue;
+    if (found != nullptr) throw on_line(field.line, fmt::format("line {} has this key already", found->line));
+    found = &field;
+  }
+  return found;
+}
+
+auto Document::parsed(std::string_view key) const {
+  const Field* field = find(key);
+  if (field == nullptr) return YAML::Node();
+  const std::string_view value = trim(field->value);
+  try {
+    return YAML::Node(YAML::Load("key: " + field->value)["key"]);
+  } catch (const YAML::Exception& error) {
+    if (!starts_with_any(value, "\"'[{|>-")) return YAML::Node(std::string(value));  // It has an unquoted colon.
+    const int lines = static_cast<int>(std::ranges::count(field->value, '\n'));
+    throw on_line(field->line + std::clamp(error.mark.line, 0, lines), "this is not YAML: " + error.msg);
+  }
+}
+
+BadInput Document::mistake(std::string_view key, std::string_view what) const {
+  const Field* field = find(key);
+  return on_line(field == nullptr ? 1 : field->line, what);
+}
+
+std::string Document::prose(std::string_view key) const {
+  const Field* field = find(key);
+  if (field == nullptr) return "";
+  try {
+    return one_line(starts_with_any(trim(field->value), "\"'|>") ? word(key) : field->value);
+  } catch (const BadInput&) {  // Only its first words are quoted.
+    return one_line(field->value);
+  }
+}
+
+std::string Document::word(std::string_view key) const {
+  const YAML::Node node = parsed(key);
+  if (node.IsNull()) return "";
+  if (!node.IsScalar()) throw mistake(key, "expected one value");
+  return one_line(node.Scalar());
+}
+
+std::optional<bool> Document::flag(std::string_view key) const {
+  const std::string value = lowercase(word(key));
+  if (value.empty()) return std::nullopt;
+  if (bool is_on = false; YAML::convert<bool>::decode(YAML::Node(value), is_on)) return is_on;
+  throw mistake(key, "expected true or false");
+}
+
+std::optional<std::vector<std::string>> Document::list(std::string_view key) const {
+  const YAML::Node node = parsed(key);
+  if (node.IsNull()) return std::nullopt;
+  if (node.IsScalar()) return items_of(node.Scalar());
+  std::string all;  // In a list between brackets, YAML also splits at the commas in Bash(a, b).
+  for (const auto& item : node) {
+    if (node.IsMap() || !item.IsScalar()) throw mistake(key, "expected a list of names");
+    all += (all.empty() ? "" : ", ") + item.Scalar();
+  }
+  return items_of(all);
+}
+
+std::optional<std::vector<std::string>> Document::switched_off(std::string_view key) const {
+  const YAML::Node node = parsed(key);
+  if (!node.IsMap()) return std::nullopt;
+  std::vector<std::string> off;
+  for (const auto& item : node) {
+    if (!item.second.as<bool>(false)) off.push_back(item.first.Scalar());
+  }
+  return off;
+}
+
+}  // namespace tenon::extensions
