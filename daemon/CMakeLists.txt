@@ -1,10 +1,14 @@
 tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools spdlog::spdlog_header_only
-              grammar::bash lib::cmark-gfm-extensions lib::pcre2-8)
+              grammar::bash lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp)
 target_include_directories(tenon_daemon SYSTEM PRIVATE ${valijson_INCLUDE})
 target_compile_definitions(tenon_daemon PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 tenon_embed(tenon_daemon agent/system.md)
 tenon_embed(tenon_daemon agent/summary.md)
 tenon_embed(tenon_daemon agent/init.md)
+file(GLOB built_in CONFIGURE_DEPENDS extensions/built_in/*.md)
+foreach(file ${built_in})
+  tenon_embed(tenon_daemon ${file})
+endforeach()
 
 add_executable(tenond main.cpp)
 target_link_libraries(tenond PRIVATE tenon_daemon)

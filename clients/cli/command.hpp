@@ -50,6 +50,7 @@ Commands permission_commands();
 Commands run_commands();
 Commands session_commands();
 Commands settings_commands();
+Commands skill_commands();
 Commands undo_commands();
 Commands usage_commands();
 Commands web_commands();

@@ -173,7 +173,7 @@ json::value attachment_block(std::string_view uri, std::string_view bytes) {
 method::NewSession::Settings settings_of(const Given& given) {
   if (given.has("--resume") && given.has("--continue")) throw BadInput("--continue excludes --resume");
   method::NewSession::Settings settings = permission_settings(given);
-  for (const std::string name : {"model", "mode", "effort"}) {
+  for (const std::string name : {"model", "mode", "effort", "agent"}) {
     if (const auto value = given.text("--" + name)) settings[name] = *value;
   }
   return settings;
@@ -185,6 +185,7 @@ std::vector<Parameter> with_session_parameters(std::vector<Parameter> others) {
       {{"--model", "The model, such as anthropic/claude-sonnet-5-6", "PROVIDER/ID"},
        {"--mode", "What runs unasked: ask (the default), accept-edits, auto, plan, dont-ask or bypass", "MODE"},
        {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
+       {"--agent", "Who works: code (the default), ask, design, plan, review, or one of `tenon skills`", "NAME"},
        {"--attach", "An image, PDF or text file to send with the prompt", "FILE", Times::many},
        {"--resume", "Go on with a session", "SESSION"},
        {"--continue,-c", "Go on with this folder's last session"}});

@@ -13,7 +13,8 @@ void print_extensions(std::string_view heading, std::string_view mark, const std
   if (all.empty()) return;
   std::string lines = fmt::format("{}:\n", heading);
   for (const method::ExtensionInfo& each : all)
-    lines += fmt::format("  {:<22} {:<8}  {}\n", std::string(mark) + each.name, each.scope, summary(each.description, 80));
+    lines +=
+        fmt::format("  {:<22} {:<8}  {}\n", std::string(mark) + each.name, each.scope, summary(each.description, 80));
   print(printable(lines));
 }
 

@@ -6,6 +6,7 @@
 #include "clients/tui/desktop.hpp"
 #include "clients/tui/menus/menus.hpp"
 #include "clients/tui/prompt.hpp"
+#include "protocol/types/extension_methods.hpp"
 #include "protocol/types/job_methods.hpp"
 #include "protocol/types/text.hpp"
 
@@ -36,8 +37,10 @@ void App::press(const Key& key) {
   if (press_on_question(key) || composer.intercept(key) || (composer.editor.empty() && press_on_empty(key)) ||
       press_shortcut(key))
     return;
-  if (composer.editor.empty() && key.is_input() && !key.is("/") && session.link.is_up())
-    session.link.client().notify(method::Typing{session.id});
+  if (composer.editor.empty() && key.is_input() && session.link.is_up()) {
+    key.is("/") ? session.link.client().notify(method::RefreshCommands{session.id})
+                : session.link.client().notify(method::Typing{session.id});
+  }
   if (auto file = key.kind == Key::Kind::paste ? attachment_named(key.text, environment) : std::nullopt)
     return composer.editor.insert(std::move(*file));
   composer.edit(key);

@@ -1,8 +1,10 @@
 #include "daemon/agent/briefing.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "daemon/agent/choice.hpp"
+#include "daemon/agent/role.hpp"
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
@@ -18,18 +20,28 @@ std::string fitted(const Instructions& instructions, const providers::Model& mod
   return std::string(head(instructions.text, model.context));
 }
 
-std::string today() { return fmt::format("Today is {:%Y-%m-%d}.", fmt::localtime(std::time(nullptr))); }
+std::string today() { return fmt::format("Today is {}.", date_today()); }
 
 }  // namespace
 
+const extensions::AgentSpec& Briefing::agent() const {
+  const std::string name = session_.state().setting("agent");
+  if (agent_ == nullptr) return *(agent_ = &catalogue_->agent(name));
+  if (const auto* chosen = catalogue_->find_agent(name)) agent_ = chosen;  // A file newer than the turn must wait.
+  return *agent_;
+}
+
 void Briefing::open_turn(const providers::Model& model) {
+  const session::State& state = session_.state();
+  if (std::ranges::count(state.todos, TodoStatus::completed, &Todo::status) == std::ssize(state.todos))
+    set("approved", "");
   warn(instructions_, model);
   catch_up(model);
-  const session::State& state = session_.state();
+  tell_of_files(model);
   const std::string text = session_.secrets.hidden(fitted(instructions_, model));
   const std::string_view system = state.prefix.system;
   const std::string_view undated = system.substr(0, system.rfind('\n'));
-  if (state.notes.contains("instructions") || undated != system_text(session_.cwd(), text)) {
+  if (state.notes.contains("instructions") || !undated.ends_with(system_text(session_.cwd(), text))) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
   }
   if (state.notes.contains("date") || !system.ends_with(today())) note("date", today());
@@ -46,24 +58,32 @@ void Briefing::open_turn(const providers::Model& model) {
 void Briefing::catch_up(const providers::Model& model) {
   const session::State& state = session_.state();
   if (state.prefix.model != model.name() || state.prefix.account != account_of(model) ||
-      state.prefix_seq < std::max(state.rewrite_seq, state.folder_seq)) {
+      state.prefix_seq < std::max(state.rewrite_seq, state.folder_seq) || agent_in(state.prefix) != agent().name) {
     new_prefix(model);
   }
   if (session::window_of(state) != model.context) session_.append(Setting{"window", std::to_string(model.context)});
-  const policy::Mode& mode = policy::mode_named(state.setting("mode"));
+  narrow();
+  if (const std::string style = state.setting("style"); !style_note(style).empty() || state.notes.contains("style"))
+    note("style", std::string(style_note(style).empty() ? "Reply at your usual length again." : style_note(style)));
+  const bool agent_plans = state.setting("agent_mode") == "plan" && agent().may_use("present_plan");
+  const policy::Mode& mode = policy::mode_named(agent_plans ? "plan" : state.setting("mode"));
   if (!mode.note.empty()) {
     note("mode", std::string(mode.note));
   } else if (state.notes.contains("mode")) {
-    note("mode", "Plan mode is off: you may change files.");
+    note("mode",
+         state.setting("agent_mode") == "plan" ? "Plan mode is off." : "Plan mode is off: you may change files.");
   }
 }
 
 void Briefing::new_prefix(const providers::Model& model, bool drop_media) {
   const session::State& state = session_.state();
   const auto editing = providers::writes_patches(model) ? tools::Editing::patches : tools::Editing::replacements;
+  std::vector<ToolSpec> offered = tools::tool_specs(editing);
+  choose_tools(offered, *catalogue_, agent());
   // The first date is not a note, as small models answer a note in place of the prompt.
-  std::string system = system_text(session_.cwd(), fitted(instructions_, model)) + '\n' + today();
-  session_.append(Prefix{model.name(), account_of(model), std::move(system), tools::tool_specs(editing),
+  std::string system = Role{*catalogue_, agent(), model, session_.cwd()}.text(offered) +
+                       system_text(session_.cwd(), fitted(instructions_, model)) + '\n' + today();
+  session_.append(Prefix{model.name(), account_of(model), std::move(system), std::move(offered),
                          drop_media ? state.last + 1 : state.prefix.media_from});
 }
 
@@ -88,6 +108,35 @@ void Briefing::add_instructions(const fs::path& folder, const Instructions& inst
 }
 
 bool Briefing::has_project_instructions() const { return instructions_.of_project; }
+
+// Of the files of skills and agents, the model hears what has changed, and the user what is newly wrong.
+void Briefing::tell_of_files(const providers::Model& model) {
+  const session::State& state = session_.state();
+  const Role role{*catalogue_, agent(), model, session_.cwd()};
+  for (const auto& [topic, news] :
+       {std::pair("agent", role.news_of_agent(state.prefix, state.notes.contains("agent"))),
+        std::pair("skills", role.news_of_skills(state.prefix, state.notes.contains("skills")))}) {
+    if (!news.empty()) note(topic, news);
+  }
+
+  constexpr std::size_t most = 5;
+  const std::vector<std::string>& problems = catalogue_->problems;
+  const std::string mark = problems.empty() ? "" : fingerprint(fmt::to_string(fmt::join(problems, "\n")));
+  if (mark == state.setting("problems") || !state.setting("parent").empty()) return;
+  set("problems", mark);
+  for (std::size_t n = 0; n < std::min(problems.size(), most); ++n) session_.notify(problems[n]);
+  if (problems.size() > most) session_.notify(fmt::format("/skills names {} more problems.", problems.size() - most));
+}
+
+// An approved plan lifts the mode of the agent that made it, until its steps are done.
+void Briefing::narrow() {
+  if (session_.state().setting("approved") != agent().name) set("approved", "");
+  set("agent_mode", session_.state().setting("approved").empty() ? agent().mode : "");
+}
+
+void Briefing::set(const std::string& name, const std::string& value) {
+  if (session_.state().setting(name) != value) session_.append(Setting{name, value});
+}
 
 void Briefing::note(const std::string& topic, const std::string& text) {
   const auto last = session_.state().notes.find(topic);

@@ -1,6 +1,9 @@
 #include "daemon/agent/call_host.hpp"
 
+#include <fmt/format.h>
+
 #include "daemon/agent/gate.hpp"
+#include "daemon/extensions/specs.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/checkpoints.hpp"
 
@@ -20,6 +23,10 @@ ToolResult CallHost::execute() {
   ToolResult result;
   try {
     const ToolKind kind = prepared_.intent.kind;
+    if (rules.agent != nullptr && !prepared_.tool.empty() && !rules.agent->may_use(prepared_.tool)) {
+      throw Error(fmt::format("Refused: the agent \"{}\" does not have the tool {}. Do not try it in another way.",
+                              rules.agent->name, prepared_.tool));
+    }
     if (kind == ToolKind::edit || kind == ToolKind::execute) session::refuse_placeholder(call);
     gate_->authorize(call, prepared_, context);
     if (stop_.stop_requested()) throw Cancelled();

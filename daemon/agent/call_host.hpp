@@ -4,6 +4,11 @@
 #include "protocol/types/home.hpp"
 #include "tools/tool.hpp"
 
+namespace tenon::extensions {
+struct AgentSpec;
+struct Catalogue;
+}  // namespace tenon::extensions
+
 namespace tenon::undo {
 class Checkpoints;
 }
@@ -19,6 +24,8 @@ struct CallRules {
   undo::Checkpoints& checkpoints;
   bool unattended = false;
   std::size_t output_limit = 0;
+  const extensions::Catalogue* catalogue = nullptr;
+  const extensions::AgentSpec* agent = nullptr;
 };
 
 // Takes one call through policy and runs it. It is made on the loop and used on a worker, from where it reaches the

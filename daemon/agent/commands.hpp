@@ -29,7 +29,7 @@ struct Command {
 
 void add_command(Command command);
 
-event::Commands all_commands();
+bool is_command(std::string_view name);
 
 // What the commands that differ by session depend on.
 struct Situation {
@@ -51,6 +51,7 @@ struct SavedPrompt {
   std::function<net::Task<std::vector<Content>>(Expansion)> expand;  // What it throws is the prompt's error.
   std::string model;                                                 // For its turn alone, if not empty.
   std::string effort;                                                //
+  std::function<net::Task<>(Expansion)> prepare;                     // If there is one, the turn starts with it.
 };
 
 // Both are called on the loop, and answer at once. `name` is in lower case, and need not be a listed one.
@@ -61,16 +62,24 @@ struct PromptSource {
 
 void add_prompt_source(PromptSource source);
 
-// Tells the session's clients of its commands, if those are not what they were last told. True if so.
+event::Commands all_commands(const Situation& situation);
+
+// Tells the session's clients of its commands, if those or its agents have changed since. True if so.
 bool announce_commands(const Situation& situation);
 
 struct Invoked {
   const Command* command = nullptr;  // Null for an ordinary message.
   std::string argument;
+  std::string name;  // In lower case. Empty unless the message starts as a command does.
 };
 
-// Throws BadInput for what can only be a mistyped command.
 Invoked command_in(const UserMessage& message);
+
+// Throws BadInput for what can only be a mistyped command.
+std::optional<SavedPrompt> saved_prompt_in(const UserMessage& message, const Situation& situation);
+
+// Attaches what it stands for, in place of what it stood for when the message was last sent.
+net::Task<> expand(const SavedPrompt& saved, Expansion expansion, UserMessage& message);
 
 // Takes the first word off `text`.
 std::string_view take_word(std::string_view& text);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <sys/utsname.h>
 
+#include "daemon/policy/disk.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
@@ -39,14 +40,6 @@ std::string read_text(const fs::path& file) {
   return text;
 }
 
-fs::path repository_root(const fs::path& cwd) {
-  std::error_code error;
-  for (fs::path folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (fs::exists(folder / ".git", error)) return folder;
-  }
-  return cwd;
-}
-
 }  // namespace
 
 Instructions instructions_in(const fs::path& folder, const fs::path& project) {
@@ -72,7 +65,7 @@ Instructions instructions_in(const fs::path& folder, const fs::path& project) {
 
 Instructions instructions_for(const Home& home, const fs::path& cwd) {
   Instructions all = instructions_in(home.config, "/");
-  const fs::path root = repository_root(cwd);
+  const fs::path root = policy::disk::repository_root(cwd);
   fs::path folder;
   for (const fs::path& part : cwd) {
     folder /= part;
@@ -85,11 +78,19 @@ Instructions instructions_for(const Home& home, const fs::path& cwd) {
   return all;
 }
 
-std::string system_text(const fs::path& cwd, std::string_view instructions) {
+std::string_view usual_prompt() { return base_prompt; }
+
+std::string system_name() {
   utsname system{};
   ::uname(&system);
+  return system.sysname;
+}
+
+std::string date_today() { return fmt::format("{:%Y-%m-%d}", fmt::localtime(std::time(nullptr))); }
+
+std::string system_text(const fs::path& cwd, std::string_view instructions) {
   return fmt::format(
-      "{}\nThe project is in {}, on {}. Relative paths start there.\n{}{}", base_prompt, cwd.native(), system.sysname,
+      "\nThe project is in {}, on {}. Relative paths start there.\n{}{}", cwd.native(), system_name(),
       instructions.empty() ? "" : "\nFollow these instructions. Where they differ, the later one wins.\n",
       instructions);
 }

@@ -18,9 +18,13 @@ constexpr std::string_view agent_tag = "<agent name=\"";
 constexpr std::string_view skills_tag =
     "\n<skills>\nBefore you start on a task that one of these fits, load it with skill.\n";
 
-bool is_plain(const extensions::AgentSpec& agent) { return agent.name == extensions::default_agent && agent.file.empty(); }
+bool is_plain(const extensions::AgentSpec& agent) {
+  return agent.name == extensions::default_agent && agent.file.empty();
+}
 
-bool has_skill_tool(const std::vector<ToolSpec>& tools) { return std::ranges::count(tools, "skill", &ToolSpec::name) > 0; }
+bool has_skill_tool(const std::vector<ToolSpec>& tools) {
+  return std::ranges::count(tools, "skill", &ToolSpec::name) > 0;
+}
 
 // A fiftieth of the window, at four bytes a token.
 std::size_t room_for_skills(const providers::Model& model) {
@@ -59,7 +63,8 @@ std::set<std::string_view> skill_lines_in(const Prefix& prefix) {
 
 }  // namespace
 
-void Role::choose(std::vector<ToolSpec>& tools) const {
+void choose_tools(std::vector<ToolSpec>& tools, const extensions::Catalogue& catalogue,
+                  const extensions::AgentSpec& agent) {
   const bool has_skills = std::ranges::any_of(catalogue.skills, &extensions::Skill::for_model);
   std::erase_if(tools, [&](const ToolSpec& tool) {
     return (tool.name == "skill" && !has_skills) || (agent.is_limited() && !agent.may_use(tool.name));
@@ -70,8 +75,9 @@ std::string Role::text(const std::vector<ToolSpec>& tools) const {
   std::string text(usual_prompt());
   if (!is_plain(agent)) {
     const std::size_t last = text.rfind("\n\n") + 1;  // That paragraph says what to trust, and no agent replaces it.
-    text = fmt::format("{}{}{}\n</agent>\n{}", opening_tag(*this), agent.replaces_system ? "" : text.substr(0, last + 1),
-                       own_prompt(*this, tools), text.substr(last));
+    text =
+        fmt::format("{}{}{}\n</agent>\n{}", opening_tag(*this), agent.replaces_system ? "" : text.substr(0, last + 1),
+                    own_prompt(*this, tools), text.substr(last));
   }
   if (has_skill_tool(tools)) {
     text += fmt::format("{}{}\n</skills>\n", skills_tag,
@@ -109,6 +115,17 @@ std::string Role::news_of_skills(const Prefix& prefix, bool told_before) const {
   }
   if (!gone.empty()) text += fmt::format("These skills are gone: {}.", fmt::join(gone, ", "));
   return text.empty() && told_before ? "The only skills are those that the system text lists, if any." : text;
+}
+
+std::string_view style_note(std::string_view style) {
+  if (style == "brief") {
+    return "Keep your replies brief from now on: the answer or result in a few lines, with no preamble, recap or "
+           "offer. "
+           "Work as carefully as ever, and still say what failed or was not checked.";
+  }
+  if (style != "thorough") return "";
+  return "Make your replies thorough from now on: after the answer or result, give your reasons, the alternatives that "
+         "you rejected, the edge cases, and how you checked it. Do no more work than was asked.";
 }
 
 std::string_view agent_in(const Prefix& prefix) {

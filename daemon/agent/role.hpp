@@ -13,8 +13,6 @@ struct Role {
   const providers::Model& model;
   fs::path project;
 
-  // Leaves out those that the agent may not use, and `skill` if there is none to load.
-  void choose(std::vector<ToolSpec>& tools) const;
   std::string text(const std::vector<ToolSpec>& tools) const;
 
   // What the model must be told because files have changed since this prefix was made. Empty if nothing.
@@ -22,6 +20,13 @@ struct Role {
   std::string news_of_agent(const Prefix& prefix, bool told_before) const;
   std::string news_of_skills(const Prefix& prefix, bool told_before) const;
 };
+
+// Leaves out those that the agent may not use, and `skill` if there is none to load.
+void choose_tools(std::vector<ToolSpec>& tools, const extensions::Catalogue& catalogue,
+                  const extensions::AgentSpec& agent);
+
+// What the model is told of a style of replies. Empty for any but "brief" and "thorough".
+std::string_view style_note(std::string_view style);
 
 // The name of the agent that it was made for.
 std::string_view agent_in(const Prefix& prefix);

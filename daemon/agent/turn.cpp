@@ -5,11 +5,13 @@
 #include "daemon/agent/calls.hpp"
 #include "daemon/agent/commands.hpp"
 #include "daemon/agent/compaction.hpp"
+#include "daemon/agent/loans.hpp"
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/reply.hpp"
 #include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/extensions/plans.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/branches.hpp"
 #include "daemon/session/options.hpp"
@@ -30,6 +32,7 @@ constexpr int max_bad_replies = 3;  // In a row. A model that cannot fit its cal
 struct Surroundings {
   config::Config config;
   Instructions instructions;
+  std::shared_ptr<const extensions::Catalogue> catalogue;
 };
 
 // Both block.
@@ -39,7 +42,8 @@ void admit_media(UserMessage& message) {
   }
 }
 
-Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile, const Environment& environment) {
+Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile,
+                       const Environment& environment) {
   admit_media(prompt.message);
   if (!prompt.output_schema.is_null()) check_schema(prompt.output_schema);
   if (std::error_code error; !fs::is_directory(cwd, error)) {
@@ -47,17 +51,20 @@ Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, co
         "this session's folder, {}, no longer exists. If it was renamed, run `tenon move` in its new place.",
         cwd.native()));
   }
-  return {config::load(home, cwd, profile, environment), instructions_for(home, cwd)};
+  Surroundings found{config::load(home, cwd, profile, environment), instructions_for(home, cwd)};
+  found.catalogue = extensions::Catalogue::of(home, environment, cwd, found.config);
+  return found;
 }
 
 Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const Services& services) {
   const std::string profile = session::profile_for(session.state(), prompt.settings);
   const auto origin = session.origin ? session.origin : prompt.origin;
-  Surroundings surroundings =
-      co_await net::offload([&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
+  Surroundings surroundings = co_await net::offload(
+      [&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
   if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn) co_return surroundings;
 
   auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
+  surroundings.catalogue = extensions::Catalogue::of(surroundings.config, origin->environment);
   for (const Setting& setting : prompt.settings) defaults.erase(setting.name);
   for (Setting& setting :
        session::checked_settings(defaults, services.models, surroundings.config, prompt.origin->environment)) {
@@ -74,7 +81,7 @@ class Turn {
         services_(services),
         config_(std::move(surroundings.config)),
         choice_(session, prompt, {services.models, services.cool_downs, config_}),
-        briefing_(session, std::move(surroundings.instructions)),
+        briefing_(session, std::move(surroundings.instructions), std::move(surroundings.catalogue)),
         replies_(session, choice_, briefing_, services.http, config_.retries),
         compactor_(session, choice_, services, config_),
         brakes_(session, config_, prompt.unattended) {}
@@ -82,16 +89,21 @@ class Turn {
   // Ends with the message in the log, or throws why it is refused.
   Task<> begin() {
     for (const std::string& warning : config_.warnings) session_.notify(warning);
+    end_loans(session_);
+    if (std::ranges::count(prompt_.settings, "agent", &Setting::name) == 0) briefing_.agent();  // It may be gone.
     take_settings(prompt_, true);
     co_await choice_.update();
     if (session_.prompts.stop_token().stop_requested()) throw Cancelled();
     if (prompt_.compacts) co_return;
     UserMessage message = prompt_.message;
     if (prompt_.replaces) co_await branch_off(*prompt_.replaces, message);
+    if (session_.state().setting("parent").empty()) saved_ = saved_prompt_in(message, situation());
+    if (saved_) co_await borrow_model(*saved_);
     take_settings(prompt_, false);  // Last, so that a prompt which is refused leaves no wider mode behind.
     briefing_.open_turn(choice_.model());
     ask_for_schema();
     co_await services_.context.add_to(session_, message, call_rules());
+    if (saved_) co_await expand(*saved_, {session_, command_in(message).argument, call_rules()}, message);
     session_.accept(prompt_, message);
   }
 
@@ -100,11 +112,12 @@ class Turn {
     services_.checkpoints.open_turn(session_, config_);
     if (auto why = co_await brakes_.resume()) co_return TurnEnd{Stop::limit, std::move(why)};
     if (const std::vector<ToolCall> open = open_calls(); !open.empty()) co_await act_on(open);
+    if (saved_ && saved_->prepare) co_await saved_->prepare({session_, "", call_rules()});
 
-    for (bool first = true;; first = false) {
+    for (int step = 1;; ++step) {
       co_await take_steers();
       const AssistantMessage reply = co_await next_reply();
-      if (first) services_.models.remember(session_.state().setting("model"));
+      if (step == 1 && is_users_model()) services_.models.remember(session_.state().setting("model"));
       if (reply.stop == Stop::refusal) co_return TurnEnd{reply.stop};
 
       std::vector<Outcome> outcomes;
@@ -116,7 +129,19 @@ class Turn {
         co_return *end;
       }
       if (auto why = co_await brakes_.check(outcomes)) co_return TurnEnd{Stop::limit, std::move(why)};
+      if (step == briefing_.agent().max_turns && !session_.state().setting("parent").empty())
+        co_return TurnEnd{Stop::limit, fmt::format("it has used the {} turns that its agent may take", step)};
     }
+  }
+
+  // After it has ended or was refused. It may have written a skill, a command or an agent.
+  void settle() try {
+    const bool had_loans = end_loans(session_);
+    if (!session_.audience.empty())
+      extensions::Catalogue::of(services_.home, situation().environment, session_.cwd(), config_);
+    if (!session_.audience.empty() && (announce_commands(situation()) || had_loans)) tell_options();
+  } catch (const Error& error) {
+    log::warn("session {}: {}", session_.id(), error.what());
   }
 
   Task<TurnEnd> compact() {
@@ -135,6 +160,25 @@ class Turn {
     co_await take_branch(session_, branch, prompt_.restore_files, services_.checkpoints);
     session_.notify(fmt::format("This is branch {}. `/switch {}` goes back.", branch.id, left));
   }
+
+  Situation situation() const {
+    return {session_, config_, (session_.origin ? session_.origin : prompt_.origin)->environment};
+  }
+
+  void tell_options() {
+    session_.audience.tell(
+        session::options_of(session_.state(), services_.models, config_, prompt_.origin->environment));
+  }
+
+  Task<> borrow_model(const SavedPrompt& saved) {
+    lend(session_, {"model", extensions::model_for(saved.model, session_.state().setting("model"))});
+    if (!saved.effort.empty()) lend(session_, {"effort", saved.effort});
+    if (!session_.state().setting("loans").empty()) tell_options();
+    co_await choice_.update();
+  }
+
+  // New sessions start with the last such one.
+  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()); }
 
   void take_settings(const Prompt& prompt, bool of_model) {
     for (const Setting& setting : prompt.settings) {
@@ -171,6 +215,7 @@ class Turn {
 
   Task<AssistantMessage> next_reply() {
     if (const auto work = services_.checkpoints.before_request(session_)) co_await net::offload(work);
+    co_await extensions::keep_plan_in_step(session_, services_.home);
     session_.take_news();
     co_await services_.between_steps(session_);
     co_await choice_.update();
@@ -208,7 +253,8 @@ class Turn {
   CallRules call_rules() const {
     // A result may fill a tenth of the window, at about four bytes a token.
     const std::size_t output_limit = std::clamp<std::int64_t>(choice_.model().context * 4 / 10, 2'000, 50'000);
-    return {services_.home, config_, services_.checkpoints, prompt_.unattended, output_limit};
+    return {services_.home,         config_,           services_.checkpoints, prompt_.unattended, output_limit,
+            &briefing_.catalogue(), &briefing_.agent()};
   }
 
   // Only a turn that was handed over has any before its first reply.
@@ -224,11 +270,9 @@ class Turn {
 
   Task<std::vector<Outcome>> act_on(const std::vector<ToolCall>& calls) {
     const std::string mode = session_.state().setting("mode");
+    briefing_.narrow();
     Acted acted = co_await run_calls(session_, calls, call_rules());
-    if (session_.state().setting("mode") != mode) {  // A plan was approved.
-      session_.audience.tell(
-          session::options_of(session_.state(), services_.models, config_, prompt_.origin->environment));
-    }
+    if (session_.state().setting("mode") != mode) tell_options();  // A plan was approved.
     for (const fs::path& folder : briefing_.unvisited(acted.folders)) {
       const Instructions more = co_await net::offload([&] { return instructions_in(folder, session_.cwd()); });
       briefing_.add_instructions(folder, more, choice_.model());
@@ -264,6 +308,7 @@ class Turn {
   Replies replies_;
   Compactor compactor_;
   Brakes brakes_;
+  std::optional<SavedPrompt> saved_;
   int bad_replies_ = 0;
   bool compacts_ahead_ = true;
 };
@@ -317,7 +362,7 @@ Task<> take_turn(std::shared_ptr<session::Session> held, Prompt prompt, Services
   try {
     if (answer_if_repeated(session, prompt)) co_return;
     session.mend();
-    const auto [command, argument] = command_in(prompt.message);
+    const auto [command, argument, name] = command_in(prompt.message);
     if (command != nullptr && command->chore) {
       session.begin_chore(prompt);
       co_return session.end_chore(
@@ -328,10 +373,12 @@ Task<> take_turn(std::shared_ptr<session::Session> held, Prompt prompt, Services
     co_await turn.emplace(session, prompt, std::move(surroundings), services).begin();
     if (prompt.compacts) session.begin_chore(prompt);
   } catch (const std::exception& error) {
+    if (turn) turn->settle();
     co_return session.refuse(std::move(prompt), error);
   }
   if (prompt.compacts) co_return session.end_chore(co_await caught(turn->compact()));
   co_await finish(session, turn->run(), services);
+  turn->settle();
 }
 
 Task<> resume_turn(session::Session& session, Prompt prompt, Services services) {

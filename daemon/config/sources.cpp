@@ -100,6 +100,7 @@ Sources read_sources(const Home& home, const fs::path& project, const Environmen
   sources.foreign = std::move(own.foreign);
   sources.servers = Source::read_foreign(project / ".mcp.json");
   read_folders_above(home, project, sources);
+  sources.extensions = extensions::guarded_in(project, environment);
   sources.plugins = installed_plugins(home);
   sources.scripts = read_hook_scripts(sources, project);
   return sources;

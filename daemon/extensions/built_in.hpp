@@ -1,4 +1,4 @@
-// What comes with tenon. The texts are the Markdown files beside this one.
+// What comes with tenon. The texts are the Markdown files in built_in/.
 #pragma once
 
 #include <map>

@@ -185,12 +185,25 @@ const AgentSpec& Catalogue::agent(std::string_view name) const {
   std::vector<std::string_view> names(agents.size());
   std::ranges::transform(agents, names.begin(), &Spec::name);
   std::string text = fmt::format("there is no agent \"{}\"; choose from {}", summary(name, 80), fmt::join(names, ", "));
-  for (const std::string& problem : problems) {
-    if (lowercase(problem).find(lowercase(name) + ".md") != npos) text += '\n' + problem;
-  }
+  for (const std::string& problem : problems_of(name)) text += '\n' + problem;
   throw BadInput(text);
 }
 
-bool Catalogue::owns(const fs::path& file) const { return is_inside_any(file, folders); }
+std::vector<std::string> Catalogue::problems_of(std::string_view name) const {
+  const std::string stem = '/' + lowercase(name.substr(name.rfind(':') + 1));
+  std::vector<std::string> found;
+  for (const std::string& problem : problems) {
+    const std::string text = lowercase(problem);
+    if (text.find(stem + ".md") != npos || text.find(stem + "/skill.md") != npos) found.push_back(problem);
+  }
+  return found;
+}
+
+std::function<bool(const fs::path&)> owner_test(const config::Config& config, const Environment& environment) {
+  Environment needed;
+  for (const char* name : {"HOME", "CLAUDE_CONFIG_DIR"}) needed[name] = variable(environment, name);
+  return [little = config::Config{.plugins = config.plugins, .trusted = config.trusted, .sources = config.sources},
+          needed](const fs::path& file) { return is_inside_any(file, Catalogue::of(little, needed)->folders); };
+}
 
 }  // namespace tenon::extensions

@@ -1,6 +1,7 @@
 // The skills, commands and agents that a project has: its own, the user's, the plugins' and the built-in ones.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -23,12 +24,12 @@ struct Catalogue {
 
   // By name or alias, in any letter case. Of "plugin:name" the last part will do, where only one has it.
   const Skill* find_skill(std::string_view name) const;
-  const Skill* find_command(std::string_view name) const;   // A skill is one too, and comes first.
+  const Skill* find_command(std::string_view name) const;    // A skill is one too, and comes first.
   const AgentSpec* find_agent(std::string_view name) const;  // With no name, the default one.
   const AgentSpec& agent(std::string_view name) const;       // Throws BadInput, naming those that there are.
 
-  // Whether it belongs to a skill or a plugin. Its links are resolved.
-  bool owns(const fs::path& file) const;
+  // Of the files that would have given something this name.
+  std::vector<std::string> problems_of(std::string_view name) const;
 
   std::vector<Skill> skills;
   std::vector<Skill> commands;
@@ -37,5 +38,8 @@ struct Catalogue {
   std::vector<std::string> problems;                          // Each names a file.
   std::vector<fs::path> folders;                              // Those of the skills and the plugins.
 };
+
+// Tells whether a file, with its links resolved, belongs to a skill or a plugin. Only calling it blocks.
+std::function<bool(const fs::path&)> owner_test(const config::Config& config, const Environment& environment);
 
 }  // namespace tenon::extensions

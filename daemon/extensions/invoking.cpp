@@ -32,7 +32,8 @@ Placeholders placeholders_in(const Session& session, const Skill& skill, const C
 
 void lend_rules(Session& session, const Skill& skill) {
   if (skill.allowed.empty() || !session.state().setting("parent").empty()) return;
-  agent::lend(session, {"lent", fmt::format("{}{}\n", session.state().setting("lent"), fmt::join(skill.allowed, "\n"))});
+  agent::lend(session,
+              {"lent", fmt::format("{}{}\n", session.state().setting("lent"), fmt::join(skill.allowed, "\n"))});
 }
 
 // As a call of bash by the model would run, and shown as one. Blocks.
@@ -55,8 +56,8 @@ std::string outputs_of(const Skill& skill, const std::vector<std::string>& snipp
   if (snippets.empty()) return "";
   if (!skill.trusted) {
     on_loop([&] {
-      session.notify(fmt::format("The shell snippets of {} did not run, as the project is not trusted; /trust asks.",
-                                 skill.name));
+      session.notify(
+          fmt::format("The shell snippets of {} did not run, as the project is not trusted; /trust asks.", skill.name));
     });
     return "There are no outputs: the commands did not run, as the user has not trusted this project.";
   }
@@ -170,11 +171,13 @@ ToolResult SkillTool::run(tools::Context& context) const {
     if (lines.empty()) throw BadInput("No skill has that name or fits those words.");
     return ToolResult::ok("No skill has that name. These fit the words; call again with a name:\n" + lines);
   }
-  if (!found->for_model) throw Error(fmt::format("Refused: only the user can start it, with /{}.", command_name(*found)));
+  if (!found->for_model)
+    throw Error(fmt::format("Refused: only the user can start it, with /{}.", command_name(*found)));
   ask_policy(*found, host, context);
 
   const Filled filled = skill_prompt(*found, args.value_or(""), placeholders_in(host.session, *found, catalogue));
-  std::string text = "The user has set up this skill. Follow it.\n" + std::string(head(filled.text, context.output_limit));
+  std::string text =
+      "The user has set up this skill. Follow it.\n" + std::string(head(filled.text, context.output_limit));
   if (filled.text.size() > context.output_limit) text += "\n[Cut. Read the rest in " + found->file.native() + ".]";
   if (!filled.snippets.empty()) text += "\n\n" + outputs_of(*found, filled.snippets, host.session, host.rules);
   return ToolResult::ok(std::move(text));

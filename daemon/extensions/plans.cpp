@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/instructions.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/extensions/filling.hpp"
 #include "daemon/extensions/front_matter.hpp"
@@ -27,7 +28,10 @@ constexpr std::string_view plans_folder = ".tenon/plans";
 class PlanFiles {
  public:
   PlanFiles(const session::Session& session, const Home& home)
-      : home_(home), workspace_(session.workspace().options()), settings_(session.state().settings) {}
+      : home_(home),
+        workspace_(session.workspace().options()),
+        settings_(session.state().settings),
+        environment_(session.origin ? session.origin->environment : Environment()) {}
 
   // As the user sees it, with LF. Throws Error.
   std::string read(const std::string& file) {
@@ -57,7 +61,8 @@ class PlanFiles {
 
   policy::Ruling judge(policy::Access access, const std::string& file) const {
     const fs::path& project = workspace_.options().root;
-    return policy::make_policy(config::load(home_, project, settings_.profile), settings_, home_, project, {})
+    return policy::make_policy(config::load(home_, project, settings_.profile, environment_), settings_, home_, project,
+                               environment_)
         .judge_file(access, workspace_.absolute(file), workspace_.resolve(file));
   }
 
@@ -96,6 +101,7 @@ class PlanFiles {
   const Home& home_;
   tools::Workspace workspace_;
   policy::SessionSettings settings_;
+  Environment environment_;
 };
 
 void follow(session::Session& session, const std::string& file, const Steps& steps) {
@@ -175,7 +181,8 @@ net::Task<std::string> choose_plan(session::Session& session, const Home& home, 
     co_return "The to-do list follows no plan.";
   }
   PlanFiles files(session, home);
-  if (name.empty()) co_return co_await net::offload([&, file = session.state().setting("plan")] { return files.list(file); });
+  if (name.empty())
+    co_return co_await net::offload([&, file = session.state().setting("plan")] { return files.list(file); });
 
   const std::string file =
       fmt::format("{}/{}{}", plans_folder, fs::path(name).filename().native(), name.ends_with(".md") ? "" : ".md");

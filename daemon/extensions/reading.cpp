@@ -39,7 +39,8 @@ void read_common(const Document& document, Spec& spec, Words& warnings) {
   spec.model = document.word("model");
   if (lowercase(spec.model) == "inherit") spec.model.clear();
   spec.effort = lowercase(document.word("effort"));
-  if (providers::Effort effort{}; !spec.effort.empty() && !boost::describe::enum_from_string(spec.effort.c_str(), effort))
+  if (providers::Effort effort{};
+      !spec.effort.empty() && !boost::describe::enum_from_string(spec.effort.c_str(), effort))
     throw document.mistake("effort", "expected none, minimal, low, medium, high, xhigh or max");
   if (document.has("hooks"))
     warnings.emplace_back(document.mistake("hooks", "these hooks do not run; move them to the settings").what());
@@ -66,7 +67,8 @@ std::string mode_in(const Document& document) {
     if (tools::plain_name(mode.name) == (written == "bypasspermissions" ? "bypass" : written))
       return std::string(mode.name);
   }
-  throw document.mistake("permissionmode", "expected default, ask, acceptEdits, auto, plan, dontAsk or bypassPermissions");
+  throw document.mistake("permissionmode",
+                         "expected default, ask, acceptEdits, auto, plan, dontAsk or bypassPermissions");
 }
 
 int count_in(const Document& document, std::string_view key) {

@@ -9,6 +9,7 @@
 
 #include "daemon/extensions/reading.hpp"
 #include "daemon/policy/disk.hpp"
+#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/text_file.hpp"
@@ -36,7 +37,8 @@ class Scanner {
   Scanner(const fs::path& root, Scope scope) : root_(root) {
     shelf_.scope = scope;
     std::error_code error;
-    shelf_.bounds = scope == Scope::user ? "/" : fs::canonical(scope == Scope::plugin ? root : root.parent_path(), error);
+    shelf_.bounds =
+        scope == Scope::user ? "/" : fs::canonical(scope == Scope::plugin ? root : root.parent_path(), error);
   }
 
   Shelf scan() && {
@@ -107,7 +109,8 @@ class Scanner {
 
   void find_skills(const Place& folder, int depth) {
     const std::vector<fs::path> names = names_in(folder);
-    const auto own = std::ranges::find(names, "skill.md", [](const fs::path& name) { return lowercase(name.native()); });
+    const auto own =
+        std::ranges::find(names, "skill.md", [](const fs::path& name) { return lowercase(name.native()); });
     if (own != names.end() && depth > 0) {
       shelf_.seen.pop_back();  // Its file tells enough.
       return attempt(folder.path / *own, [&] { add_skill(enter(folder, *own), folder); });
@@ -164,7 +167,7 @@ class Scanner {
 
   // In Claude Code's format, an agent's text is the whole system prompt.
   void add_agent(const Place& file, const std::string& name) {
-    const bool replaces_system = shelf_.scope == Scope::plugin || root_.filename() == ".claude";
+    const bool replaces_system = shelf_.scope == Scope::plugin || policy::holds(root_.filename().native(), "claude");
     add(shelf_.agents, file, name, [&](const Document& document, Spec known, std::vector<std::string>& warnings) {
       return read_agent(document, std::move(known), replaces_system, warnings);
     });
@@ -180,6 +183,7 @@ std::vector<fs::path> user_roots(const Environment& environment) {
   std::vector<fs::path> roots;
   if (const fs::path home = variable(environment, "HOME"); home.is_absolute()) {
     for (const std::string_view name : shelf_names) roots.push_back(home / name);
+    if (const fs::path moved = variable(environment, "CLAUDE_CONFIG_DIR"); moved.is_absolute()) roots.front() = moved;
   }
   return roots;
 }
@@ -232,7 +236,8 @@ Shelves project_shelves(const fs::path& project, const Environment& environment)
     if (!is_inside(folder, top)) continue;
     for (const std::string_view name : shelf_names) {
       std::error_code error;
-      if (!policy::disk::exists(folder / name) || fs::equivalent(folder, variable(environment, "HOME"), error)) continue;
+      if (!policy::disk::exists(folder / name) || fs::equivalent(folder, variable(environment, "HOME"), error))
+        continue;
       if (auto shelf = Shelf::at(folder / name, Scope::project)) shelves.push_back(std::move(shelf));
     }
   }

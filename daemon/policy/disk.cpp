@@ -22,6 +22,13 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, error);
 }
 
+fs::path repository_root(const fs::path& folder) {
+  for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    if (disk::exists(above / ".git")) return above;
+  }
+  return folder;
+}
+
 bool any_below(const fs::path& folder, const std::function<bool(const fs::path&)>& test) {
   std::error_code error;
   fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);

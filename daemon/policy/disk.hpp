@@ -14,6 +14,9 @@ fs::path resolve(const fs::path& absolute);
 bool exists(const fs::path& path);
 bool is_folder(const fs::path& path);
 
+// `folder` itself if it is in no repository.
+fs::path repository_root(const fs::path& folder);
+
 // Among the first few thousand files and folders in it.
 bool any_below(const fs::path& folder, const std::function<bool(const fs::path&)>& test);
 

@@ -1,5 +1,6 @@
 #include "daemon/policy/modes.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -23,6 +24,12 @@ constexpr std::array<Mode, 6> all_modes{{
 }  // namespace
 
 std::span<const Mode> modes() { return all_modes; }
+
+ModeId narrower(ModeId a, ModeId b) {
+  using enum ModeId;
+  constexpr std::array order{plan, dont_ask, ask, accept_edits, automatic, bypass};
+  return std::ranges::find(order, a) < std::ranges::find(order, b) ? a : b;
+}
 
 const Mode& mode_named(std::string_view name) {
   std::string names;

@@ -18,6 +18,9 @@ struct Mode {
 // The default is first.
 std::span<const Mode> modes();
 
+// The one that lets less run.
+ModeId narrower(ModeId a, ModeId b);
+
 // Throws BadInput.
 const Mode& mode_named(std::string_view name);
 

@@ -57,6 +57,19 @@ bool configures_programs(const Policy& policy, const fs::path& path) {
          names.ends_with("/.mcp.json/") || is_own(policy, path);
 }
 
+// A design, plan, review or note of progress: nothing reads these as settings or instructions.
+bool is_document(const Policy& policy, const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  return path.extension() == ".md" && folder.parent_path() == policy.project() / ".tenon" &&
+         is_one_of(folder.filename().native(), "designs plans progress reviews") &&
+         !is_one_of(lowercase(path.stem().native()), "agents claude") && !is_own(policy, path);
+}
+
+bool is_skills_file(const Policy& policy, const fs::path& path) {
+  return policy.is_of_skill && !is_secret(path) && !policy.places.credentials.hold(path.native()) &&
+         policy.is_of_skill(path);
+}
+
 std::string rule_for(const Policy& policy, Access access, const fs::path& path, bool alone) {
   const std::string_view tool = access == Access::edit ? "Edit" : "Read";
   if (!alone && is_inside(path, policy.project())) return fmt::format("{}(./**)", tool);
@@ -119,6 +132,11 @@ const Rules::Placed* Rules::any(Subject subject) const {
   return find(subject, [](const Rule&) { return true; });
 }
 
+void Policy::choose(ModeId users) {
+  mode = narrowed ? narrower(users, narrowed->to) : users;
+  if (narrowed) narrowed->from = users;
+}
+
 Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const {
   Ruling unknown_tool;
   if (action.tool.starts_with("mcp__")) {
@@ -142,7 +160,10 @@ Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const 
   }
   if (!doubt.empty()) ruling.add({Verdict::ask, Cause::guard, doubt});
   if (ruling.verdict != Verdict::allow) ruling.confine = Confine::none;
-  if (ruling.verdict == Verdict::ask && mode == ModeId::dont_ask) {
+  if (ruling.verdict == refuse && ruling.cause == Cause::mode && narrowed && narrowed->from != mode)
+    ruling.why = fmt::format("the agent \"{}\" may only read for now, whatever the mode", narrowed->agent);
+  if (ruling.verdict == Verdict::ask &&
+      (mode == ModeId::dont_ask || (narrowed && narrowed->from == ModeId::dont_ask))) {
     ruling.verdict = refuse;
     ruling.why = "the mode \"dont-ask\" does not ask, and " + ruling.why;
   }
@@ -152,11 +173,13 @@ Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const 
 Ruling Policy::judge_file(Access access, const fs::path& written, const fs::path& real) const {
   const bool edits = access == Access::edit;
   if (const Rule* rule = narrowing(deny, access, written, real)) return by_rule(refuse, *rule);
-  if (edits && mode == ModeId::plan)
+  const bool document = edits && written == real && is_document(*this, real);
+  const ModeId in_force = document && narrowed && narrowed->to == ModeId::plan ? narrowed->from : mode;
+  if (edits && in_force == ModeId::plan)
     return {refuse, Cause::mode, "the mode \"plan\" allows no change until the plan is approved"};
   if (const Rule* rule = narrowing(ask, access, written, real)) return by_rule(Verdict::ask, *rule);
-  if (mode == ModeId::bypass) return {};
-  if (edits && (configures_programs(*this, real) || configures_programs(*this, written))) {
+  if (in_force == ModeId::bypass) return {};
+  if (edits && !document && (configures_programs(*this, real) || configures_programs(*this, written))) {
     return {Verdict::ask, Cause::guard, display(real) + " can make git or tenon run programs"};
   }
 
@@ -169,12 +192,16 @@ Ruling Policy::judge_file(Access access, const fs::path& written, const fs::path
   if (rule == nullptr && !edits) rule = allow.find(Subject::read, applies);
   if (rule != nullptr) return by_rule(Verdict::allow, *rule);
 
+  if (!edits && (secret || !in_folders(real)) && is_skills_file(*this, real))
+    return {Verdict::allow, secret ? Cause::rule : Cause::mode, "it belongs to a skill"};  // The sandbox hides secrets.
+
   const auto asks = [&](Cause cause, std::string_view why) {
     return Ruling{Verdict::ask, cause, display(real).append(why), {}, {rule_for(*this, access, real, secret)}};
   };
   if (secret) return asks(Cause::secret, " may hold secrets");
   if (!in_folders(real)) return asks(Cause::elsewhere, " is outside the project");
-  if (edits && mode != ModeId::accept_edits && mode != ModeId::automatic) return asks(Cause::mode, " would change");
+  if (edits && in_force != ModeId::accept_edits && in_force != ModeId::automatic)
+    return asks(Cause::mode, " would change");
   return {};
 }
 

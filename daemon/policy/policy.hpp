@@ -84,6 +84,18 @@ struct Policy {
   Rules deny{true};
   std::string doubt;  // If there is one, every call asks.
 
+  // Where the session's agent has a mode, `mode` is the narrower of that and the user's.
+  struct Narrowed {
+    std::string agent;
+    ModeId to;
+    ModeId from;
+  };
+  std::optional<Narrowed> narrowed;
+  void choose(ModeId users);
+
+  // Whether a file belongs to a skill or a plugin. It may be empty, and may block.
+  std::function<bool(const fs::path&)> is_of_skill;
+
   // Called only where it matters, as it may block.
   using HasSandbox = std::function<bool()>;
 

@@ -45,11 +45,15 @@ std::string command_pattern(std::string_view written) {
   return pattern == "*" ? "" : pattern;
 }
 
+// Claude Code writes Skill(name *) for any arguments.
+std::string skill_pattern(std::string_view written) {
+  return written.empty() ? "*" : lowercase(written.substr(0, written.find(' ')));
+}
+
 // Rules for these are taken, and match nothing, so that lists from other agents can be pasted.
 bool is_foreign_tool(std::string_view plain) {
   return is_one_of(
-      plain,
-      "websearch task agent skill todowrite askuserquestion exitplanmode slashcommand bashoutput killshell killbash");
+      plain, "websearch task agent todowrite askuserquestion exitplanmode slashcommand bashoutput killshell killbash");
 }
 
 bool is_tool(const std::string& plain) {
@@ -87,6 +91,7 @@ Rule parsed(std::string_view text) {
     }
     return {rule.text, Subject::domain, host};
   }
+  if (plain == "skill") return {rule.text, Subject::tool, fmt::format("skill({})", skill_pattern(inner))};
   if (is_foreign_tool(plain) && !is_tool(plain)) return {rule.text, Subject::tool, fmt::format("{}({})", plain, inner)};
   const bool is_mcp = lowercase(name).starts_with("mcp__");
   if (!is_mcp && !is_tool(plain)) {

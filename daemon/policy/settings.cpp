@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "daemon/config/layers.hpp"
+#include "daemon/extensions/catalogue.hpp"
 #include "daemon/policy/disk.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
@@ -16,7 +17,8 @@ namespace tenon::policy {
 SessionSettings::SessionSettings(const std::map<std::string, std::string>& all) {
   for (const auto& [name, value] :
        {std::pair("mode", &mode), std::pair("profile", &profile), std::pair("allow", &allow), std::pair("deny", &deny),
-        std::pair("folders", &folders), std::pair("granted", &granted)}) {
+        std::pair("folders", &folders), std::pair("granted", &granted), std::pair("lent", &lent),
+        std::pair("agent", &agent), std::pair("agent_mode", &agent_mode)}) {
     if (const auto found = all.find(name); found != all.end()) *value = found->second;
   }
 }
@@ -32,6 +34,11 @@ std::vector<std::string> items_in(std::string_view lines) {
 Policy make_policy(const config::Config& config, const SessionSettings& session, const Home& home,
                    const fs::path& project, const Environment& environment) {
   Policy policy{mode_named(session.mode.empty() ? config.mode.value_or("ask") : session.mode).id, {{project}}};
+  if (!session.agent_mode.empty()) {
+    policy.narrowed = {session.agent, mode_named(session.agent_mode).id, policy.mode};
+    policy.choose(policy.mode);
+  }
+  policy.is_of_skill = extensions::owner_test(config, environment);
   Places& places = policy.places;
   const fs::path user = variable(environment, "HOME");
   if (user.is_absolute()) places.home = disk::resolve(user);
@@ -59,7 +66,7 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
     for (const std::string& text : texts) rules.add(text, places);
   };
   add(policy.allow, permissions.allow);
-  add(policy.allow, items_in(session.allow + '\n' + session.granted));
+  add(policy.allow, items_in(session.allow + '\n' + session.granted + '\n' + session.lent));
   add(policy.ask, permissions.ask);
   add(policy.deny, permissions.deny);
   add(policy.deny, items_in(session.deny));
@@ -87,7 +94,7 @@ std::string flags_allowing(Policy policy, const Action& action, const Ruling& ru
     flags += "' ";
   }
   for (const Mode& mode : modes()) {
-    policy.mode = mode.id;
+    policy.choose(mode.id);
     if (policy.judge(action, has_sandbox).verdict == Verdict::allow) {
       return fmt::format("{}{}--mode {}", flags, flags.empty() ? "" : "or ", mode.name);
     }

@@ -18,6 +18,9 @@ struct SessionSettings {
   std::string deny;     //
   std::string folders;  //
   std::string granted;  // Allow rules from the user's answers.
+  std::string lent;     // Allow rules of the command that began the turn.
+  std::string agent;
+  std::string agent_mode;  // Empty if the agent narrows nothing.
 };
 
 std::vector<std::string> items_in(std::string_view lines);

@@ -20,7 +20,8 @@ namespace {
 
 using extensions::Catalogue;
 
-std::shared_ptr<const Catalogue> catalogue_at(const Home& home, const fs::path& project, const Environment& environment) {
+std::shared_ptr<const Catalogue> catalogue_at(const Home& home, const fs::path& project,
+                                              const Environment& environment) {
   return Catalogue::of(config::load(home, project, "", environment), environment);
 }
 
@@ -69,10 +70,12 @@ void refresh(const Parts& parts, Peer& peer, const method::RefreshCommands& para
 net::Task<std::string> show_skills(const Parts& parts, agent::Invocation call) {
   const Environment& environment = call.origin->environment;
   const fs::path project = call.session->cwd();
-  const auto listed = co_await net::offload([&] { return listing_of(*catalogue_at(parts.home, project, environment)); });
+  const auto listed =
+      co_await net::offload([&] { return listing_of(*catalogue_at(parts.home, project, environment)); });
   refresh_commands(parts, *call.session, environment);
-  std::string text = listed.skills.empty() ? "There are no skills. One is a folder in `.tenon/skills` with a `SKILL.md`.\n"
-                                           : "Skills:\n\n" + bullets(listed.skills, "");
+  std::string text = listed.skills.empty()
+                         ? "There are no skills. One is a folder in `.tenon/skills` with a `SKILL.md`.\n"
+                         : "Skills:\n\n" + bullets(listed.skills, "");
   text += "\nCommands:\n\n" + bullets(listed.commands, "/");
   if (!listed.problems.empty()) text += fmt::format("\nProblems:\n\n- {}\n", fmt::join(listed.problems, "\n- "));
   co_return text;
@@ -81,7 +84,8 @@ net::Task<std::string> show_skills(const Parts& parts, agent::Invocation call) {
 net::Task<std::string> choose_agent(const Parts& parts, agent::Invocation call) {
   session::Session& session = *call.session;
   const Environment& environment = call.origin->environment;
-  const config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
+  const config::Config config =
+      config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
   const auto catalogue = Catalogue::of(config, environment);
   if (call.argument.empty()) {
     const extensions::AgentSpec* current = catalogue->find_agent(session.state().setting("agent"));

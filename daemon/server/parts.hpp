@@ -14,8 +14,9 @@ namespace tenon::models {
 class Models;
 }
 namespace tenon::session {
+class Session;
 class Sessions;
-}
+}  // namespace tenon::session
 namespace tenon::undo {
 class Checkpoints;
 }
@@ -33,6 +34,7 @@ struct Parts {
 };
 
 void add_context_methods(Router& router, const Parts& parts);
+void add_extension_methods(Router& router, const Parts& parts);
 void add_file_methods(Router& router, const Parts& parts);
 void add_history_methods(Router& router, const Parts& parts);
 void add_job_methods(Router& router, const Parts& parts);
@@ -45,5 +47,8 @@ void add_session_commands(Router& router, const Parts& parts);
 void add_session_methods(Router& router, const Parts& parts);
 void add_settings_methods(Router& router, const Parts& parts);
 void add_undo_methods(Router& router, const Parts& parts);
+
+// Announces a session's commands and options, if the files of its commands or agents have changed.
+void refresh_commands(const Parts& parts, session::Session& session, const Environment& environment);
 
 }  // namespace tenon::server

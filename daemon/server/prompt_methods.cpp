@@ -5,6 +5,8 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
+#include "daemon/extensions/plans.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/steering.hpp"
@@ -67,8 +69,9 @@ session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::
     prompt.settings = session::checked_settings(
         options.settings, parts.models,
         config::load(parts.home, session.cwd(),
-                     options.settings.contains("profile") ? "" : session.state().setting("profile")),
-        peer.origin->environment);
+                     options.settings.contains("profile") ? "" : session.state().setting("profile"),
+                     peer.origin->environment),
+        peer.origin->environment, session.state().setting("model"));
   }
   return prompt;
 }
@@ -76,7 +79,12 @@ session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::
 void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const Reply& reply) {
   const SessionPtr session = parts.sessions.get(params.sessionId);
   session::Prompt prompt = prompt_from(parts, peer, params, *session);
-  auto [command, argument] = agent::command_in(prompt.message);
+  auto [command, argument, name] = agent::command_in(prompt.message);
+  if (command == nullptr && !name.empty()) {
+    const Environment& environment = peer.origin->environment;
+    const config::Config config = config_or_defaults(parts.home, session->cwd(), environment);
+    if (agent::saved_prompt_in(prompt.message, {*session, config, environment})) prompt.message.steers = false;
+  }
   session->audience.join(peer);
   peer.hold(session);
   if (command != nullptr && command->answer) {
@@ -111,7 +119,9 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
 }
 
 void typing(const Parts& parts, Peer& peer, const method::Typing& params, const Reply& reply) {
-  parts.agent.warm_up(*parts.sessions.get(params.sessionId), peer.origin);
+  const SessionPtr session = parts.sessions.get(params.sessionId);
+  parts.agent.warm_up(*session, peer.origin);
+  refresh_commands(parts, *session, peer.origin->environment);
   reply.ok();
 }
 
@@ -141,7 +151,9 @@ void send_queued(const Parts& parts, Peer& peer, const method::SendQueued& param
 }
 
 void set_todos(const Parts& parts, Peer& /*peer*/, const method::SetTodos& params, const Reply& reply) {
-  session::set_todos(*parts.sessions.get(params.sessionId), params.todos);
+  const SessionPtr session = parts.sessions.get(params.sessionId);
+  session::set_todos(*session, params.todos);
+  net::spawn(extensions::keep_plan_in_step(session, parts.home));
   reply.ok();
 }
 

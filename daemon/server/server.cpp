@@ -37,7 +37,7 @@ class Server {
     for (const auto add :
          {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
           add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
-          add_library_methods, add_memory_methods, add_file_methods}) {
+          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods}) {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };

@@ -5,6 +5,8 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
+#include "daemon/extensions/plans.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/branches.hpp"
 #include "daemon/session/sizes.hpp"
@@ -52,9 +54,11 @@ void replace_text(Prompt& prompt, std::string_view text) {
   if (!text.empty()) prompt.message.content.emplace_back(Text{std::string(text)});
 }
 
-std::string help(const Parts& /*parts*/, const Invocation& /*call*/) {
+std::string help(const Parts& parts, const Invocation& call) {
+  const config::Config config = config_or_defaults(parts.home, call.session->cwd(), call.origin->environment);
   std::string text;
-  for (const auto& [name, description, hint] : agent::all_commands().all)
+  for (const auto& [name, description, hint] :
+       agent::all_commands({*call.session, config, call.origin->environment}).all)
     text += fmt::format("- `/{}{}{}`: {}\n", name, hint.empty() ? "" : " ", hint, description);
   return text;
 }
@@ -79,7 +83,8 @@ std::string goal(const Parts& /*parts*/, const Invocation& call) {
   return text.empty() ? "There is no goal yet." : "The goal: " + text;
 }
 
-std::string todo(const Parts& /*parts*/, const Invocation& call) {
+net::Task<std::string> todo(const Parts& parts, Invocation call) {
+  co_await extensions::keep_plan_in_step(*call.session, parts.home);
   std::vector<Todo> todos = call.session->state().todos;
   std::string_view rest = call.argument;
   const std::string verb = lowercase(take_word(rest));
@@ -95,8 +100,11 @@ std::string todo(const Parts& /*parts*/, const Invocation& call) {
   } else if (!verb.empty()) {
     throw BadInput("expected add, done, open, edit or rm");
   }
-  if (!verb.empty()) session::set_todos(*call.session, todos);
-  return todos.empty() ? "The to-do list is empty." : session::todo_lines(todos);
+  if (!verb.empty()) {
+    session::set_todos(*call.session, todos);
+    co_await extensions::keep_plan_in_step(*call.session, parts.home);
+  }
+  co_return todos.empty() ? "The to-do list is empty." : session::todo_lines(todos);
 }
 
 std::string queue(const Parts& parts, const Invocation& call) {
@@ -228,7 +236,8 @@ void add_session_commands(Router& /*router*/, const Parts& parts) {
   add("context", "", "Show what fills the model's window", context);
   add("summary", "", "Show what the last compaction handed over", last_summary);
   add("goal", "[TEXT]", "Show or set the session's goal", goal);
-  add("todo", "[add TEXT | done N | open N | edit N TEXT | rm N]", "Show or edit the to-do list", todo);
+  agent::add_command({"todo", "Show or edit the to-do list", "[add TEXT | done N | open N | edit N TEXT | rm N]",
+                      [&parts](Invocation call) { return todo(parts, std::move(call)); }});
   add("queue", "[edit N TEXT | rm N | steer N | first N | send]", "Show or edit the messages that wait", queue);
   add("messages", "[all]", "List the latest messages with their ids", messages);
   add("omit", "ID", "Leave a message out of what the model is sent", omit_command);

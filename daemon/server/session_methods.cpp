@@ -32,7 +32,8 @@ void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, c
       peer.dialect, session::options_of(session->state(), parts.models, config, peer.origin->environment));
   if (is_new) result["sessionId"] = session->id();
   reply.ok(std::move(result));
-  peer.tell(session->id(), agent::all_commands(), 0);
+  const agent::Situation situation{*session, config, peer.origin->environment};
+  if (!agent::announce_commands(situation)) peer.tell(session->id(), agent::all_commands(situation), 0);
 }
 
 void create(const Parts& parts, Peer& peer, const method::NewSession& params, const Reply& reply) {
@@ -44,7 +45,8 @@ void create(const Parts& parts, Peer& peer, const method::NewSession& params, co
 
 void fork(const Parts& parts, Peer& peer, const method::ForkSession& params, const Reply& reply) {
   const auto session = parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).at, peer.origin);
-  answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd()), true, reply);
+  answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd(), peer.origin->environment), true,
+                 reply);
 }
 
 void resume(const Parts& parts, Peer& peer, const method::ResumeSession& params, const Reply& reply) {
@@ -56,7 +58,8 @@ void resume(const Parts& parts, Peer& peer, const method::ResumeSession& params,
     parts.sessions.move(session->id(), existing_folder(*params.cwd));
   }
   session->attach(peer, replay_from);
-  answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd()), false, reply);
+  answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd(), peer.origin->environment), false,
+                 reply);
 }
 
 void load(const Parts& parts, Peer& peer, const method::LoadSession& params, const Reply& reply) {
@@ -89,9 +92,11 @@ void stop(const Parts& parts, Peer& /*peer*/, const method::StopSession& params,
 event::Options change(const Parts& parts, Peer& peer, const method::SetOption& params) {
   const auto session = parts.sessions.get(params.sessionId);
   const config::Config config = config::load(
-      parts.home, session->cwd(), params.configId == "profile" ? params.value : session->state().setting("profile"));
+      parts.home, session->cwd(), params.configId == "profile" ? params.value : session->state().setting("profile"),
+      peer.origin->environment);
   for (const Setting& setting :
-       session::checked_settings({{params.configId, params.value}}, parts.models, config, peer.origin->environment)) {
+       session::checked_settings({{params.configId, params.value}}, parts.models, config, peer.origin->environment,
+                                 session->state().setting("model"))) {
     session->append(setting);
   }
   event::Options options = session::options_of(session->state(), parts.models, config, peer.origin->environment);

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/layers.hpp"
+#include "daemon/extensions/catalogue.hpp"
 #include "daemon/models/models.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/settings.hpp"
@@ -32,6 +33,29 @@ Asked defaults_in(const config::Config& config) {
   return defaults;
 }
 
+void add_agents_wishes(Asked& asked, const std::string& model, const config::Config& config,
+                       const Environment& environment) {
+  if (!asked.contains("agent")) return;
+  const auto catalogue = extensions::Catalogue::of(config, environment);
+  const extensions::AgentSpec& agent = catalogue->agent(asked["agent"]);
+  if (!agent.effort.empty()) asked.try_emplace("effort", agent.effort);
+  if (const std::string wished = extensions::model_for(agent.model, model); wished != model)
+    asked.try_emplace("model", wished);
+}
+
+event::Option agent_option(const State& state, const config::Config& config, const Environment& environment) {
+  const auto catalogue = extensions::Catalogue::of(config, environment);
+  event::Option option{"agent", "Agent", "_agent", state.setting("agent")};
+  if (const extensions::AgentSpec* agent = catalogue->find_agent(option.value)) {
+    option.value = agent->name;
+  } else {
+    option.choices.push_back({option.value, "Its file is gone or broken"});
+  }
+  for (const extensions::AgentSpec& each : catalogue->agents)
+    option.choices.push_back({each.name, summary(each.description, 160)});
+  return option;
+}
+
 std::string checked_folders(const std::string& lines) {
   std::string checked;
   for (const fs::path folder : policy::items_in(lines)) {
@@ -45,12 +69,13 @@ std::string checked_value(const std::string& option, const std::string& value, m
                           const config::Config& config, const Environment& environment) {
   if (option == "mode") return std::string(policy::mode_named(value).name);
   if (option == "model") return models.checked_name(value, config, environment);
+  if (option == "agent") return lowercase(value);
   if (option == "folders") return checked_folders(value);
   if (option == "allow" || option == "deny") std::ranges::for_each(policy::items_in(value), policy::parse_rule);
   if (option == "allow" || option == "deny" || option == "profile") return value;
   if (option != "effort") {
     throw BadInput(fmt::format(
-        "there is no option \"{}\", only mode, model and effort, or profile, allow, deny and folders", option));
+        "there is no option \"{}\", only mode, model, effort and agent, or profile, allow, deny and folders", option));
   }
   if (std::ranges::count(efforts(), lowercase(value)) > 0) return lowercase(value);
   throw BadInput(fmt::format("there is no effort \"{}\"; choose from {}", value, fmt::join(efforts(), ", ")));
@@ -59,8 +84,9 @@ std::string checked_value(const std::string& option, const std::string& value, m
 }  // namespace
 
 std::vector<Setting> checked_settings(const Asked& asked, models::Models& models, const config::Config& config,
-                                      const Environment& environment) {
+                                      const Environment& environment, const std::string& model) {
   Asked all = asked;
+  add_agents_wishes(all, model, config, environment);
   std::optional<config::Config> profiled;
   if (const auto profile = asked.find("profile"); profile != asked.end() && !profile->second.empty()) {
     const config::Config& under = profiled.emplace(config::with_profile(config, profile->second));
@@ -85,6 +111,8 @@ std::vector<Setting> first_settings(Asked asked, models::Models& models, const c
       asked.contains("profile") ? profiled.emplace(config::with_profile(usual, asked["profile"])) : usual;
   if (config.profile) asked["profile"] = *config.profile;
 
+  if (asked.contains("agent"))
+    add_agents_wishes(asked, models.usual(config, environment).value_or(""), config, environment);
   const Asked chosen = asked;
   asked.try_emplace("mode", config.mode.value_or(std::string(policy::modes().front().name)));
   if (config.effort) asked.try_emplace("effort", name_of(*config.effort));
@@ -124,7 +152,7 @@ event::Options options_of(const State& state, models::Models& models, const conf
   }
 
   event::Option model{"model", "Model", "model", state.setting("model")};
-  if (model.value.empty()) return {{mode}};
+  if (model.value.empty()) return {{mode, agent_option(state, config, environment)}};
   model.choices.push_back({model.value});
   for (std::string& name : models.suggestions(config, environment)) {
     if (name != model.value) model.choices.push_back({std::move(name)});
@@ -133,7 +161,7 @@ event::Options options_of(const State& state, models::Models& models, const conf
   event::Option effort{"effort", "Reasoning effort", "thought_level", state.setting("effort")};
   if (effort.value.empty()) effort.value = "default";
   for (std::string& name : efforts()) effort.choices.push_back({std::move(name)});
-  return {{mode, model, effort}};
+  return {{mode, model, effort, agent_option(state, config, environment)}};
 }
 
 std::optional<providers::Effort> effort_of(const State& state) {

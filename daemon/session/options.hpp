@@ -12,9 +12,11 @@ class Models;
 namespace tenon::session {
 
 // Throws BadInput for an unknown option or value.
-// A profile brings its mode, model and effort, where those are not asked for.
+// A profile brings its mode, model and effort, where those are not asked for, and so does an agent its model and
+// effort. `model` is the session's, by which an alias such as "haiku" is read.
 std::vector<Setting> checked_settings(const std::map<std::string, std::string>& asked, models::Models& models,
-                                      const config::Config& config, const Environment& environment);
+                                      const config::Config& config, const Environment& environment,
+                                      const std::string& model = "");
 
 // What a new session starts with: what was asked for, and defaults for the rest. There may be no model yet.
 std::vector<Setting> first_settings(std::map<std::string, std::string> asked, models::Models& models,

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/policy/disk.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/text.hpp"
 
@@ -16,7 +17,10 @@ constexpr std::size_t max_text_size = 8'000;  // These go into every compaction'
 }  // namespace
 
 bool may_steer(const Prompt& prompt) {
-  return prompt.output_schema.is_null() && !prompt.replaces && agent::command_in(prompt.message).command == nullptr;
+  const agent::Invoked invoked = agent::command_in(prompt.message);
+  const bool is_plain =
+      invoked.command == nullptr && (invoked.name.empty() || policy::disk::exists('/' + invoked.name));
+  return prompt.output_schema.is_null() && !prompt.replaces && is_plain;
 }
 
 void edit_queued(Session& session, const method::EditQueued& edit) {

@@ -18,7 +18,9 @@ event::CallMade describe(const ToolCall& call, const tools::Intent& intent, cons
 void events_of(const Entry& entry, bool streamed, const tools::Workspace& workspace,
                const std::function<void(const event::Event&)>& emit) {
   if (const auto* message = std::get_if<UserMessage>(&entry)) {
-    emit(*message);
+    UserMessage shown = *message;
+    std::erase_if(shown.content, is_expansion);
+    emit(std::move(shown));
   } else if (const auto* reply = std::get_if<AssistantMessage>(&entry)) {
     const bool replaces = reply->stop == Stop::error;  // Clients may have seen more of it than was kept.
     for (const bool reasoning : {true, false}) {

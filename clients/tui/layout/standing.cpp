@@ -137,6 +137,8 @@ Line status_line(const Standing& standing, std::string_view hint, int columns) {
   const std::string mode = standing.value("mode"), model = standing.value("model"), effort = standing.value("effort");
   Line left("  ");
   left.add(mode, {ink_of_mode(mode), bold});
+  if (const std::string agent = standing.value("agent"); !agent.empty() && agent != "code")
+    left.add(" · ", {Ink::dim}).add("@" + agent, {Ink::accent});
   if (!model.empty()) left.add(" · " + model.substr(model.rfind('/') + 1), {Ink::dim});
   if (!effort.empty() && effort != "default") left.add(" · " + effort, {Ink::dim});
   if (!hint.empty()) {

@@ -1,5 +1,5 @@
 // The session's options, and its context, cost, speed, jobs and branches at a glance.
-import { Brain, GitBranch, Shield, SquareTerminal } from "lucide";
+import { Bot, Brain, GitBranch, Shield, SquareTerminal } from "lucide";
 import { useEffect } from "preact/hooks";
 
 import { dollars } from "../format";
@@ -12,6 +12,7 @@ const words = strings.gauges;
 const icons = new Map([
   ["mode", Shield],
   ["effort", Brain],
+  ["agent", Bot],
 ]);
 
 export function Options({ chat, session }: Props) {
