@@ -52,6 +52,9 @@ add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 tenon_tests(e2e tenon_test_harness tenon_storage lib::stb)
 add_dependencies(e2e_tests tenon tenond)
 
+tenon_tests(extensions tenon_test_harness tenon_daemon)
+add_dependencies(extensions_tests tenon tenond)
+
 tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)

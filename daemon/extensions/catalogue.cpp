@@ -10,6 +10,7 @@
 #include "daemon/config/layers.hpp"
 #include "daemon/extensions/built_in.hpp"
 #include "daemon/extensions/shelf.hpp"
+#include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 

@@ -61,10 +61,11 @@ Filled skill_prompt(const Skill& skill, const std::string& arguments, Placeholde
 
 std::vector<std::string> skill_lines(const Catalogue& catalogue, std::size_t room, bool with_files) {
   std::vector<const Skill*> offered;
-  for (const Skill& skill : catalogue.skills) {
-    if (skill.for_model) offered.push_back(&skill);
+  for (const Scope scope : {Scope::project, Scope::user, Scope::plugin}) {
+    for (const Skill& skill : catalogue.skills) {
+      if (skill.for_model && skill.scope == scope) offered.push_back(&skill);
+    }
   }
-  std::ranges::stable_sort(offered, std::greater(), &Spec::scope);  // The project's own are the last to be left out.
 
   std::vector<std::string> lines;
   for (const std::size_t longest : {1'024, 250, 120, 60, 0}) {
@@ -88,16 +89,15 @@ std::string skills_matching(const Catalogue& catalogue, std::string_view words) 
   std::ranges::replace_if(wanted, [](char c) { return policy::holds("-_:,", {&c, 1}); }, ' ');
   const std::vector<std::string> each = words_of(wanted);
 
-  std::vector<std::pair<std::size_t, const Skill*>> scored;
+  std::multimap<std::size_t, const Skill*, std::greater<>> scored;
   for (const Skill& skill : catalogue.skills) {
     const std::string description = lowercase(skill.description);
     std::size_t score = 0;
     for (const std::string& word : each)
       score += word.size() * (policy::holds(skill.name, word) ? 2 : (policy::holds(description, word) ? 1 : 0));
-    if (score > 0 && skill.for_model) scored.emplace_back(score, &skill);
+    if (score > 0 && skill.for_model) scored.emplace(score, &skill);
   }
-  std::ranges::stable_sort(scored, [](const auto& a, const auto& b) { return a.first > b.first; });
-  scored.resize(std::min(scored.size(), most));
+  while (scored.size() > most) scored.erase(std::prev(scored.end()));
   std::string text;
   for (const auto& found : scored) text += line_of(*found.second, 250, false) + '\n';
   return text;

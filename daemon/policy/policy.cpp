@@ -193,7 +193,7 @@ Ruling Policy::judge_file(Access access, const fs::path& written, const fs::path
   if (rule != nullptr) return by_rule(Verdict::allow, *rule);
 
   if (!edits && (secret || !in_folders(real)) && is_skills_file(*this, real))
-    return {Verdict::allow, secret ? Cause::rule : Cause::mode, "it belongs to a skill"};  // The sandbox hides secrets.
+    return {Verdict::allow, Cause::rule, "it belongs to a skill"};
 
   const auto asks = [&](Cause cause, std::string_view why) {
     return Ruling{Verdict::ask, cause, display(real).append(why), {}, {rule_for(*this, access, real, secret)}};

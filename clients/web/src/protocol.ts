@@ -115,6 +115,14 @@ export interface ExportResult {
   text?: string;
 }
 
+export interface ExtensionInfo {
+  name: string;
+  description: string;
+  scope: string;
+  file?: string;
+  aliases: string[];
+}
+
 export interface FileMatch {
   path: string;
   mention: string;
@@ -245,8 +253,19 @@ export interface ListSessionsResult {
   nextCursor?: string;
 }
 
+export interface ListSkillsResult {
+  skills: ExtensionInfo[];
+  commands: ExtensionInfo[];
+  agents: ExtensionInfo[];
+  problems: string[];
+}
+
 export interface ListStarsResult {
   stars: Star[];
+}
+
+export interface ListToolsResult {
+  tools: ToolInfo[];
 }
 
 export interface MemoryNote {
@@ -432,6 +451,12 @@ export interface StopSessionResult {
   withdrawn: string[];
 }
 
+export interface ToolInfo {
+  name: string;
+  description: string;
+  schema: unknown;
+}
+
 export interface TurnEnd {
   stop: Stop;
   error?: string;
@@ -539,6 +564,10 @@ export interface Methods {
   "_tenon/changes/undo": {
     params: { sessionId: string; turn?: number; paths?: string[]; ids?: string[]; all?: boolean; dryRun?: boolean; uncertain?: IfUncertain; conflicts?: IfConflict };
     result: RevertResult;
+  };
+  "_tenon/commands/refresh": {
+    params: { sessionId: string };
+    result: unknown;
   };
   "_tenon/config/export": {
     params: object;
@@ -752,6 +781,10 @@ export interface Methods {
     params: object;
     result: unknown;
   };
+  "_tenon/skills/list": {
+    params: { cwd: string };
+    result: ListSkillsResult;
+  };
   "_tenon/stars/list": {
     params: { sessionId?: string };
     result: ListStarsResult;
@@ -767,6 +800,10 @@ export interface Methods {
   "_tenon/todos/set": {
     params: { sessionId: string; todos?: { content: string; status: TodoStatus }[] };
     result: unknown;
+  };
+  "_tenon/tools/list": {
+    params: { cwd: string; agent?: string };
+    result: ListToolsResult;
   };
   "_tenon/trust": {
     params: { cwd: string; trust?: boolean; digest?: string };
