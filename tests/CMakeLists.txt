@@ -59,6 +59,9 @@ tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)
 
+tenon_tests(hooks tenon_test_harness)
+add_dependencies(hooks_tests tenon tenond)
+
 # scripts/test installs Node and the packages of package.json.
 foreach(client acpx sdk)
   add_test(NAME acp_${client} COMMAND node --test ${client}.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/acp)

@@ -155,4 +155,9 @@ Call prepare(const ToolCall& call) {
   }
 }
 
+const json::value* schema_of_tool(std::string_view name) {
+  const auto found = std::ranges::find(listings(), name, [](const Listing& each) { return each.tool.name; });
+  return found == listings().end() ? nullptr : &found->tool.schema;
+}
+
 }  // namespace tenon::tools

@@ -17,4 +17,7 @@ std::vector<ToolSpec> tool_specs(Editing editing = Editing::replacements);
 // a call that cannot run gets an intent of kind `other`, and fails with what the model should fix.
 Call prepare(const ToolCall& call);
 
+// Of the arguments of the tool with exactly this name. Null if it is not in the toolbox.
+const json::value* schema_of_tool(std::string_view name);
+
 }  // namespace tenon::tools

@@ -47,6 +47,7 @@ Commands library_commands();
 Commands memory_commands();
 Commands model_commands();
 Commands permission_commands();
+Commands plugin_commands();
 Commands run_commands();
 Commands session_commands();
 Commands settings_commands();

@@ -1,5 +1,8 @@
 #include "clients/cli/console.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -28,6 +31,14 @@ void print_error(std::string_view text) { std::ignore = write_all(STDERR_FILENO,
 std::string styled(Style style, std::string_view text) {
   static const bool colour = wants_colour();
   return colour ? fmt::format("\x1B[{}m{}\x1B[0m", static_cast<int>(style), printable(text)) : printable(text);
+}
+
+bool agrees(std::string_view question) {
+  print_error(styled(Style::yellow, fmt::format("{} [y/N] ", question)));
+  std::array<char, 256> line{};
+  const ssize_t count = std::max<ssize_t>(::read(STDIN_FILENO, line.data(), line.size()), 0);
+  const std::string answer = lowercase(trim(std::string_view(line.data(), count)));
+  return answer == "y" || answer == "yes";
 }
 
 }  // namespace tenon::cli

@@ -14,4 +14,7 @@ enum class Style { dim = 2, red = 31, green = 32, yellow = 33 };
 // Printable text, in colour if standard error is a terminal that wants it.
 std::string styled(Style style, std::string_view text);
 
+// Asks at the terminal, and waits. Only a yes counts.
+bool agrees(std::string_view question);
+
 }  // namespace tenon::cli

@@ -1,8 +1,5 @@
 #include "clients/cli/permissions.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -88,12 +85,7 @@ int offer_trust(const Home& home, const Given& /*given*/) {
   const auto shown = client.call(method::ProjectTrust{here()});
   print(described(shown));
   if (shown.settings.empty() || shown.state == "trusted") return 0;
-  print_error(styled(Style::yellow,
-                     "They can run programs, widen permissions or send your prompts elsewhere. Trust them? [y/N] "));
-  std::array<char, 256> line{};
-  const ssize_t count = std::max<ssize_t>(::read(STDIN_FILENO, line.data(), line.size()), 0);
-  const std::string answer = lowercase(trim(std::string_view(line.data(), count)));
-  if (answer != "y" && answer != "yes") return 1;
+  if (!agrees("They can run programs, widen permissions or send your prompts elsewhere. Trust them?")) return 1;
   client.call(method::ProjectTrust{here(), true, shown.digest});
   return 0;
 }

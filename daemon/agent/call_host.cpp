@@ -4,6 +4,7 @@
 
 #include "daemon/agent/gate.hpp"
 #include "daemon/extensions/specs.hpp"
+#include "daemon/hooks/call_hooks.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/checkpoints.hpp"
 
@@ -20,6 +21,8 @@ CallHost::CallHost(session::Session& session, const ToolCall& call, const tools:
 
 ToolResult CallHost::execute() {
   tools::Context context{session.workspace(), session.runner(), *this, stop_, rules.output_limit};
+  const undo::Source source{session.id(), turn_, call.id};
+  hooks::CallHooks hooks(rules.hooks, source, call, prepared_, context);
   ToolResult result;
   try {
     const ToolKind kind = prepared_.intent.kind;
@@ -27,18 +30,21 @@ ToolResult CallHost::execute() {
       throw Error(fmt::format("Refused: the agent \"{}\" does not have the tool {}. Do not try it in another way.",
                               rules.agent->name, prepared_.tool));
     }
-    if (kind == ToolKind::edit || kind == ToolKind::execute) session::refuse_placeholder(call);
-    gate_->authorize(call, prepared_, context);
+    const Advice advice = hooks.advise(*gate_);
+    if (kind == ToolKind::edit || kind == ToolKind::execute) session::refuse_placeholder(hooks.call());
+    gate_->authorize(hooks.call(), hooks.prepared(), context, advice);
     if (stop_.stop_requested()) throw Cancelled();
     if (kind != ToolKind::read) {  // A read is over before anyone could see it start.
       net::post([&audience = session.audience, id = call.id] { audience.tell(event::CallStarted{id}); });
     }
-    result = rules.checkpoints.record({session.id(), turn_, call.id}, prepared_, context);
+    result = rules.checkpoints.record(source, hooks.prepared(), context);
+    hooks.review(result);
   } catch (const Cancelled&) {
     result = ToolResult::interrupted("Never started: the user interrupted the turn.");
   } catch (const std::exception& error) {
     result = ToolResult::failure(error.what());
   }
+  hooks.annotate(result);
   result.call = call.id;
   return result;
 }

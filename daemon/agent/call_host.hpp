@@ -9,6 +9,10 @@ struct AgentSpec;
 struct Catalogue;
 }  // namespace tenon::extensions
 
+namespace tenon::hooks {
+class TurnHooks;
+}
+
 namespace tenon::undo {
 class Checkpoints;
 }
@@ -26,6 +30,7 @@ struct CallRules {
   std::size_t output_limit = 0;
   const extensions::Catalogue* catalogue = nullptr;
   const extensions::AgentSpec* agent = nullptr;
+  hooks::TurnHooks* hooks = nullptr;
 };
 
 // Takes one call through policy and runs it. It is made on the loop and used on a worker, from where it reaches the

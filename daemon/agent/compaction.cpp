@@ -5,6 +5,7 @@
 #include "daemon/agent/hand_over.hpp"
 #include "daemon/agent/reply.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/hooks/turn_hooks.hpp"
 #include "daemon/session/transcript.hpp"
 #include "daemon/session/window.hpp"
 #include "protocol/types/text.hpp"
@@ -37,14 +38,16 @@ net::Task<bool> Compactor::compact(std::string focus, bool overflowed, CallRules
   // After an overflow the window is known to be smaller than the conversation, whatever the catalogue says.
   const HandOver hand_over(session_, overflowed ? std::min(window, session_.state().tokens()) : window);
   if (!hand_over.can_help(window)) co_return false;
+  co_await rules.hooks->before_compaction(focus);
 
   std::string task = fmt::format("{}\nUse at most {} words.", summary_task,
                                  std::min<std::size_t>(hand_over.summary_size() / 8, 1'500));
   if (!focus.empty()) task += " The user wants it to focus on this: " + focus;
   const std::string id = session::compaction_id(hand_over.keep_from());
   session_.audience.tell(event::Compacting{id});
+  std::string written;
   try {
-    const std::string written = co_await summary(hand_over, task, overflowed);
+    written = co_await summary(hand_over, task, overflowed);
     const std::string pinned = co_await services_.context.pinned(session_, rules);
     session_.append(Compaction{written, hand_over.text(written, pinned), hand_over.keep_from()});
   } catch (const Cancelled&) {
@@ -56,6 +59,7 @@ net::Task<bool> Compactor::compact(std::string focus, bool overflowed, CallRules
     throw Error("The conversation could not be compacted, and is kept whole. " + why);
   }
   session_.audience.tell(event::ContextUse{session_.state().tokens(), window, session_.state().usage});
+  co_await rules.hooks->after_compaction(std::move(written));
   co_return true;
 }
 

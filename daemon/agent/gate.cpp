@@ -83,22 +83,21 @@ class Gate::Keeper {
         settings_(session.state().settings),
         origin_(session.origin) {}
 
-  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) {
-    load();
+  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context, const Advice& advice) {
     const policy::Action action = action_of(prepared, context);
-    const auto has_sandbox = [&] {
-      return config_->sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(context.runner).empty();
-    };
-    const policy::Ruling ruling = policy_->judge(action, has_sandbox);
+    const auto has_sandbox = sandbox_test(context);
+    const Judgement ruling = judge(action, context, advice);
     if (ruling.confine != policy::Confine::none) context.confinement = confinement(ruling.confine, context.workspace);
-    if (ruling.verdict == Verdict::allow) return;
+    if (ruling.verdict == Verdict::allow) return ruling.by_hooks ? approve(action, context) : void();
 
     const auto refusal = [&](std::string_view why) {
-      const std::string flags = flags_allowing(*policy_, action, ruling, has_sandbox);
+      const std::string flags = ruling.by_hooks ? "" : flags_allowing(*policy_, action, ruling, has_sandbox);
       if (!flags.empty()) return Error(fmt::format("Refused: {}. The user can allow it with {}.", why, flags));
       return Error(fmt::format("Refused: {}. {}", why,
                                ruling.cause == Cause::guard && ruling.verdict == Verdict::refuse
                                    ? "No mode allows that."
+                               : ruling.by_hooks && advice.asks
+                                   ? "Do not try it in another way. /hooks shows the user the hooks."
                                    : "Do not try it in another way. `tenon permissions` shows the user the rules."));
     };
     if (ruling.verdict == Verdict::refuse) throw refusal(ruling.why);
@@ -113,7 +112,11 @@ class Gate::Keeper {
     const auto answer = session::wait_for_answer(session_, std::move(permission), context.stop);
     if (!answer) throw refusal(ruling.why + ", and no approval was given");
     take(*answer, call, rules);
-    for (const fs::path& path : action.paths) approved_.push_back(context.workspace.resolve(path.native()));
+    approve(action, context);
+  }
+
+  bool would_ask(const tools::Call& prepared, tools::Context& context, const Advice& advice) {
+    return judge(action_of(prepared, context), context, advice).verdict == Verdict::ask;
   }
 
   bool may_read(const fs::path& file) {
@@ -127,6 +130,42 @@ class Gate::Keeper {
   }
 
  private:
+  struct Judgement : policy::Ruling {
+    bool by_hooks = false;  // Policy alone would have ruled otherwise.
+  };
+
+  Judgement judge(const policy::Action& action, tools::Context& context, const Advice& advice) {
+    load();
+    Judgement ruling{policy_->judge(action, sandbox_test(context))};
+    const bool never_asks = policy_->mode == policy::ModeId::dont_ask;
+    const Verdict asking = never_asks ? Verdict::refuse : Verdict::ask;
+    if (advice.allows && ruling.verdict == asking && ruling.cause <= Cause::elsewhere) ruling = {{}, true};
+
+    const auto hold_back = [&](policy::Ruling stricter) {
+      if (std::pair(stricter.verdict, stricter.cause) <= std::pair(ruling.verdict, ruling.cause)) return;
+      stricter.confine = ruling.confine;  // A yes does not take it out of the sandbox.
+      stricter.wanted.clear();
+      ruling = {std::move(stricter), true};
+    };
+    if (advice.asks) hold_back({asking, Cause::rule, fmt::format("a hook wants approval ({})", *advice.asks)});
+    if (advice.original != nullptr) {
+      policy::Ruling before = policy_->judge(action_of(*advice.original, context), sandbox_test(context));
+      if (before.verdict != Verdict::allow && (before.cause == Cause::rule || before.cause == Cause::guard))
+        hold_back(std::move(before));
+    }
+    return ruling;
+  }
+
+  policy::Policy::HasSandbox sandbox_test(tools::Context& context) const {
+    return [this, &context] {
+      return config_->sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(context.runner).empty();
+    };
+  }
+
+  void approve(const policy::Action& action, const tools::Context& context) {
+    for (const fs::path& path : action.paths) approved_.push_back(context.workspace.resolve(path.native()));
+  }
+
   // A rule holds from the next call on. While a file of settings is broken, no call runs.
   void load() {
     const std::scoped_lock lock(mutex_);
@@ -136,8 +175,8 @@ class Gate::Keeper {
         (!settings_.profile.empty() && config_->profile != settings_.profile)) {
       config_ = &reloaded_.emplace(config::load(home_, project_, settings_.profile, environment));
     }
-    policy_ = std::make_shared<const policy::Policy>(
-        policy::make_policy(*config_, settings_, home_, project_, environment));
+    policy_ =
+        std::make_shared<const policy::Policy>(policy::make_policy(*config_, settings_, home_, project_, environment));
   }
 
   std::shared_ptr<const tools::Confinement> confinement(policy::Confine confine,
@@ -200,8 +239,13 @@ class Gate::Keeper {
 Gate::Gate(session::Session& session, const Home& home, const config::Config& config, bool unattended)
     : keeper_(std::make_shared<Keeper>(session, home, config, unattended)) {}
 
-void Gate::authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) const {
-  keeper_->authorize(call, prepared, context);
+void Gate::authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context,
+                     const Advice& advice) const {
+  keeper_->authorize(call, prepared, context, advice);
+}
+
+bool Gate::would_ask(const tools::Call& prepared, tools::Context& context, const Advice& advice) const {
+  return keeper_->would_ask(prepared, context, advice);
 }
 
 bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }

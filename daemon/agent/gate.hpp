@@ -6,6 +6,13 @@
 
 namespace tenon::agent {
 
+// What hooks have made of a call.
+struct Advice {
+  bool allows = false;                    // In place of the user, unless a rule, a secret or a guard is why it asks.
+  std::optional<std::string> asks;        // Why the user must be asked.
+  const tools::Call* original = nullptr;  // If they changed it: what holds that back holds this back too.
+};
+
 // Decides whether a call may run, and asks the user where policy says so.
 // It is made on the loop, with the session's settings of that moment, and used on a worker.
 class Gate {
@@ -13,7 +20,9 @@ class Gate {
   Gate(session::Session& session, const Home& home, const config::Config& config, bool unattended);
 
   // Sets the context's confinement. Throws Error with the refusal, in words for the model and the user, or Cancelled.
-  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context) const;
+  void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context,
+                 const Advice& advice = {}) const;
+  bool would_ask(const tools::Call& prepared, tools::Context& context, const Advice& advice) const;
 
   // Whether a file's content may reach the model with nobody asked, or under the approval of this call.
   // Its links are resolved.

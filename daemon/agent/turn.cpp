@@ -12,6 +12,7 @@
 #include "daemon/agent/trust.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/extensions/plans.hpp"
+#include "daemon/hooks/turn_hooks.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/branches.hpp"
 #include "daemon/session/options.hpp"
@@ -80,6 +81,7 @@ class Turn {
         prompt_(prompt),
         services_(services),
         config_(std::move(surroundings.config)),
+        hooks_(session, config_, services.stays, services.checkpoints),
         choice_(session, prompt, {services.models, services.cool_downs, config_}),
         briefing_(session, std::move(surroundings.instructions), std::move(surroundings.catalogue)),
         replies_(session, choice_, briefing_, services.http, config_.retries),
@@ -94,9 +96,13 @@ class Turn {
     take_settings(prompt_, true);
     co_await choice_.update();
     if (session_.prompts.stop_token().stop_requested()) throw Cancelled();
+    co_await hooks_.start_session();
     if (prompt_.compacts) co_return;
     UserMessage message = prompt_.message;
-    if (prompt_.replaces) co_await branch_off(*prompt_.replaces, message);
+    if (prompt_.replaces && message.content.empty())
+      message.content = std::get<UserMessage>(session::find_prompt(session_, *prompt_.replaces).entry).content;
+    co_await hooks_.admit(message);
+    if (prompt_.replaces) co_await branch_off(*prompt_.replaces);
     if (session_.state().setting("parent").empty()) saved_ = saved_prompt_in(message, situation());
     if (saved_) co_await borrow_model(*saved_);
     take_settings(prompt_, false);  // Last, so that a prompt which is refused leaves no wider mode behind.
@@ -104,6 +110,7 @@ class Turn {
     ask_for_schema();
     co_await services_.context.add_to(session_, message, call_rules());
     if (saved_) co_await expand(*saved_, {session_, command_in(message).argument, call_rules()}, message);
+    hooks_.brief();
     session_.accept(prompt_, message);
   }
 
@@ -126,7 +133,7 @@ class Turn {
         bad_replies_ = reply.stop == Stop::length ? bad_replies_ + 1 : 0;
         if (bad_replies_ == max_bad_replies) co_return TurnEnd{Stop::length};
       } else if (auto end = co_await end_with(reply)) {
-        co_return *end;
+        if (!co_await hooks_.objects_to_end(reply)) co_return *end;
       }
       if (auto why = co_await brakes_.check(outcomes)) co_return TurnEnd{Stop::limit, std::move(why)};
       if (step == briefing_.agent().max_turns && !session_.state().setting("parent").empty())
@@ -152,9 +159,8 @@ class Turn {
   }
 
  private:
-  Task<> branch_off(const std::string& replaced, UserMessage& message) {
+  Task<> branch_off(const std::string& replaced) {
     const session::Placed old = session::find_prompt(session_, replaced);
-    if (message.content.empty()) message.content = std::get<UserMessage>(old.entry).content;
     const int left = session_.state().branch;
     const Branch branch{session_.state().branches.rbegin()->first + 1, session::point_before(session_, old.seq)};
     co_await take_branch(session_, branch, prompt_.restore_files, services_.checkpoints);
@@ -203,8 +209,10 @@ class Turn {
       try {
         UserMessage message = steer->message;
         co_await net::offload([&] { admit_media(message); });
+        co_await hooks_.admit(message);
         for (const bool of_model : {true, false}) take_settings(*steer, of_model);
         co_await services_.context.add_to(session_, message, call_rules());
+        hooks_.brief();
         session_.accept(*steer, message);
         brakes_.count_steer();
       } catch (const std::exception& error) {
@@ -250,11 +258,12 @@ class Turn {
     co_return true;
   }
 
-  CallRules call_rules() const {
+  CallRules call_rules() {
     // A result may fill a tenth of the window, at about four bytes a token.
     const std::size_t output_limit = std::clamp<std::int64_t>(choice_.model().context * 4 / 10, 2'000, 50'000);
-    return {services_.home,         config_,           services_.checkpoints, prompt_.unattended, output_limit,
-            &briefing_.catalogue(), &briefing_.agent()};
+    return {services_.home,     config_,      services_.checkpoints,
+            prompt_.unattended, output_limit, &briefing_.catalogue(),
+            &briefing_.agent(), &hooks_};
   }
 
   // Only a turn that was handed over has any before its first reply.
@@ -277,6 +286,7 @@ class Turn {
       const Instructions more = co_await net::offload([&] { return instructions_in(folder, session_.cwd()); });
       briefing_.add_instructions(folder, more, choice_.model());
     }
+    hooks_.heed_halt();
     co_return std::move(acted.outcomes);
   }
 
@@ -303,6 +313,7 @@ class Turn {
   const Prompt& prompt_;
   const Services& services_;
   config::Config config_;
+  hooks::TurnHooks hooks_;
   Choice choice_;
   Briefing briefing_;
   Replies replies_;

@@ -6,6 +6,10 @@ namespace tenon::undo {
 class Checkpoints;
 }
 
+namespace tenon::hooks {
+class Stays;
+}
+
 namespace tenon::context {
 class ClientContext;
 }
@@ -18,6 +22,7 @@ struct Services {
   net::HttpClient& http;
   undo::Checkpoints& checkpoints;
   context::ClientContext& context;
+  hooks::Stays& stays;
   CoolDowns& cool_downs;
   std::function<net::Task<>(const session::Session&)>
       between_steps;  // Called when all of a turn's state is in the log.

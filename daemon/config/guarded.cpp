@@ -98,11 +98,15 @@ std::string digest_of(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+std::vector<Hook> hooks_of_project(const Sources& sources) {
+  Additions additions;
+  for (GuardedFile& file : guarded_files(sources)) additions.take(*file.source, file.settings);
+  return std::move(additions.hooks);
+}
+
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project) {
   const auto has_hooks = [](const Source& source) { return policy::holds(source.text, "hooks"); };
   if (!has_hooks(sources.project) && std::ranges::none_of(sources.foreign, has_hooks)) return {};
-  Additions additions;
-  for (GuardedFile& file : guarded_files(sources)) additions.take(*file.source, file.settings);
 
   std::map<fs::path, std::string> scripts;
   const auto take = [&](const policy::Word& word) {
@@ -115,7 +119,7 @@ std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const 
       return false;  // A folder, or a compiled program.
     }
   };
-  for (const Hook& hook : additions.hooks) {
+  for (const Hook& hook : hooks_of_project(sources)) {
     for (const auto& words : candidates_in(hook)) std::ignore = std::ranges::any_of(words, take);
   }
   return scripts;

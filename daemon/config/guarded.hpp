@@ -21,6 +21,9 @@ json::object take_harmless(json::object& settings);
 // Takes out what no project can set, and returns its keys.
 std::vector<std::string> take_users_own(json::object& settings);
 
+// Those of its own files, whether or not they are trusted.
+std::vector<Hook> hooks_of_project(const Sources& sources);
+
 // For Sources::scripts. Blocks.
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project);
 

@@ -42,6 +42,7 @@ void add_library_methods(Router& router, const Parts& parts);
 void add_listing_methods(Router& router, const Parts& parts);
 void add_memory_methods(Router& router, const Parts& parts);
 void add_permission_methods(Router& router, const Parts& parts);
+void add_plugin_methods(Router& router, const Parts& parts);
 void add_prompt_methods(Router& router, const Parts& parts);
 void add_session_commands(Router& router, const Parts& parts);
 void add_session_methods(Router& router, const Parts& parts);

@@ -4,6 +4,7 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
@@ -37,13 +38,16 @@ class Server {
     for (const auto add :
          {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
           add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
-          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods}) {
+          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods, add_plugin_methods}) {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
-    sessions_.on_swept = [this] { watch_idleness(); };
+    sessions_.on_swept = [this] {
+      stays_.after_sweep();
+      watch_idleness();
+    };
     signals_.async_wait([this](const auto& cancelled, int) {
       if (!cancelled) stop();
     });
@@ -105,6 +109,7 @@ class Server {
 
   void announce(const session::Session& session) {
     desktop_.after_change(session);
+    stays_.after_change(session);
     for (const auto& connection : connections_) {
       if (!connection->peer().watches) continue;
       connection->send(rpc::notification(method::SessionChanged::name, to_json(session_info(session.row(), &session))));
@@ -113,6 +118,7 @@ class Server {
 
   void announce_removal(const std::string& id) {
     checkpoints_.forget(id);
+    stays_.after_removal(id);
     for (const auto& connection : connections_) {
       if (connection->peer().watches) connection->peer().tell(id, event::extension(method::SessionDeleted{}), 0);
     }
@@ -170,7 +176,7 @@ class Server {
         log::warn("stopped with a turn that would not end");
         std::_Exit(1);  // A worker still uses its session. The next daemon mends the log.
       }
-    } while (any_turn_runs() || !connections_.empty());
+    } while (!stays_.wind_down() || any_turn_runs() || !connections_.empty());
     net::stop_loop();
   }
 
@@ -183,9 +189,10 @@ class Server {
   models::Models models_{home_, store_, http_};
   undo::Checkpoints checkpoints_{home_, sessions_};
   context::ClientContext context_;
+  hooks::Stays stays_{home_, sessions_};
   agent::CoolDowns cool_downs_;
   agent::Agent agent_{sessions_,
-                      {home_, models_, http_, checkpoints_, context_, cool_downs_,
+                      {home_, models_, http_, checkpoints_, context_, stays_, cool_downs_,
                        [this](const session::Session& session) { return upgrade_.park(session); }}};
   const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
   Router router_;

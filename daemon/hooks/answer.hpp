@@ -1,0 +1,27 @@
+// What a hook's exit status and output mean. No I/O.
+#pragma once
+
+#include "daemon/hooks/running.hpp"
+#include "daemon/hooks/selection.hpp"
+
+namespace tenon::hooks {
+
+// Of several, the last counts.
+enum class Decision : char { none, allow, ask, deny };
+
+struct Answer {
+  Decision decision = Decision::none;
+  std::string reason;                 // Of an `ask` or a `deny`.
+  std::optional<json::object> input;  // In place of the tool's.
+  std::optional<std::string> output;  // The same.
+  std::optional<std::string> halt;    // Why the turn must end.
+  std::vector<std::string> context;   // For the model.
+  std::vector<std::string> notices;   // For the user.
+
+  // Takes in that of a later hook for the same event.
+  void add(Answer later);
+};
+
+Answer answer_of(const Hook& hook, const Exit& exit);
+
+}  // namespace tenon::hooks

@@ -1,0 +1,90 @@
+#include "daemon/hooks/selection.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <fmt/format.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "daemon/config/additions.hpp"
+#include "daemon/policy/words.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::hooks {
+namespace {
+
+using policy::is_one_of;
+
+// Nothing if the pattern is no regular expression.
+std::optional<bool> is_found(const std::string& pattern, const std::string& text) {
+  const auto bytes = [](const std::string& each) { return reinterpret_cast<PCRE2_SPTR>(each.c_str()); };
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  const std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code(
+      pcre2_compile(bytes(pattern), pattern.size(), 0, &error, &offset, nullptr), pcre2_code_free);
+  if (!code) return std::nullopt;
+  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(pcre2_match_data_create(1, nullptr),
+                                                                                  pcre2_match_data_free);
+  return pcre2_match(code.get(), bytes(text), text.size(), 0, 0, match.get(), nullptr) >= 0;
+}
+
+bool matches_all(std::string_view matcher) { return trim(matcher).empty() || trim(matcher) == "*"; }
+
+bool is_matched(std::string matcher, const Event& event) {
+  if (event.subject.empty() || matches_all(matcher)) return true;
+  if (!policy::holds_only(matcher, std::string(policy::name_characters) + "-|, "))
+    return is_found(matcher, event.subject).value_or(false);
+  std::ranges::replace_if(matcher, [](char c) { return c == '|' || c == ','; }, ' ');
+  return is_one_of(event.subject, matcher) ||
+         std::ranges::any_of(event.aliases, [&](const std::string& alias) { return is_one_of(alias, matcher); });
+}
+
+}  // namespace
+
+std::vector<Hook> select(const std::vector<Hook>& hooks, const Event& event) {
+  std::vector<Hook> selected;
+  for (const Hook& hook : hooks) {
+    const auto is_alike = [&](const Hook& other) {
+      return other.command == hook.command && other.args == hook.args && other.plugin == hook.plugin &&
+             other.async == hook.async;
+    };
+    if (hook.event == event.name && hook.type == "command" && is_matched(hook.matcher, event) &&
+        std::ranges::none_of(selected, is_alike) &&
+        (hook.condition.empty() || (event.meets && event.meets(hook.condition)))) {
+      selected.push_back(hook);
+    }
+  }
+  return selected;
+}
+
+std::string problem_with(const Hook& hook) {
+  const bool is_of_tool = is_one_of(hook.event, "PreToolUse PermissionRequest PostToolUse PostToolUseFailure");
+  if (!is_of_tool && !can_block(hook.event) &&
+      !is_one_of(hook.event, "SessionStart SessionEnd Notification PostCompact SubagentStart")) {
+    return "tenon has no such event";
+  }
+  if (hook.type != "command")
+    return fmt::format("its type is \"{}\", and tenon runs only commands", summary(hook.type, 40));
+  if (!matches_all(hook.matcher) && !is_found(hook.matcher, "").has_value())
+    return fmt::format("its matcher \"{}\" is no regular expression", summary(hook.matcher, 80));
+  if (!hook.condition.empty() && !is_of_tool) return "\"if\" is only for the events of tools";
+  return "";
+}
+
+bool can_block(std::string_view event) {
+  return is_one_of(event, "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PreCompact Stop SubagentStop");
+}
+
+std::chrono::duration<double> time_limit_of(const Hook& hook) {
+  constexpr double longest = 86'400;
+  const double usual = hook.event == "UserPromptSubmit" || hook.event == "SessionEnd" ? 30 : 600;
+  return std::chrono::duration<double>(hook.timeout > 0 ? std::min(hook.timeout, longest) : usual);
+}
+
+std::string title_of(const Hook& hook) {
+  const std::string command = summary(config::command_line(hook), 80);
+  return fmt::format("{} hook{}", summary(hook.event, 40), hook.command.empty() ? "" : " `" + command + '`');
+}
+
+}  // namespace tenon::hooks

@@ -1,0 +1,139 @@
+#include "daemon/plugins/fetching.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "daemon/config/plugin.hpp"
+#include "daemon/hooks/running.hpp"
+#include "daemon/policy/disk.hpp"
+#include "daemon/policy/words.hpp"
+#include "protocol/types/error.hpp"
+#include "protocol/types/paths.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::plugins {
+namespace {
+
+using policy::disk::is_folder;
+
+constexpr std::chrono::minutes time_to_clone{5};
+
+bool is_git_url(std::string_view text) {
+  if (text.starts_with('-')) return false;
+  if (const std::size_t end = text.find("://"); end != npos)
+    return policy::is_one_of(text.substr(0, end), "https http ssh git file");
+  const std::string_view host = text.substr(0, text.find(':'));  // As in git@example.com:me/plugin.
+  return host != text && policy::holds(host, "@") &&
+         policy::holds_only(host, std::string(policy::name_characters) + "@.-");
+}
+
+std::string without_password(std::string url) {
+  if (!url.starts_with("http")) return url;
+  const std::size_t host = url.find("//") + 2;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  return at == npos ? url : url.erase(host, at + 1 - host);
+}
+
+void clone(const std::string& url, const session::Origin& origin, const fs::path& target, const std::stop_token& stop) {
+  tools::Runner runner("/proc/self/exe");
+  Environment environment = origin.environment;
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) environment.erase(name);
+  runner.configure(std::move(environment), 022);
+  const std::optional<fs::path> git = runner.find_program("git");
+  if (!git) throw Error("git is not installed, so a plugin can only be added from a folder");
+  const tools::Command command{{*git, "clone", "--quiet", "--depth=1", "--", url, target},
+                               target.parent_path(),
+                               {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"}}};
+  const hooks::Exit exit = hooks::run_to_end(runner, command, "", {time_to_clone}, stop);
+  if (exit.failure.empty()) return;
+  throw Error(fmt::format("cannot fetch {}, as git {}: {}", summary(without_password(url), 200), exit.failure,
+                          summary(exit.errors, 400)));
+}
+
+bool is_plugin(const fs::path& folder) {
+  return policy::disk::exists(folder / config::manifest_file) ||
+         policy::any_word("SKILL.md skills commands agents hooks/hooks.json .mcp.json",
+                          [&](std::string_view name) { return policy::disk::exists(folder / name); });
+}
+
+// A marketplace lists the plugins of its repository.
+fs::path choose(const fs::path& root, const std::string& wanted, const std::string& shown) {
+  const json::value market = config::Source::read(root / ".claude-plugin/marketplace.json").parsed();
+  std::vector<std::string> names;
+  for (const json::value& item : Peek(market)["plugins"].items()) {
+    const Peek entry(item);
+    if (!entry["source"].value().is_string()) continue;
+    if (!wanted.empty() && entry["name"].text() == wanted) return path_within(root, entry["source"].text());
+    names.push_back(summary(entry["name"].text(), 64));
+  }
+  if (wanted.empty() ? is_plugin(root) : is_folder(root / wanted)) return path_within(root, wanted);
+  if (names.empty()) {
+    throw BadInput(fmt::format("{} is no plugin: it has no {}, skills, commands, agents, hooks/hooks.json or .mcp.json",
+                               shown, config::manifest_file));
+  }
+  throw BadInput(
+      fmt::format("choose one of that marketplace's plugins, by #NAME after it: {}", fmt::join(names, ", ")));
+}
+
+void copy_files(const fs::path& from, const fs::path& to, const std::stop_token& stop) {
+  if (is_inside(policy::disk::resolve(to), from)) throw BadInput(from.native() + " holds tenon's own files");
+  fs::create_directory(to);
+  for (fs::recursive_directory_iterator entry(from); entry != end(entry); ++entry) {
+    if (stop.stop_requested()) throw Cancelled();
+    const fs::path name = entry->path().lexically_relative(from);
+    if (name.filename() == ".git") {
+      entry.disable_recursion_pending();
+    } else if (entry->is_symlink()) {
+      const fs::path real = policy::disk::resolve(entry->path());
+      if (!is_inside(real, from))
+        throw BadInput(fmt::format("{} is a link that leads out of the plugin", summary(name.native(), 200)));
+      fs::create_symlink(real.lexically_relative(entry->path().parent_path()), to / name);
+    } else if (entry->is_directory()) {
+      fs::create_directory(to / name);
+    } else if (entry->is_regular_file()) {
+      fs::copy_file(entry->path(), to / name);
+    }
+  }
+}
+
+}  // namespace
+
+fs::path path_within(const fs::path& folder, const fs::path& name) {
+  fs::path real = policy::disk::resolve(folder / name);
+  if (!is_inside(real, policy::disk::resolve(folder)) || !policy::disk::exists(real))
+    throw BadInput(fmt::format("the plugin has no {}", summary(name.native(), 200)));
+  return real;
+}
+
+Fetched fetch(const std::string& source, const fs::path& cwd, const session::Origin& origin, const fs::path& target,
+              const std::stop_token& stop) {
+  if (source.empty() || printable(source) != source) throw BadInput("name a folder or a git URL");
+  const std::size_t mark = is_folder(cwd / source) ? npos : source.rfind('#');
+  const std::string wanted = mark == npos ? "" : source.substr(mark + 1);
+  std::string place = source.substr(0, mark);
+
+  fs::path root;
+  if (!is_git_url(place)) {
+    const std::string home = variable(origin.environment, "HOME");
+    root = policy::disk::resolve(place.starts_with("~/") ? fs::path(home + place.substr(1)) : cwd / place);
+    if (!is_folder(root))
+      throw BadInput(fmt::format("{} is neither a folder nor a git URL", summary(without_password(place), 200)));
+    place = root;
+  }
+  if (root.empty() || (is_folder(root / "objects") && policy::disk::exists(root / "HEAD"))) {
+    root = target.parent_path() / "clone";
+    clone(place, origin, root, stop);
+  }
+
+  place = without_password(place);
+  while (place.ends_with('/')) place.pop_back();
+  Fetched fetched{wanted.empty() ? place : wanted, wanted.empty() ? place : place + '#' + wanted};
+  const fs::path chosen = choose(root, wanted, fetched.source);
+  if (!is_plugin(chosen)) throw BadInput(fetched.source + " is no plugin");
+  copy_files(chosen, target, stop);
+  if (fetched.name.ends_with(".git")) fetched.name.resize(fetched.name.size() - 4);
+  fetched.name.erase(0, fetched.name.find_last_of("/:") + 1);
+  return fetched;
+}
+
+}  // namespace tenon::plugins

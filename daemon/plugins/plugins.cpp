@@ -1,0 +1,165 @@
+#include "daemon/plugins/plugins.hpp"
+
+#include <array>
+#include <cstdio>
+#include <set>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "daemon/config/additions.hpp"
+#include "daemon/config/guarded.hpp"
+#include "daemon/config/plugin.hpp"
+#include "daemon/plugins/fetching.hpp"
+#include "daemon/policy/disk.hpp"
+#include "daemon/policy/words.hpp"
+#include "protocol/types/paths.hpp"
+
+namespace tenon::plugins {
+namespace {
+
+constexpr std::string_view source_file = ".tenon-source";
+constexpr std::array<std::string_view, 3> kinds{"skills", "commands", "agents"};
+
+// It is one folder's name, whatever it came from.
+const std::string& checked_name(const std::string& name) {
+  if (name.empty() || name.size() > 64 || policy::holds_any(name.substr(0, 1), ".-") ||
+      !policy::holds_only(name, std::string(policy::name_characters) + ".-")) {
+    throw BadInput(fmt::format("\"{}\" is no name for a plugin: that has letters, digits, dots, dashes and underscores",
+                               summary(name, 80)));
+  }
+  return name;
+}
+
+// Sessions look only in the usual folders, so what the manifest has elsewhere is copied there.
+void gather_parts(const fs::path& folder, Peek manifest, const std::string& name, const fs::path& spare) {
+  for (const std::string_view kind : kinds) {
+    std::vector<fs::path> paths = config::paths_named(manifest[kind]);
+    if (kind == "skills" && policy::disk::exists(folder / "SKILL.md")) paths.emplace_back(".");
+    for (const fs::path& path : paths) {
+      const fs::path from = path_within(folder, path), usual = policy::disk::resolve(folder / kind);
+      if (is_inside(from, usual)) continue;
+      const bool is_one = !fs::is_directory(from) || policy::disk::exists(from / "SKILL.md");
+      using enum fs::copy_options;
+      fs::copy(from, spare, recursive | copy_symlinks);  // By way of another place, as one may be inside the other.
+      fs::create_directories(usual);
+      const fs::path own_name = fs::equivalent(from, folder) ? fs::path(name) : from.filename();
+      fs::copy(spare, is_one ? usual / own_name : usual, recursive | skip_existing | skip_symlinks);
+      fs::remove_all(spare);
+    }
+  }
+}
+
+std::set<std::string> names_in(const fs::path& folder, bool of_skills) {
+  std::set<std::string> names;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (of_skills ? path.filename() == "SKILL.md" : path.extension() == ".md")
+      names.insert(summary((of_skills ? path.parent_path().filename() : path.stem()).native(), 64));
+  }
+  return names;
+}
+
+std::string source_of(const fs::path& folder) { return read_file(folder / source_file, 10'000).value_or("its folder"); }
+
+struct Described {
+  method::PluginInfo info;
+  std::vector<std::string> problems;
+};
+
+Described describe(const config::Plugin& plugin) {
+  const fs::path& folder = plugin.folder;
+  Described made{{.name = to_utf8(folder.filename()), .source = to_utf8(source_of(folder))}};
+  method::PluginInfo& info = made.info;
+  for (const std::string_view kind : kinds) {
+    if (const auto names = names_in(folder / kind, kind == "skills"); !names.empty())
+      info.parts.push_back(fmt::format("{}: {}", kind, fmt::join(names, ", ")));
+  }
+  config::Additions additions;
+  for (const config::Source& source : plugin.sources) {  // As they are written, so that no line names the folder.
+    config::Source named = source;
+    named.file = source.file.lexically_relative(folder);
+    additions.take(config::Plugin{{}, {std::move(named)}});
+  }
+  for (std::string& line : additions.lines()) info.parts.push_back(std::move(line));
+  for (const auto& [file, line] : extensions::guarded_in_plugin(folder)) {
+    info.parts.push_back(
+        fmt::format("{}: {}", summary(file.lexically_relative(folder).native(), 200), config::on_one_line(line)));
+  }
+  info.digest = config::digest_of(serialize(to_json(info.parts)));
+  made.problems = std::move(additions.warnings);
+  if (!made.problems.empty()) return made;
+  const json::value manifest = plugin.sources[0].parsed();
+  info.version = summary(Peek(manifest)["version"].text(), 40);
+  info.description = summary(Peek(manifest)["description"].text(), 300);
+  return made;
+}
+
+void write_source(const fs::path& folder, const std::string& source) {
+  fs::remove_all(folder / source_file);
+  const Fd file(::open((folder / source_file).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file || !write_all(file.get(), source)) throw_errno("cannot write in " + folder.native());
+}
+
+}  // namespace
+
+Candidate::Candidate(const Home& home, const std::string& source, const fs::path& cwd, const session::Origin& origin,
+                     const std::stop_token& stop)
+    : home_(home), scratch_(home) {
+  const fs::path files = scratch_ / ".files";
+  const Fetched fetched = fetch(source, cwd, origin, files, stop);
+  config::Source written = config::Source::read(files / config::manifest_file);
+  written.file = config::manifest_file;
+  const json::value manifest = written.parsed();
+  const Peek own_name = Peek(manifest)["name"];
+  const std::string name = own_name ? std::string(own_name.text()) : fetched.name;
+  const fs::path installed = config::plugins_folder(home) / checked_name(name);
+  if (policy::disk::exists(installed) && source_of(installed) != fetched.source) {
+    throw Error(fmt::format("there is a plugin {0} already, from {1}; `tenon plugin remove {0}` makes room", name,
+                            source_of(installed)));
+  }
+  for (const char* key : {"hooks", "mcpServers"}) {
+    for (const fs::path& path : config::paths_named(Peek(manifest)[key])) path_within(files, path);
+  }
+  gather_parts(files, Peek(manifest), name, scratch_ / ".spare");
+  write_source(files, fetched.source);
+  folder_ = scratch_ / ".named" / name;
+  fs::create_directory(folder_.parent_path());
+  fs::rename(files, folder_);
+
+  Described described = describe(config::read_plugin(folder_));
+  if (!described.problems.empty()) throw Error(fmt::format("the plugin is broken: {}", described.problems[0]));
+  if (described.info.parts.empty()) throw Error(name + " has nothing that tenon can use");
+  info_ = std::move(described.info);
+}
+
+void Candidate::install() const {
+  const fs::path target = config::plugins_folder(home_) / info_.name;
+  fs::create_directories(config::data_of_plugin(target));
+  const unsigned how = policy::disk::exists(target) ? RENAME_EXCHANGE : 0;
+  if (::renameat2(AT_FDCWD, folder_.c_str(), AT_FDCWD, target.c_str(), how) != 0)
+    throw_errno("cannot install " + target.native());
+}
+
+std::vector<method::PluginInfo> list(const Home& home) {
+  std::vector<method::PluginInfo> all;
+  for (const config::Plugin& plugin : config::installed_plugins(home)) {
+    auto [info, problems] = describe(plugin);
+    for (const std::string& problem : problems) info.parts.push_back("broken: " + summary(problem, 400));
+    all.push_back(std::move(info));
+  }
+  return all;
+}
+
+void remove(const Home& home, const std::string& name) {
+  const fs::path folder = config::plugins_folder(home) / checked_name(name);
+  if (!policy::disk::exists(folder))
+    throw NotFound(fmt::format("there is no plugin {}; `tenon plugin list` lists them", name));
+  const hooks::Scratch scratch(home);
+  fs::rename(folder, scratch / name);  // So that no turn finds half of it.
+  fs::remove_all(config::data_of_plugin(folder));
+}
+
+}  // namespace tenon::plugins
