@@ -121,6 +121,7 @@ class Gate::Keeper {
 
   bool may_read(const fs::path& file) {
     load();
+    if (!policy_->doubt.empty() && !is_approved_) return false;
     const policy::Ruling ruling = policy_->judge_file(policy::Access::read, file, file);
     if (ruling.verdict != Verdict::ask) return ruling.verdict == Verdict::allow;
     // To approve a folder is not to approve the secrets in it.
@@ -163,6 +164,7 @@ class Gate::Keeper {
   }
 
   void approve(const policy::Action& action, const tools::Context& context) {
+    is_approved_ = true;
     for (const fs::path& path : action.paths) approved_.push_back(context.workspace.resolve(path.native()));
   }
 
@@ -233,6 +235,7 @@ class Gate::Keeper {
   std::mutex mutex_;
   std::optional<config::Config> reloaded_;
   std::shared_ptr<const policy::Policy> policy_;
+  bool is_approved_ = false;
   std::vector<fs::path> approved_;
 };
 

@@ -126,7 +126,7 @@ std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const 
 }
 
 Guarded guarded_in(const Sources& sources) {
-  const fs::path project = sources.project.file.parent_path().parent_path();
+  const fs::path project = project_of(sources);
   Guarded guarded;
   std::vector<std::string> digested;
   const auto label = [&](const fs::path& file) {

@@ -21,6 +21,9 @@ json::object take_harmless(json::object& settings);
 // Takes out what no project can set, and returns its keys.
 std::vector<std::string> take_users_own(json::object& settings);
 
+// Of a worktree, that is the project which it was made from.
+inline fs::path project_of(const Sources& sources) { return sources.project.file.parent_path().parent_path(); }
+
 // Those of its own files, whether or not they are trusted.
 std::vector<Hook> hooks_of_project(const Sources& sources);
 

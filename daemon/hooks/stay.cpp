@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/config/guarded.hpp"
 #include "daemon/config/plugin.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
@@ -47,6 +48,7 @@ Stay::Stay(Stays& stays, const Home& home, std::shared_ptr<session::Session> ses
       transcript_(scratch_ / (this->session->id() + ".jsonl")) {}
 
 void Stay::take_settings(const config::Config& config) {
+  project_ = project_of(*config.sources);
   events_.clear();
   for (const Hook& hook : config.hooks) {
     const std::string problem = problem_with(hook);
@@ -92,7 +94,7 @@ tools::Command Stay::command_for(const Hook& hook) const {
   // The project's name is left for the shell to expand, which then takes no part of it for code.
   tools::Command command{{shell_of(*session, project), "-c", "--", config::with_variables(hook.command, places)},
                          project};
-  places["CLAUDE_PROJECT_DIR"] = project;
+  places["CLAUDE_PROJECT_DIR"] = project_;
   if (hook.args) {
     command.arguments.back() = R"(exec -- "$0" "$@")";
     command.arguments.push_back(config::with_variables(hook.command, places));

@@ -50,6 +50,7 @@ class Stay : public std::enable_shared_from_this<Stay> {
 
   Stays& stays_;
   const Home& home_;
+  fs::path project_;  // Where its settings are, and the scripts that were trusted with them.
   Scratch scratch_;
   Transcript transcript_;
   std::set<std::string, std::less<>> events_;

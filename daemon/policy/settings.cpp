@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/config/layers.hpp"
+#include "daemon/config/guarded.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/policy/disk.hpp"
 #include "protocol/types/error.hpp"
@@ -49,8 +49,10 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
   if (policy.mode != ModeId::bypass) places.credentials = Credentials(environment, places.home);
 
   policy.doubt = config.doubt;
-  if (config.trusted) {
-    for (const auto& [script, digest] : config.sources->scripts) places.scripts.push_back(script);
+  if (config.sources) {
+    for (const auto& [script, digest] : config.sources->scripts) {  // A worktree has a copy of each.
+      places.scripts.insert(places.scripts.end(), {script, project / script.lexically_relative(project_of(*config.sources))});
+    }
   }
 
   const config::Permissions none;

@@ -130,6 +130,8 @@ TEST_F(ClaudeSettings, OneThatMayHoldDenyRulesMakesEveryCallAsk) {
     project.write(".claude/settings.local.json", text);
     EXPECT_THAT(run({reads("secret.txt")}).err, HasSubstr("settings.local.json")) << text;
     EXPECT_THAT(result(), StartsWith("Refused")) << text;
+    box.tenon({"run", "Look at @secret.txt"});
+    EXPECT_THAT(told(), Not(HasSubstr("tangerine"))) << text;
   }
 }
 
