@@ -38,7 +38,7 @@ constexpr Renaming renamings[] = {{"read write edit", "path", "file_path"},
                                   {"bash agent", "background", "run_in_background"},
                                   {"grep", "ignore_case", "-i"},
                                   {"grep", "context", "-C"},
-                                  {"agent", "agent", "subagent_type"}};
+                                  {"agent", "role", "subagent_type"}};
 
 json::object renamed(json::object members, std::string_view tool, bool back) {
   for (const auto& [tools, ours, theirs] : renamings) {
