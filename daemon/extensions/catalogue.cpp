@@ -17,14 +17,16 @@
 namespace tenon::extensions {
 namespace {
 
+// `items` are sorted by name.
 template <class Item>
 const Item* find_named(const std::vector<Item>& items, std::string_view typed) {
   const std::string name = lowercase(typed);
-  if (const auto found = std::ranges::find(items, name, &Spec::name); found != items.end()) return &*found;
+  const auto exact = std::ranges::lower_bound(items, name, {}, &Spec::name);
+  if (exact != items.end() && exact->name == name) return &*exact;
   for (const bool by_alias : {true, false}) {
     std::vector<const Item*> found;
     for (const Item& item : items) {
-      if (by_alias ? std::ranges::count(item.aliases, name) > 0 : item.name.ends_with(':' + name))
+      if (by_alias ? item.answers_to(name) : item.name.ends_with(':' + name))
         found.push_back(&item);
     }
     if (!found.empty()) return by_alias || found.size() == 1 ? found.front() : nullptr;
@@ -57,11 +59,22 @@ class Assembly {
     for (auto& each : skills_) made_.skills.push_back(std::move(each.second));
     for (auto& each : commands_) made_.commands.push_back(std::move(each.second));
     for (auto& each : agents_) made_.agents.push_back(std::move(each.second));
+    for (const AgentSpec& agent : made_.agents) {
+      for (const std::string& name : agent.skills) {
+        if (made_.find_skill(name) == nullptr) complain(agent, "there is no skill " + summary(name, 80));
+      }
+    }
     return std::move(made_);
   }
 
  private:
-  static bool is_built_in_name(const std::string& name) { return find_named(built_in_agents(), name) != nullptr; }
+  static bool is_built_in_name(const std::string& name) {
+    return std::ranges::any_of(built_in_agents(), [&](const AgentSpec& agent) { return agent.answers_to(name); });
+  }
+
+  void complain(const Spec& spec, std::string_view what) {
+    made_.problems.push_back(printable(fmt::format("{}: {}", spec.file.native(), what)));
+  }
 
   // The user must have seen these very lines: the file may have changed since the settings were read.
   bool is_trusted(const Spec& spec, const Shelf& shelf) const {
@@ -80,15 +93,14 @@ class Assembly {
 
   void add(AgentSpec agent, const Shelf& shelf) {
     if (!is_trusted(agent, shelf)) {
-      if (is_built_in_name(agent.name)) return;
+      if (is_built_in_name(agent.name))
+        return complain(agent, "until you run `tenon trust`, the built-in agent of its name stays");
       agent.model.clear();
     }
     const auto known = agents_.find(agent.name);
     if (known != agents_.end() && known->second.scope == Scope::user && known->second.is_limited() &&
         agent.scope == Scope::project) {
-      made_.problems.push_back(to_utf8(fmt::format("{}: it is left out, as it would lift the limits of your own {}",
-                                                   agent.file.native(), known->second.file.native())));
-      return;
+      return complain(agent, "it is left out, as it would lift the limits of your own " + known->second.file.native());
     }
     std::erase_if(agent.aliases, is_built_in_name);
     if (known != agents_.end()) std::ranges::copy(known->second.aliases, std::back_inserter(agent.aliases));

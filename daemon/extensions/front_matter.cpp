@@ -18,6 +18,13 @@ bool starts_with_any(std::string_view text, std::string_view characters) {
   return policy::holds_any(text.substr(0, 1), characters);
 }
 
+// Text from a web page has no-break spaces, which would become part of a tool's name.
+std::string with_plain_spaces(std::string_view line) {
+  std::string plain(line);
+  for (std::size_t at = 0; (at = plain.find("\u00A0", at)) != npos;) plain.replace(at, 2, " ");
+  return plain;
+}
+
 // Empty if the line starts no field.
 std::string key_of(std::string_view line) {
   const std::string_view key = line.substr(0, line.find(':'));
@@ -69,7 +76,8 @@ Document::Document(std::string_view text) {
   const int opening = number;
   bool in_example = false;  // Agents' descriptions often hold unindented dialogues between such tags.
   while (!rest.empty()) {
-    line = take_line(rest);
+    const std::string spaced = with_plain_spaces(take_line(rest));
+    line = spaced;
     ++number;
     if (line.starts_with("---") && trim(line) == "---") {
       body = trim(rest);

@@ -30,6 +30,11 @@ Placeholders placeholders_in(const Session& session, const Skill& skill, const C
   return placeholders;
 }
 
+void warn_if_untrusted(const Session& session, const Skill& skill) {
+  if (skill.trusted) return;
+  session.notify(fmt::format("The project is not trusted, so {} runs no snippet and changes no rule or model; /trust asks.", skill.name));
+}
+
 void lend_rules(Session& session, const Skill& skill) {
   if (skill.allowed.empty() || !session.state().setting("parent").empty()) return;
   agent::lend(session,
@@ -53,14 +58,8 @@ std::string output_of(const std::string& command, Session& session, const agent:
 // Blocks.
 std::string outputs_of(const Skill& skill, const std::vector<std::string>& snippets, Session& session,
                        agent::CallRules rules) {
-  if (snippets.empty()) return "";
-  if (!skill.trusted) {
-    on_loop([&] {
-      session.notify(
-          fmt::format("The shell snippets of {} did not run, as the project is not trusted; /trust asks.", skill.name));
-    });
+  if (!skill.trusted)
     return "There are no outputs: the commands did not run, as the user has not trusted this project.";
-  }
   rules.output_limit = std::max<std::size_t>(rules.output_limit / snippets.size(), 1'000);
   std::vector<std::string> outputs;
   outputs.reserve(snippets.size());
@@ -99,6 +98,7 @@ class Use {
     filled_ = skill_prompt(skill_, expansion.argument, std::move(placeholders));
     UserMessage message{.content = {Text{filled_.text}}};
     co_await clients_.add_to(session, message, expansion.rules);  // For the files that it mentions.
+    warn_if_untrusted(session, skill_);
     lend_rules(session, skill_);
     co_return std::move(message.content);
   }
@@ -135,11 +135,11 @@ std::vector<event::Commands::Command> list_commands(const agent::Situation& situ
   const auto catalogue = Catalogue::of(situation.config, situation.environment);
   std::vector<event::Commands::Command> all;
   for (const Skill& skill : catalogue->skills) {
-    if (skill.for_user) all.push_back({command_name(skill), summary(skill.description, 160), skill.hint});
+    if (skill.for_user) all.push_back({command_name(skill), skill.brief(), skill.hint});
   }
   for (const Skill& command : catalogue->commands) {
     if (command.for_user && catalogue->find_command(command.name) == &command)
-      all.push_back({command_name(command), summary(command.description, 160), command.hint});
+      all.push_back({command_name(command), command.brief(), command.hint});
   }
   return all;
 }
@@ -179,7 +179,10 @@ ToolResult SkillTool::run(tools::Context& context) const {
   std::string text =
       "The user has set up this skill. Follow it.\n" + std::string(head(filled.text, context.output_limit));
   if (filled.text.size() > context.output_limit) text += "\n[Cut. Read the rest in " + found->file.native() + ".]";
-  if (!filled.snippets.empty()) text += "\n\n" + outputs_of(*found, filled.snippets, host.session, host.rules);
+  if (!filled.snippets.empty()) {
+    on_loop([&] { warn_if_untrusted(host.session, *found); });
+    text += "\n\n" + outputs_of(*found, filled.snippets, host.session, host.rules);
+  }
   return ToolResult::ok(std::move(text));
 }
 

@@ -11,8 +11,9 @@ namespace tenon::extensions {
 namespace {
 
 std::string line_of(const Skill& skill, std::size_t longest, bool with_file) {
-  return to_utf8(fmt::format("- {}{}{}", skill.name, with_file ? fmt::format(" ({})", skill.file.native()) : "",
-                             longest == 0 ? "" : ": " + summary(skill.description, longest)));
+  std::string line = "- " + skill.name;
+  if (with_file) line += " (" + to_utf8(skill.file) + ')';
+  return longest == 0 ? line : line + ": " + skill.brief(longest);
 }
 
 std::string where_files_are(const Skill& skill) {

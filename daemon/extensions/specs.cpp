@@ -48,11 +48,16 @@ std::string tool_named(std::string_view written) {
   return name;
 }
 
+std::string Spec::brief(std::size_t bytes) const {
+  return description.size() <= bytes ? description : std::string(head(description, bytes)) + "…";
+}
+
 bool AgentSpec::may_use(std::string_view tool) const {
   const std::string named = tool_named(tool);
   if (is_listed(disallowed_tools, named)) return false;
-  if (tool == "apply_patch" && is_listed(disallowed_tools, "write")) return false;
-  if (!tools || is_listed(*tools, named)) return true;
+  const bool also_writes = tool == "apply_patch";
+  if (also_writes && is_listed(disallowed_tools, "write")) return false;
+  if (!tools || is_listed(*tools, named) || (also_writes && is_listed(*tools, "write"))) return true;
   return named == "toolsearch" && std::ranges::any_of(*tools, [](const auto& each) { return each.starts_with(mcp); });
 }
 

@@ -1,6 +1,7 @@
 // What the Markdown files of skills, commands and agents say. No I/O.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct Spec {
   Scope scope = Scope::built_in;
   fs::path file;    // Empty if it is built in.
   fs::path plugin;  // The folder of the plugin that has it.
+
+  bool answers_to(std::string_view word) const { return name == word || std::ranges::count(aliases, word) > 0; }
+  std::string brief(std::size_t bytes = 160) const;  // The start of its description.
 };
 
 // A command is a skill without a folder, which only the user invokes.

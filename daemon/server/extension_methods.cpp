@@ -98,7 +98,7 @@ net::Task<std::string> choose_agent(const Parts& parts, agent::Invocation call) 
   }
   session.audience.tell(session::options_of(session.state(), parts.models, config, environment), session.state().last);
   const extensions::AgentSpec& chosen = catalogue->agent(call.argument);
-  co_return fmt::format("The agent is now {}: {}", chosen.name, summary(chosen.description, 160));
+  co_return fmt::format("The agent is now {}: {}", chosen.name, chosen.brief());
 }
 
 net::Task<std::string> choose_style(agent::Invocation call) {

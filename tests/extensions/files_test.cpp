@@ -66,6 +66,8 @@ TEST(Agents, TakeClaudeCodesNames) {
   for (const char* tool : {"write", "grep", "skill", "memory", "mcp__docs__drop", "mcp__other__find"})
     EXPECT_FALSE(agent.may_use(tool)) << tool;
   EXPECT_FALSE(agent_from("tools:\n  write: false").may_use("apply_patch"));
+  EXPECT_FALSE(agent_from("disallowedTools:\u00A0Read,\u00A0Bash").may_use("bash"));
+  EXPECT_TRUE(agent_from("tools: Write").may_use("apply_patch"));
   EXPECT_FALSE(agent_from("tools: []").may_use("read"));
 }
 
