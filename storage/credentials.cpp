@@ -24,6 +24,17 @@ void write_privately(const fs::path& file, std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> secrets_of(std::string_view name, const Credential& credential) try {
+  if (!name.starts_with(mcp_credential)) return {credential.key.value_or("")};
+  const json::value grant = parse_json(credential.key.value_or("{}"));
+  std::vector<std::string> secrets;
+  for (const char* key : {"access_token", "refresh_token", "client_secret"})
+    secrets.emplace_back(Peek(grant)[key].text());
+  return secrets;
+} catch (const BadInput&) {
+  return {};
+}
+
 fs::path credentials_file(const Home& home) { return home.data / "credentials.json"; }
 
 Credentials read_credentials(const Home& home) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include <boost/describe.hpp>
 
@@ -17,6 +18,12 @@ struct Credential {
 BOOST_DESCRIBE_STRUCT(Credential, (), (address, key, keyring))
 
 using Credentials = std::map<std::string, Credential>;  // By provider.
+
+// How the name of an MCP server's sign-in starts. Its key is a JSON object.
+inline constexpr std::string_view mcp_credential = "MCP ";
+
+// What must be hidden of one.
+std::vector<std::string> secrets_of(std::string_view name, const Credential& credential);
 
 fs::path credentials_file(const Home& home);
 

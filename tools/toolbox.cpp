@@ -11,6 +11,7 @@
 #include "tools/files/edit.hpp"
 #include "tools/files/read.hpp"
 #include "tools/files/write.hpp"
+#include "tools/mcp/names.hpp"
 #include "tools/search/glob.hpp"
 #include "tools/search/grep.hpp"
 #include "tools/session/ask.hpp"
@@ -25,7 +26,10 @@ struct Listing {
   Tool tool;
   std::string_view aliases;  // What other agents call it, as plain names.
   std::optional<Editing> only_for;
+  Placing place = Placing::prompt;
 };
+
+RunForeign run_foreign;
 
 // In the order of the prompt.
 std::vector<Listing>& listings() {
@@ -55,17 +59,22 @@ std::string signature(const Tool& tool) {
   return fmt::format("{}{{{}}}", tool.name, fmt::join(keys, ", "));
 }
 
-const Tool& find_tool(std::string_view name) {
-  // Some models write "functions.read". But "test.sh" is no shell.
+// Some models write "functions.read". But "test.sh" is no shell.
+std::string_view unqualified(std::string_view name) {
   const std::size_t dot = name.find('.');
   const bool is_qualified = is_among(plain_name(name.substr(0, dot)), "functions function tools tool defaultapi");
-  const std::string plain = plain_name(is_qualified ? name.substr(dot + 1) : name);
-  for (const auto& [tool, aliases, only_for] : listings()) {
+  return is_qualified ? name.substr(dot + 1) : name;
+}
+
+const Tool& find_tool(std::string_view name) {
+  const std::string plain = plain_name(unqualified(name));
+  for (const auto& [tool, aliases, only_for, place] : listings()) {
     if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
   }
   std::vector<std::string> names;
-  for (const auto& [tool, aliases, only_for] : listings()) {
-    if (only_for != Editing::patches) names.push_back(signature(tool));  // Few models know how to write a patch.
+  for (const auto& [tool, aliases, only_for, place] : listings()) {
+    // Few models know how to write a patch.
+    if (only_for != Editing::patches && place == Placing::prompt) names.push_back(signature(tool));
   }
   throw BadInput(fmt::format("There is no tool \"{}\". The tools are: {}.", summary(name, 80), fmt::join(names, ", ")));
 }
@@ -112,7 +121,7 @@ Call bind_repaired(const Tool& tool, std::string_view arguments) {
     const auto [mended, dropped] =
         repair_arguments(parse_json(trim(arguments).empty() ? "{}" : arguments), tool.schema);
     Call call = tool.bind(mended);
-    const bool changes = call.intent.kind == ToolKind::edit || call.intent.kind == ToolKind::execute;
+    const bool changes = may_change(call);
     if (changes) refuse_if_essential(dropped);
     std::string note = summary(fmt::format("{}", fmt::join(dropped, ", ")), 200);
     call.run = [run = std::move(call.run), note = std::move(note), changes](Context& context) {
@@ -126,29 +135,77 @@ Call bind_repaired(const Tool& tool, std::string_view arguments) {
   }
 }
 
+Call bind_foreign(const ToolCall& call) {
+  const auto name = std::make_shared<const std::string>(call.name);  // The call's `tool` is a view of it.
+  auto arguments = from_json<json::object>(parse_json(trim(call.arguments).empty() ? "{}" : call.arguments));
+  std::string title = mcp::title_of(*name, arguments);
+  const auto run = [name, arguments = std::move(arguments)](Context& context) {
+    return run_foreign(*name, arguments, context);
+  };
+  return {{.title = std::move(title)}, [run](Context& context) { return run_changing(run, context); }, {}, *name};
+}
+
+bool is_wrapped(const ToolCall& call) { return !call.problem && plain_name(unqualified(call.name)) == "calltool"; }
+
+ToolSpec spec_of(const Tool& tool) {
+  return {std::string(tool.name), std::string(tool.description), serialize(tool.schema)};
+}
+
 Call failing(const ToolCall& call, std::string why) {
   return {{.title = summary(call.name, 80)}, [why = std::move(why)](Context&) { return ToolResult::failure(why); }};
 }
 
 }  // namespace
 
-void add_tool(Tool tool, std::string_view aliases) {
-  if (std::ranges::none_of(listings(), [&](const Listing& each) { return each.tool.name == tool.name; }))
-    listings().push_back({std::move(tool), aliases});
+void add_tool(Tool tool, std::string_view aliases, Placing place) {
+  if (!has_tool(plain_name(tool.name))) listings().push_back({std::move(tool), aliases, {}, place});
 }
 
-std::vector<ToolSpec> tool_specs(Editing editing) {
+void set_foreign_tools(RunForeign run) { run_foreign = std::move(run); }
+
+bool has_tool(std::string_view plain) {
+  return std::ranges::any_of(listings(), [&](const Listing& each) { return plain_name(each.tool.name) == plain; });
+}
+
+std::vector<ToolSpec> tool_specs(Placing place) {
   std::vector<ToolSpec> specs;
-  for (const auto& [tool, aliases, only_for] : listings()) {
-    if (only_for.value_or(editing) != editing) continue;
-    specs.push_back({std::string(tool.name), std::string(tool.description), serialize(tool.schema)});
+  for (const Listing& each : listings()) {
+    if (each.place == place) specs.push_back(spec_of(each.tool));
   }
   return specs;
 }
 
+std::vector<ToolSpec> tool_specs(Editing editing) {
+  std::vector<ToolSpec> specs;
+  for (const Listing& each : listings()) {
+    if (each.place == Placing::prompt && each.only_for.value_or(editing) == editing) specs.push_back(spec_of(each.tool));
+  }
+  return specs;
+}
+
+ToolCall unwrapped(ToolCall call) {
+  if (!is_wrapped(call)) return call;
+  try {
+    const auto outer = from_json<json::object>(parse_json(call.arguments));
+    const json::value* name = outer.if_contains("name");
+    if (name == nullptr || !name->is_string()) throw BadInput("name is missing");
+    json::value inner = outer.contains("arguments") ? outer.at("arguments") : nullptr;
+    if (outer.size() > 1 + outer.count("arguments")) throw BadInput("the tool's own belong inside \"arguments\"");
+    if (inner.is_string()) inner = parse_json(inner.get_string());
+    if (!inner.is_object() && !inner.is_null()) throw BadInput("arguments must be an object");
+    return unwrapped({call.id, std::string(name->get_string()), inner.is_null() ? "{}" : serialize(inner)});
+  } catch (const BadInput& error) {
+    call.problem =
+        fmt::format("Invalid arguments: {}. Nothing was done. Call call_tool{{name, arguments}}.", error.what());
+    return call;
+  }
+}
+
 Call prepare(const ToolCall& call) {
+  if (is_wrapped(call)) return prepare(unwrapped(call));
   if (call.problem) return failing(call, *call.problem);
   try {
+    if (is_foreign(call.name) && run_foreign) return bind_foreign(call);
     return bind_repaired(find_tool(call.name), call.arguments);
   } catch (const std::exception& error) {
     return failing(call, error.what());

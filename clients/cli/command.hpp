@@ -44,6 +44,7 @@ Commands auth_commands();
 Commands daemon_commands();
 Commands job_commands();
 Commands library_commands();
+Commands mcp_commands();
 Commands memory_commands();
 Commands model_commands();
 Commands permission_commands();

@@ -28,8 +28,8 @@ class CommandLine {
     const bool asks_for_help = first_word == "--help" || first_word == "-h";
     for (const auto group :
          {run_commands, web_commands, session_commands, undo_commands, job_commands, library_commands, memory_commands,
-          skill_commands, model_commands, auth_commands, usage_commands, permission_commands, plugin_commands,
-          settings_commands, daemon_commands}) {
+          skill_commands, mcp_commands, model_commands, auth_commands, usage_commands, permission_commands,
+          plugin_commands, settings_commands, daemon_commands}) {
       for (const Command& command : group()) {
         if (command.path.substr(0, command.path.find(' ')) == first_word) {
           add(command);

@@ -5,6 +5,7 @@
 
 #include "daemon/agent/choice.hpp"
 #include "daemon/agent/role.hpp"
+#include "daemon/agent/shelves.hpp"
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
@@ -38,6 +39,9 @@ void Briefing::open_turn(const providers::Model& model) {
   warn(instructions_, model);
   catch_up(model);
   tell_of_files(model);
+  if (const auto told = shelf_line_in(state.prefix.tools);
+      told && (state.notes.contains("shelf") || *told != shelf_line_))
+    note("shelf", "What tool_search finds has changed. " + (shelf_line_.empty() ? "It has nothing." : shelf_line_));
   const std::string text = session_.secrets.hidden(fitted(instructions_, model));
   const std::string_view system = state.prefix.system;
   const std::string_view undated = system.substr(0, system.rfind('\n'));
@@ -57,7 +61,9 @@ void Briefing::open_turn(const providers::Model& model) {
 
 void Briefing::catch_up(const providers::Model& model) {
   const session::State& state = session_.state();
-  if (state.prefix.model != model.name() || state.prefix.account != account_of(model) ||
+  // A model calls only the tools that it was offered, so a note would not do.
+  const bool lacks_doors = !shelf_line_.empty() && !shelf_line_in(state.prefix.tools) && agent().may_use("tool_search");
+  if (lacks_doors || state.prefix.model != model.name() || state.prefix.account != account_of(model) ||
       state.prefix_seq < std::max(state.rewrite_seq, state.folder_seq) || agent_in(state.prefix) != agent().name) {
     new_prefix(model);
   }
@@ -79,6 +85,7 @@ void Briefing::new_prefix(const providers::Model& model, bool drop_media) {
   const session::State& state = session_.state();
   const auto editing = providers::writes_patches(model) ? tools::Editing::patches : tools::Editing::replacements;
   std::vector<ToolSpec> offered = tools::tool_specs(editing);
+  std::ranges::move(shelf_doors(shelf_line_), std::back_inserter(offered));
   choose_tools(offered, *catalogue_, agent());
   // The first date is not a note, as small models answer a note in place of the prompt.
   std::string system = Role{*catalogue_, agent(), model, session_.cwd()}.text(offered) +

@@ -10,8 +10,12 @@ namespace tenon::agent {
 // The prompt only grows: whatever changes after the prefix was logged is appended as a note.
 class Briefing {
  public:
-  Briefing(session::Session& session, Instructions instructions, std::shared_ptr<const extensions::Catalogue> catalogue)
-      : session_(session), instructions_(std::move(instructions)), catalogue_(std::move(catalogue)) {}
+  Briefing(session::Session& session, Instructions instructions, std::shared_ptr<const extensions::Catalogue> catalogue,
+           std::string shelf_line)
+      : session_(session),
+        instructions_(std::move(instructions)),
+        catalogue_(std::move(catalogue)),
+        shelf_line_(std::move(shelf_line)) {}
 
   const extensions::Catalogue& catalogue() const { return *catalogue_; }
   // The session's. Throws BadInput if its file is gone or broken, as another agent might have more rights.
@@ -43,6 +47,7 @@ class Briefing {
   session::Session& session_;
   Instructions instructions_;
   std::shared_ptr<const extensions::Catalogue> catalogue_;
+  std::string shelf_line_;
   mutable const extensions::AgentSpec* agent_ = nullptr;
   std::set<fs::path> visited_;
 };

@@ -7,6 +7,7 @@
 #include "daemon/hooks/call_hooks.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/checkpoints.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::agent {
 
@@ -31,7 +32,7 @@ ToolResult CallHost::execute() {
                               rules.agent->name, prepared_.tool));
     }
     const Advice advice = hooks.advise(*gate_);
-    if (kind == ToolKind::edit || kind == ToolKind::execute) session::refuse_placeholder(hooks.call());
+    if (tools::may_change(prepared_)) session::refuse_placeholder(hooks.call());
     gate_->authorize(hooks.call(), hooks.prepared(), context, advice);
     if (stop_.stop_requested()) throw Cancelled();
     if (kind != ToolKind::read) {  // A read is over before anyone could see it start.

@@ -13,11 +13,11 @@ bool only_reads(const tools::Call& call) {
 
 }  // namespace
 
-net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall>& calls, CallRules rules) {
+net::Task<Acted> run_calls(session::Session& session, std::vector<ToolCall> calls, CallRules rules) {
   const std::stop_token stop = session.prompts.stop_token();
   std::vector<tools::Call> prepared;
   prepared.reserve(calls.size());
-  for (const ToolCall& call : calls) prepared.push_back(tools::prepare(call));
+  for (ToolCall& call : calls) prepared.push_back(tools::prepare(call = tools::unwrapped(std::move(call))));
 
   Acted acted;
   bool steered = false;

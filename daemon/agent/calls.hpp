@@ -14,6 +14,6 @@ struct Acted {
 // Runs a reply's calls, as the session's mode allows, and logs their results in call order. Neighbours that only read
 // run side by side. A message that steers the turn skips those that have not started. After an interrupt it throws
 // Cancelled, and leaves those open.
-net::Task<Acted> run_calls(session::Session& session, const std::vector<ToolCall>& calls, CallRules rules);
+net::Task<Acted> run_calls(session::Session& session, std::vector<ToolCall> calls, CallRules rules);
 
 }  // namespace tenon::agent

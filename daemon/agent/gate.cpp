@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
@@ -14,6 +15,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/runner.hpp"
+#include "tools/toolbox.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::agent {
@@ -108,6 +110,8 @@ class Gate::Keeper {
                                  details_of(*policy_, action, ruling, context.workspace),
                                  {},
                                  offers_with(rules)};
+    if (tools::is_foreign(prepared.tool))  // Its title may not show all of them.
+      permission.details.insert(0, config::pretty(parse_json(call.arguments)) + '\n');
     if (prepared.preview) permission.diffs = prepared.preview(context);
     const auto answer = session::wait_for_answer(session_, std::move(permission), context.stop);
     if (!answer) throw refusal(ruling.why + ", and no approval was given");

@@ -8,6 +8,7 @@
 #include "daemon/agent/loans.hpp"
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/reply.hpp"
+#include "daemon/agent/shelves.hpp"
 #include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
 #include "daemon/context/client_context.hpp"
@@ -83,7 +84,8 @@ class Turn {
         config_(std::move(surroundings.config)),
         hooks_(session, config_, services.stays, services.checkpoints),
         choice_(session, prompt, {services.models, services.cool_downs, config_}),
-        briefing_(session, std::move(surroundings.instructions), std::move(surroundings.catalogue)),
+        briefing_(session, std::move(surroundings.instructions), std::move(surroundings.catalogue),
+                  shelf_line(session, config_)),
         replies_(session, choice_, briefing_, services.http, config_.retries),
         compactor_(session, choice_, services, config_),
         brakes_(session, config_, prompt.unattended) {}

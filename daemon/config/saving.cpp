@@ -12,15 +12,12 @@
 #include "tools/workspace/commit.hpp"
 
 namespace tenon::config {
-namespace {
 
 void change_record(const Home& home, const fs::path& project, const std::function<std::string(std::string)>& change) {
   change_file(read_sources(home, project).record.file, [&](std::string text) {
     return change(with_value(std::move(text), {"folder"}, json::value(to_utf8(project))));
   });
 }
-
-}  // namespace
 
 bool change_file(const fs::path& file, const std::function<std::string(std::string)>& change, mode_t umask) {
   const std::array real{policy::disk::resolve(file)};

@@ -15,6 +15,9 @@ bool change_file(const fs::path& file, const std::function<std::string(std::stri
 void change_project(const Home& home, const fs::path& project, const Environment& environment, const fs::path& file,
                     const std::function<std::string(std::string)>& change);
 
+// Changes what the user has decided about the project.
+void change_record(const Home& home, const fs::path& project, const std::function<std::string(std::string)>& change);
+
 // `list` is "allow", "ask" or "deny".
 void save_project_rules(const Home& home, const fs::path& project, const std::string& list,
                         const std::vector<std::string>& rules);

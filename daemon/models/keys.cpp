@@ -96,6 +96,7 @@ net::Task<std::string> Keys::fetch(KeyProgram program, std::string name, std::st
 Environment Keys::with_stand_ins(const config::Config& config, const Environment& environment) const {
   Environment completed = environment;
   for (const auto& [provider, credential] : readable_credentials(home_)) {
+    if (provider.starts_with(storage::mcp_credential)) continue;
     const providers::Setup setup = providers::setup_of(provider, environment, config.providers);
     if (setup.key_source.empty() && may_go_there(credential, setup)) stand_in(completed, credential, setup);
   }
@@ -118,7 +119,8 @@ std::vector<std::string> Keys::known(const config::Config& config, const Environ
     keys.push_back(provider.key.value_or(""));
     std::ranges::move(providers::header_keys(provider.headers), std::back_inserter(keys));
   }
-  for (const auto& [provider, credential] : readable_credentials(home_)) keys.push_back(credential.key.value_or(""));
+  for (const auto& [provider, credential] : readable_credentials(home_))
+    std::ranges::move(storage::secrets_of(provider, credential), std::back_inserter(keys));
   for (const Fetched& each : fetched_) keys.push_back(each.key);
   return keys;
 }

@@ -56,7 +56,8 @@ method::ListKeys::Result Logins::list() const {
   const storage::Credentials stored = storage::read_credentials(home);
   method::ListKeys::Result result{.providers = providers::provider_names(config.providers)};
   for (const auto& [provider, credential] : stored) {
-    if (std::ranges::count(result.providers, provider) == 0) result.providers.push_back(provider);
+    if (!provider.starts_with(storage::mcp_credential) && std::ranges::count(result.providers, provider) == 0)
+      result.providers.push_back(provider);
   }
   for (const std::string& provider : result.providers) {
     const providers::Setup setup = providers::setup_of(provider, environment, config.providers);
@@ -74,6 +75,25 @@ method::ListKeys::Result Logins::list() const {
   return result;
 }
 
+bool Logins::keep(const std::string& name, std::optional<storage::Credential> credential,
+                  method::KeyChange& change) const {
+  try {
+    if (credential && credential->key->size() <= max_key_size && may_have_keyring(environment)) {
+      const std::string entry = random_id();
+      keyring_store(entry, name, *credential->key).run(environment, stop);
+      credential = {.address = credential->address, .keyring = entry};
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    change.warnings.push_back(fmt::format("The keyring could not be used: secret-tool {}", error.what()));
+  }
+  const auto former = storage::replace_credential(home, name, credential);
+  clear_keyring(*this, former, change);
+  if (credential && !credential->keyring) change.file = to_utf8(storage::credentials_file(home));
+  return former.has_value();
+}
+
 method::KeyChange Logins::log_in(const method::LogIn& request) const {
   const providers::Setup setup = setup_for_login(*this, request.provider);
   storage::read_credentials(home);  // If it is damaged, say so before anything is typed or put in the keyring.
@@ -87,29 +107,16 @@ method::KeyChange Logins::log_in(const method::LogIn& request) const {
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("nothing was stored, as the key {}.", error.what()));
   }
-  try {
-    if (may_have_keyring(environment)) {
-      const std::string entry = random_id();
-      keyring_store(entry, request.provider, *credential.key).run(environment, stop);
-      credential = {.address = credential.address, .keyring = entry};
-    }
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    change.warnings.push_back(fmt::format("The keyring could not be used: secret-tool {}", error.what()));
-  }
-  clear_keyring(*this, storage::replace_credential(home, request.provider, credential), change);
-  if (!credential.keyring) change.file = to_utf8(storage::credentials_file(home));
+  keep(request.provider, std::move(credential), change);
   if (!setup.key_source.empty())
     change.warnings.push_back(setup.key_source + " is set, and comes before a stored key.");
   return change;
 }
 
 method::KeyChange Logins::log_out(const std::string& provider) const {
-  const auto former = storage::replace_credential(home, provider, std::nullopt);
-  if (!former) throw NotFound("no key is stored for that provider; `tenon auth list` shows where each comes from");
   method::KeyChange change;
-  clear_keyring(*this, former, change);
+  if (!keep(provider, std::nullopt, change))
+    throw NotFound("no key is stored for that provider; `tenon auth list` shows where each comes from");
   if (const auto setup = providers::setup_of(provider, environment, config.providers); !setup.key_source.empty()) {
     change.warnings.push_back(fmt::format("{} still has a key, from {}.", provider, setup.key_source));
   }

@@ -20,6 +20,8 @@ struct Logins {
   std::stop_token stop;
 
   method::ListKeys::Result list() const;
+  // In the keyring where there is one, or else in the file. Nothing removes it. True if there was one before.
+  bool keep(const std::string& name, std::optional<storage::Credential> credential, method::KeyChange& change) const;
   method::KeyChange log_in(const method::LogIn& request) const;
   method::KeyChange log_out(const std::string& provider) const;
 };

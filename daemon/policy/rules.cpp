@@ -56,11 +56,6 @@ bool is_foreign_tool(std::string_view plain) {
       plain, "websearch task agent todowrite askuserquestion exitplanmode slashcommand bashoutput killshell killbash");
 }
 
-bool is_tool(const std::string& plain) {
-  return std::ranges::any_of(tools::tool_specs(),
-                             [&](const ToolSpec& tool) { return tools::plain_name(tool.name) == plain; });
-}
-
 Rule parsed(std::string_view text) {
   if (text.size() > max_rule || printable(text) != text || holds(text, "\n")) {
     throw BadInput(fmt::format("a rule is one line of at most {} bytes", max_rule));
@@ -92,9 +87,10 @@ Rule parsed(std::string_view text) {
     return {rule.text, Subject::domain, host};
   }
   if (plain == "skill") return {rule.text, Subject::tool, fmt::format("skill({})", skill_pattern(inner))};
-  if (is_foreign_tool(plain) && !is_tool(plain)) return {rule.text, Subject::tool, fmt::format("{}({})", plain, inner)};
+  if (is_foreign_tool(plain) && !tools::has_tool(plain))
+    return {rule.text, Subject::tool, fmt::format("{}({})", plain, inner)};
   const bool is_mcp = lowercase(name).starts_with("mcp__");
-  if (!is_mcp && !is_tool(plain)) {
+  if (!is_mcp && !tools::has_tool(plain)) {
     throw BadInput(
         fmt::format("there is no tool {}; the usual ones are Bash, Read, Edit, WebFetch and mcp__SERVER", name));
   }

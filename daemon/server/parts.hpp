@@ -10,6 +10,9 @@ class Agent;
 namespace tenon::context {
 class ClientContext;
 }
+namespace tenon::mcp {
+class Servers;
+}
 namespace tenon::models {
 class Models;
 }
@@ -31,6 +34,7 @@ struct Parts {
   undo::Checkpoints& checkpoints;
   context::ClientContext& context;
   agent::Agent& agent;
+  mcp::Servers& mcp;
 };
 
 void add_context_methods(Router& router, const Parts& parts);
@@ -40,6 +44,7 @@ void add_history_methods(Router& router, const Parts& parts);
 void add_job_methods(Router& router, const Parts& parts);
 void add_library_methods(Router& router, const Parts& parts);
 void add_listing_methods(Router& router, const Parts& parts);
+void add_mcp_methods(Router& router, const Parts& parts);
 void add_memory_methods(Router& router, const Parts& parts);
 void add_permission_methods(Router& router, const Parts& parts);
 void add_plugin_methods(Router& router, const Parts& parts);

@@ -6,6 +6,7 @@
 #include "daemon/context/client_context.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
+#include "daemon/mcp/servers.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
 #include "daemon/server/daemon_methods.hpp"
@@ -35,10 +36,10 @@ class Server {
  public:
   Server(const Home& home, Fd lock, Lifetime lifetime, Fd listener)
       : home_(home), lock_(std::move(lock)), lifetime_(lifetime), store_(home.store()) {
-    for (const auto add :
-         {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
-          add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
-          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods, add_plugin_methods}) {
+    for (const auto add : {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods,
+                           add_session_commands, add_job_methods, add_permission_methods, add_settings_methods,
+                           add_undo_methods, add_context_methods, add_library_methods, add_memory_methods,
+                           add_file_methods, add_extension_methods, add_plugin_methods, add_mcp_methods}) {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
@@ -119,6 +120,7 @@ class Server {
   void announce_removal(const std::string& id) {
     checkpoints_.forget(id);
     stays_.after_removal(id);
+    mcp_.from_clients.erase(id);
     for (const auto& connection : connections_) {
       if (connection->peer().watches) connection->peer().tell(id, event::extension(method::SessionDeleted{}), 0);
     }
@@ -194,7 +196,8 @@ class Server {
   agent::Agent agent_{sessions_,
                       {home_, models_, http_, checkpoints_, context_, stays_, cool_downs_,
                        [this](const session::Session& session) { return upgrade_.park(session); }}};
-  const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_};
+  mcp::Servers mcp_{home_, http_, sessions_};
+  const Parts parts_{home_, store_, sessions_, models_, checkpoints_, context_, agent_, mcp_};
   Router router_;
   Connections connections_;
   Upgrade upgrade_{parts_, connections_, [this] {

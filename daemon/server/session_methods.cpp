@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/mcp/servers.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
@@ -15,6 +16,19 @@ namespace tenon::server {
 namespace {
 
 using SessionPtr = std::shared_ptr<session::Session>;
+
+template <class Method>
+struct WithServers : Method {
+  json::value mcpServers;
+  BOOST_DESCRIBE_CLASS(WithServers, (Method), (mcpServers), (), ())
+};
+
+// A client that joins others does not replace theirs, and one that passes none leaves what there is.
+void take_servers(const Parts& parts, const session::Session& session, const json::value& servers) {
+  auto& passed = parts.mcp.from_clients;
+  if (!Peek(servers).items().empty() && (session.audience.empty() || !passed.contains(session.id())))
+    passed[session.id()] = servers;
+}
 
 std::optional<Seq> replay_start(const std::optional<method::ReplayFrom>& from) {
   if (!from) return std::nullopt;
@@ -36,20 +50,25 @@ void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, c
   if (!agent::announce_commands(situation)) peer.tell(session->id(), agent::all_commands(situation), 0);
 }
 
-void create(const Parts& parts, Peer& peer, const method::NewSession& params, const Reply& reply) {
+void create(const Parts& parts, Peer& peer, const WithServers<method::NewSession>& params, const Reply& reply) {
   const fs::path cwd = existing_folder(params.cwd);
   const config::Config config = config::load(parts.home, cwd, "", peer.origin->environment);
   const auto settings = session::first_settings(ours(params._meta), parts.models, config, peer.origin->environment);
-  answer_opening(parts, peer, parts.sessions.create(cwd, settings, peer.origin), config, true, reply);
+  const auto session = parts.sessions.create(cwd, settings, peer.origin);
+  take_servers(parts, *session, params.mcpServers);
+  answer_opening(parts, peer, session, config, true, reply);
 }
 
-void fork(const Parts& parts, Peer& peer, const method::ForkSession& params, const Reply& reply) {
+void fork(const Parts& parts, Peer& peer, const WithServers<method::ForkSession>& params, const Reply& reply) {
   const auto session = parts.sessions.fork(*parts.sessions.get(params.sessionId), ours(params._meta).at, peer.origin);
+  if (const auto source = parts.mcp.from_clients.find(params.sessionId); source != parts.mcp.from_clients.end())
+    take_servers(parts, *session, source->second);
+  take_servers(parts, *session, params.mcpServers);
   answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd(), peer.origin->environment), true,
                  reply);
 }
 
-void resume(const Parts& parts, Peer& peer, const method::ResumeSession& params, const Reply& reply) {
+void resume(const Parts& parts, Peer& peer, const WithServers<method::ResumeSession>& params, const Reply& reply) {
   const auto session = parts.sessions.get(params.sessionId);
   const std::optional<Seq> replay_from = replay_start(params.replayFrom);
   if (params.cwd && real_folder(*params.cwd) != session->cwd()) {
@@ -57,13 +76,14 @@ void resume(const Parts& parts, Peer& peer, const method::ResumeSession& params,
       throw BadInput(fmt::format("cwd must be the session's folder, {}", session->cwd()));
     parts.sessions.move(session->id(), existing_folder(*params.cwd));
   }
+  take_servers(parts, *session, params.mcpServers);
   session->attach(peer, replay_from);
   answer_opening(parts, peer, session, config_or_defaults(parts.home, session->cwd(), peer.origin->environment), false,
                  reply);
 }
 
-void load(const Parts& parts, Peer& peer, const method::LoadSession& params, const Reply& reply) {
-  resume(parts, peer, {params.sessionId, params.cwd, method::ReplayFrom{"start"}}, reply);
+void load(const Parts& parts, Peer& peer, const WithServers<method::LoadSession>& params, const Reply& reply) {
+  resume(parts, peer, {{params.sessionId, params.cwd, method::ReplayFrom{"start"}}, params.mcpServers}, reply);
 }
 
 void close(const Parts& parts, Peer& peer, const method::CloseSession& params, const Reply& reply) {

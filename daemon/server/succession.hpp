@@ -36,7 +36,9 @@ struct Succession {
   std::map<std::string, method::Hello> origins;  // By session.
   std::vector<PassedTurn> turns;
   std::vector<PassedConnection> connections;
+  std::map<std::string, json::value> mcp_servers;  // That clients passed, by session.
 };
-BOOST_DESCRIBE_STRUCT(Succession, (), (lock, listener, on_demand, last_question, origins, turns, connections))
+BOOST_DESCRIBE_STRUCT(Succession, (),
+                      (lock, listener, on_demand, last_question, origins, turns, connections, mcp_servers))
 
 }  // namespace tenon::server

@@ -9,6 +9,7 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/log.hpp"
+#include "daemon/mcp/servers.hpp"
 #include "daemon/server/instance.hpp"
 #include "daemon/server/prompt_methods.hpp"
 #include "protocol/types/exec.hpp"
@@ -140,6 +141,7 @@ void Upgrade::attempt() {
 }
 
 bool Upgrade::is_at_rest() const {
+  if (parts_.mcp.is_calling()) return false;  // One that is asking the user would be made again.
   const auto rests = [&](const auto& each) {
     const session::Session& session = *each.second;
     const auto& pace = session.prompts.running().pace;
@@ -157,6 +159,7 @@ bool Upgrade::is_at_rest() const {
 Succession Upgrade::succession() const {
   Succession state = descriptors_();
   state.last_question = session::last_question;
+  state.mcp_servers = parts_.mcp.from_clients;
   for (const auto& [id, origin] : parts_.sessions.origins) state.origins[id] = passed(*origin);
   for (const auto& [id, session] : parts_.sessions.live()) {
     if (session->origin) state.origins[id] = passed(*session->origin);
@@ -179,6 +182,7 @@ Succession Upgrade::succession() const {
 void take_over(const Parts& parts, const Succession& succession, const std::function<Connection&(int)>& connect) {
   reap_inherited_children();
   session::last_question = succession.last_question;
+  parts.mcp.from_clients = succession.mcp_servers;
   for (const auto& [id, hello] : succession.origins) parts.sessions.origins[id] = origin_of(hello);
   for (const PassedTurn& turn : succession.turns) take_over_turn(parts, turn);
   for (const PassedConnection& old : succession.connections) take_over_connection(parts, old, connect(old.descriptor));

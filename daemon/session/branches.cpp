@@ -21,10 +21,7 @@ std::optional<Placed> last_before(const Session& session, Seq before, const std:
   return found;
 }
 
-bool may_change_files(const ToolCall& call) {
-  const ToolKind kind = tools::prepare(call).intent.kind;
-  return kind == ToolKind::edit || kind == ToolKind::execute;
-}
+bool may_change_files(const ToolCall& call) { return tools::may_change(tools::prepare(call)); }
 
 // The last entry that both lines have, or 0.
 Seq last_shared(const std::vector<storage::Span>& one, const std::vector<storage::Span>& other) {

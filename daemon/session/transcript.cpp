@@ -27,7 +27,8 @@ void events_of(const Entry& entry, bool streamed, const tools::Workspace& worksp
       const std::string& text = reasoning ? reply->reasoning : reply->text;
       if (text.empty() ? replaces : !streamed) emit(event::Reply{reply->id, reasoning, text, true});
     }
-    for (const ToolCall& call : reply->calls) emit(describe(call, tools::prepare(call).intent, workspace));
+    for (const ToolCall& call : reply->calls)
+      emit(describe(tools::unwrapped(call), tools::prepare(call).intent, workspace));
   } else if (const auto* result = std::get_if<ToolResult>(&entry)) {
     emit(*result);
     if (result->todos) emit(event::Todos{*result->todos});

@@ -17,6 +17,7 @@
 #include "protocol/net/async.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/runner.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::undo {
 namespace {
@@ -231,8 +232,8 @@ ToolResult Checkpoints::record(const Source& source, const tools::Call& call, to
   const std::shared_ptr<Turn> turn = shared.turn_of(source.session);
   if (!turn) return call.run(context);
   const bool edits = call.intent.kind == ToolKind::edit;
-  const bool commands =
-      call.intent.kind == ToolKind::execute && !(context.confinement && context.confinement->read_only);
+  const bool commands = tools::is_foreign(call.tool) || (call.intent.kind == ToolKind::execute &&
+                                                         !(context.confinement && context.confinement->read_only));
   const bool recorded = (edits || commands) && turn->setup.settings.enabled;
 
   if (edits || commands) logged([&] { shared.sights.check(source.session, false); });

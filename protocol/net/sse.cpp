@@ -26,9 +26,17 @@ void SseParser::take_line(std::string_view line) {
   if (line.starts_with("data:")) {
     if (!data_.empty()) data_ += '\n';
     data_ += line.substr(line.starts_with("data: ") ? 6 : 5);
-  } else if (line.empty() && !data_.empty()) {
-    on_data_(data_);
+  } else if (line.empty()) {
+    last_id = id_;
+    if (!data_.empty()) on_data_(data_);
     data_.clear();
+    name.clear();
+  } else if (line.starts_with("event:")) {
+    name = trim(line.substr(6));
+  } else if (line.starts_with("id:")) {
+    id_ = trim(line.substr(3));
+  } else if (line.starts_with("retry:")) {
+    retry = trim(line.substr(6));
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace tenon::net {
 
-// Cuts server-sent events out of bytes that may be split anywhere. Only their data matters to tenon.
+// Cuts server-sent events out of bytes that may be split anywhere.
 class SseParser {
  public:
   using OnData = std::function<void(std::string_view data)>;
@@ -21,12 +21,18 @@ class SseParser {
   // At the end of the stream: hands over a last event that lacks its blank line.
   void finish();
 
+  // The fields beside the data. `name` is that of the event being handed over; the others last until they change.
+  std::string name;
+  std::string last_id;  // Of the last whole event.
+  std::string retry;
+
  private:
   void take_line(std::string_view line);
 
   OnData on_data_;
   std::string line_;
   std::string data_;
+  std::string id_;
 };
 
 }  // namespace tenon::net

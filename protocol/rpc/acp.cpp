@@ -29,13 +29,16 @@ json::object initialize_result(const Dialect& dialect) {
     const json::object capabilities{
         {"loadSession", true},
         {"promptCapabilities", {{"image", true}, {"embeddedContext", true}}},
+        {"mcpCapabilities", {{"http", true}, {"sse", true}}},
         {"sessionCapabilities", {{"list", yes}, {"resume", yes}, {"close", yes}, {"delete", yes}}}};
     return {{"protocolVersion", 1},
             {"agentInfo", info},
             {"agentCapabilities", capabilities},
             {"authMethods", json::array()}};
   }
-  const json::object session{{"prompt", {{"image", yes}, {"embeddedContext", yes}}}, {"delete", yes}};
+  const json::object session{{"prompt", {{"image", yes}, {"embeddedContext", yes}}},
+                             {"mcp", {{"stdio", yes}, {"http", yes}}},
+                             {"delete", yes}};
   return {{"protocolVersion", 2}, {"info", info}, {"capabilities", json::object{{"session", session}}}};
 }
 

@@ -1,0 +1,86 @@
+#include "daemon/agent/shelves.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "daemon/extensions/specs.hpp"
+#include "daemon/policy/settings.hpp"
+#include "daemon/session/from_worker.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/toolbox.hpp"
+
+namespace tenon::agent {
+namespace {
+
+std::vector<Shelf> shelves;
+
+struct ToolSearch {
+  static constexpr std::string_view name = "tool_search";
+  static constexpr std::string_view description = "Find more tools, to run with call_tool. ";
+
+  Arg<std::optional<std::string>, "Keywords, a server's name or exact tool names. Empty lists all"> query;
+
+  tools::Intent intent() const {
+    const std::string words = summary(query->value_or(""), 100);
+    return {ToolKind::search, words.empty() ? "List more tools" : "Find tools for " + words};
+  }
+
+  ToolResult run(tools::Context& context) const {
+    CallHost& host = CallHost::of(context);
+    const std::string words = query->value_or("");
+    const auto [settings, origin] = session::on_loop(
+        [&] { return std::pair(policy::SessionSettings(host.session.state().settings), host.session.origin); });
+    const policy::Policy policy =
+        policy::make_policy(host.rules.config, settings, host.rules.home, host.session.cwd(), origin->environment);
+    for (bool patient = false;; patient = true) {
+      tools::Stock stock{tools::tool_specs(tools::Placing::shelf)};
+      for (const Shelf& shelf : shelves) shelf.fill(stock, host, words, patient);
+      std::erase_if(stock.tools, [&](const ToolSpec& tool) {
+        return policy.deny.matching(policy::Subject::tool, tool.name) != nullptr ||
+               (host.rules.agent != nullptr && !host.rules.agent->may_use(tool.name));
+      });
+      if (patient || stock.is_whole || !tools::find_tools(stock, words).empty())
+        return ToolResult::ok(tools::describe_tools(stock, words, context.output_limit));
+    }
+  }
+};
+BOOST_DESCRIBE_STRUCT(ToolSearch, (), (query))
+
+// The toolbox unwraps its calls, so it is never bound.
+tools::Tool call_tool() {
+  return {"call_tool", "Run a tool that tool_search has described.",
+          parse_json(R"({"type": "object", "required": ["name", "arguments"], "properties": {"name": {"type": "string"},
+                         "arguments": {"type": "object", "additionalProperties": true}}})")};
+}
+
+}  // namespace
+
+void add_shelf(Shelf shelf) {
+  tools::add_tool(tools::make_tool<ToolSearch>(), "searchtools", tools::Placing::door);
+  tools::add_tool(call_tool(), "", tools::Placing::door);
+  shelves.push_back(std::move(shelf));
+}
+
+std::string shelf_line(const session::Session& session, const config::Config& config) {
+  std::vector<std::string> labels;
+  for (const ToolSpec& tool : tools::tool_specs(tools::Placing::shelf)) labels.push_back(tool.name);
+  for (const Shelf& shelf : shelves) labels.push_back(shelf.label(session, config));
+  std::erase(labels, "");
+  return labels.empty() ? "" : fmt::format("It has {}.", fmt::join(labels, ", "));
+}
+
+std::vector<ToolSpec> shelf_doors(const std::string& line) {
+  if (line.empty()) return {};
+  std::vector<ToolSpec> doors = tools::tool_specs(tools::Placing::door);
+  doors.front().description += line;
+  return doors;
+}
+
+std::optional<std::string_view> shelf_line_in(const std::vector<ToolSpec>& tools) {
+  const auto search = std::ranges::find(tools, ToolSearch::name, &ToolSpec::name);
+  if (search == tools.end()) return std::nullopt;
+  const std::string_view text = search->description;
+  return text.substr(std::min(text.rfind("It has "), text.size()));
+}
+
+}  // namespace tenon::agent

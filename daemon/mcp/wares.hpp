@@ -1,0 +1,25 @@
+#pragma once
+
+#include "daemon/mcp/connection.hpp"
+
+namespace tenon::mcp {
+
+// What a server has, each under its name in tenon and as the server described it.
+struct Wares {
+  using List = std::map<std::string, json::value>;
+
+  List tools;
+  List prompts;
+  bool has_resources = false;
+  std::string instructions;
+  std::vector<std::string> problems;  // With what was left out.
+  net::Deadline fresh_until = net::Deadline::max();
+};
+
+net::Task<Wares> fetch_wares(Connection& connection, const Launch& launch);
+
+// The array `key` of each page, as one. `ttl` is lowered to the least that a page has.
+net::Task<json::array> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller,
+                                  std::int64_t* ttl = nullptr);
+
+}  // namespace tenon::mcp
