@@ -26,8 +26,7 @@ const Item* find_named(const std::vector<Item>& items, std::string_view typed) {
   for (const bool by_alias : {true, false}) {
     std::vector<const Item*> found;
     for (const Item& item : items) {
-      if (by_alias ? item.answers_to(name) : item.name.ends_with(':' + name))
-        found.push_back(&item);
+      if (by_alias ? item.answers_to(name) : item.name.ends_with(':' + name)) found.push_back(&item);
     }
     if (!found.empty()) return by_alias || found.size() == 1 ? found.front() : nullptr;
   }

@@ -32,7 +32,8 @@ Placeholders placeholders_in(const Session& session, const Skill& skill, const C
 
 void warn_if_untrusted(const Session& session, const Skill& skill) {
   if (skill.trusted) return;
-  session.notify(fmt::format("The project is not trusted, so {} runs no snippet and changes no rule or model; /trust asks.", skill.name));
+  session.notify(fmt::format(
+      "The project is not trusted, so {} runs no snippet and changes no rule or model; /trust asks.", skill.name));
 }
 
 void lend_rules(Session& session, const Skill& skill) {

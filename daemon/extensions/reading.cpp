@@ -155,8 +155,7 @@ Words guarded_lines(const AgentSpec& agent) {
   Words lines = guarded_model(agent);
   for (const AgentSpec& own : built_in_agents()) {
     const bool is_relied_on = own.is_limited() || own.name == default_agent;
-    if (is_relied_on && own.answers_to(agent.name))
-      lines.push_back("replaces the built-in agent " + agent.name);
+    if (is_relied_on && own.answers_to(agent.name)) lines.push_back("replaces the built-in agent " + agent.name);
   }
   return lines;
 }

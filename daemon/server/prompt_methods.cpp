@@ -122,6 +122,7 @@ void typing(const Parts& parts, Peer& peer, const method::Typing& params, const 
   const SessionPtr session = parts.sessions.get(params.sessionId);
   parts.agent.warm_up(*session, peer.origin);
   refresh_commands(parts, *session, peer.origin->environment);
+  net::spawn(extensions::keep_plan_in_step(session, parts.home));
   reply.ok();
 }
 

@@ -51,8 +51,7 @@ event::Option agent_option(const State& state, const config::Config& config, con
   } else {
     option.choices.push_back({option.value, "Its file is gone or broken"});
   }
-  for (const extensions::AgentSpec& each : catalogue->agents)
-    option.choices.push_back({each.name, each.brief()});
+  for (const extensions::AgentSpec& each : catalogue->agents) option.choices.push_back({each.name, each.brief()});
   return option;
 }
 

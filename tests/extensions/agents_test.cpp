@@ -70,6 +70,15 @@ TEST(Agents, NarrowTheModeAndNeverWidenIt) {
   EXPECT_TRUE(fs::exists(box.project / "made"));
 }
 
+TEST(Agents, DoNotMakeASessionAskThatNeverDoes) {
+  const ScriptedModel model{reads("../elsewhere"), says("Done.")};
+  const Sandbox box(model, "dont-ask");
+  Client client = box.connect();
+  client.new_session({{"agent", "ask"}});
+  EXPECT_THAT(client.turn("Go"), EndsWell());
+  EXPECT_THAT(model.request(1).last_result().text, HasSubstr("does not ask"));
+}
+
 TEST(Style, IsAppendedOnce) {
   const ScriptedModel model(always(says("Done.")));
   const Sandbox box(model);

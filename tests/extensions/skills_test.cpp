@@ -153,6 +153,22 @@ TEST(MarkdownCommands, AreAnnouncedKeptCurrentAndShownAsTyped) {
   EXPECT_THAT(model.request(2).user_text(), HasSubstr("My own undo."));
 }
 
+TEST(MarkdownCommands, ComeFromPluginsAndFromTheRepositorysRoot) {
+  const ScriptedModel model(always(says("Done.")));
+  Sandbox box(model);
+  box.home.write("plugins/kit/commands/lint.md", "Run ${CLAUDE_PLUGIN_ROOT}/lint.");
+  box.project.write(".git/HEAD", "");
+  box.project.write(".claude/commands/top.md", "From the root.");
+  box.project.write(".claude/commands/both.md", "From the root.");
+  box.project.write("app/.agents/commands/both.md", "From the app.");
+  box.shell.cwd = box.project / "app";
+  for (const char* command : {"/kit:lint", "/LINT", "/top", "/both"}) box.tenon({"run", command});
+  for (const int n : {0, 1})
+    EXPECT_THAT(model.request(n).user_text(), HasSubstr((box.home / "plugins/kit/lint").string()));
+  EXPECT_THAT(model.request(2).user_text(), HasSubstr("From the root."));
+  EXPECT_THAT(model.request(3).user_text(), HasSubstr("From the app."));
+}
+
 TEST(MarkdownCommands, TakeTheSelectionUnlessItIsSecret) {
   const ScriptedModel model(always(says("Done.")));
   const Sandbox box(model);
