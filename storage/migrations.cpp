@@ -9,11 +9,13 @@
 namespace tenon::storage {
 namespace {
 
-constexpr std::array<std::string_view, 1> steps{
+constexpr std::array<std::string_view, 2> steps{
 // clang-format off
 #include "sessions.sql.inc"
 #include "models.sql.inc"
 #include "library.sql.inc"
+    ,
+#include "family.sql.inc"
     // clang-format on
 };
 

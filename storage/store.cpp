@@ -15,7 +15,14 @@ namespace tenon::storage {
 namespace {
 
 SessionRow session_row(const Rows& rows) {
-  return {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4), rows.integer(5), rows.text(6)};
+  return {rows.text(0),    rows.text(1),    rows.text(2), rows.text(3),
+          rows.integer(4), rows.integer(5), rows.text(6), rows.text(7)};
+}
+
+std::vector<SessionRow> session_rows(Rows rows) {
+  std::vector<SessionRow> found;
+  while (rows.next()) found.push_back(session_row(rows));
+  return found;
 }
 
 }  // namespace
@@ -34,8 +41,8 @@ Store::Store(const fs::path& path) : database_(path) {
 }
 
 void Store::save(const SessionRow& session) {
-  database_.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", session.id, session.cwd, session.title,
-                session.outcome, session.updated, session.started, session.last_line);
+  database_.run("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.cwd,
+                session.title, session.outcome, session.updated, session.started, session.last_line, session.parent);
 }
 
 std::optional<SessionRow> Store::find(std::string_view id) {
@@ -44,13 +51,15 @@ std::optional<SessionRow> Store::find(std::string_view id) {
 }
 
 std::vector<SessionRow> Store::list(std::string_view cwd, std::int64_t before, std::int64_t limit) {
-  const char* sql = cwd.empty()
-                        ? "SELECT * FROM sessions WHERE updated < ?2 ORDER BY updated DESC LIMIT ?3"
-                        : "SELECT * FROM sessions WHERE cwd = ?1 AND updated < ?2 ORDER BY updated DESC LIMIT ?3";
-  Rows rows = database_.query(sql, cwd, before, limit);
-  std::vector<SessionRow> found;
-  while (rows.next()) found.push_back(session_row(rows));
-  return found;
+  const char* sql =
+      cwd.empty()
+          ? "SELECT * FROM sessions WHERE parent = '' AND updated < ?2 ORDER BY updated DESC LIMIT ?3"
+          : "SELECT * FROM sessions WHERE cwd = ?1 AND parent = '' AND updated < ?2 ORDER BY updated DESC LIMIT ?3";
+  return session_rows(database_.query(sql, cwd, before, limit));
+}
+
+std::vector<SessionRow> Store::children(std::string_view id) {
+  return session_rows(database_.query("SELECT * FROM sessions WHERE parent = ? AND parent != '' ORDER BY started", id));
 }
 
 void Store::remove(std::string_view id) {

@@ -22,6 +22,7 @@ struct SessionRow {
   std::int64_t updated = 0;
   std::int64_t started = 0;  // The last turn.
   std::string last_line;
+  std::string parent;  // Of a sub-agent.
 };
 
 // The entries from `first` to `last`, both included.
@@ -39,8 +40,9 @@ class Store {
 
   void save(const SessionRow& session);
   std::optional<SessionRow> find(std::string_view id);
-  // Newest first, from just before the time `before`. An empty `cwd` stands for every folder.
+  // Newest first, from just before the time `before`. An empty `cwd` stands for every folder. Without sub-agents.
   std::vector<SessionRow> list(std::string_view cwd, std::int64_t before, std::int64_t limit);
+  std::vector<SessionRow> children(std::string_view id);  // By the start of their last turn.
   void remove(std::string_view id);
 
   void append(std::string_view session, Seq seq, const Entry& entry);

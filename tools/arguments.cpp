@@ -40,6 +40,9 @@ constexpr auto aliases = std::to_array<Alias>({
     {"background", "runinbackground isbackground"},
     {"todos", "items tasks"},
     {"question", "prompt"},
+    {"prompt", "task message"},
+    {"role", "subagenttype agenttype agent"},
+    {"id", "agentid resume"},
     {"choices", "options"},
     {"completed", "done complete"},
 });

@@ -176,6 +176,10 @@ method::NewSession::Settings settings_of(const Given& given) {
   for (const std::string name : {"model", "mode", "effort", "agent"}) {
     if (const auto value = given.text("--" + name)) settings[name] = *value;
   }
+  if (given.has("--worktree")) {
+    if (given.has("--resume") || given.has("--continue")) throw BadInput("--worktree starts a new session");
+    settings["worktree"] = "new";
+  }
   return settings;
 }
 
@@ -187,6 +191,7 @@ std::vector<Parameter> with_session_parameters(std::vector<Parameter> others) {
        {"--effort", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max", "LEVEL"},
        {"--agent", "Who works: code (the default), ask, design, plan, review, or one of `tenon skills`", "NAME"},
        {"--attach", "An image, PDF or text file to send with the prompt", "FILE", Times::many},
+       {"--worktree", "Work in a copy of the project, until /worktree merge"},
        {"--resume", "Go on with a session", "SESSION"},
        {"--continue,-c", "Go on with this folder's last session"}});
   return with_permission_parameters(std::move(others));

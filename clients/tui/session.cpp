@@ -56,6 +56,13 @@ void Session::open(const std::string& session, int messages) {
   resume();
 }
 
+void Session::go_to(const std::string& session, const std::string& title, const std::string& folder) {
+  transcript.close();
+  transcript.note("── " + summary(title, 80) + " ──", Ink::accent);
+  open(session);
+  cwd = folder;
+}
+
 void Session::resume() {
   link.request(
       method::ResumeSession{id, std::nullopt, method::ReplayFrom{"_tenon/seq", last_ + 1}},
@@ -151,6 +158,9 @@ void Session::hear(rpc::Message message) {
     transcript.close();
     transcript.note("── On another branch. /branches lists them ──", Ink::accent);
     open(id, 6);
+  } else if (message.method == method::OpenSession::name) {
+    const auto wanted = from_json<method::OpenSession>(message.body);
+    go_to(wanted.target, wanted.title, wanted.cwd);
   } else {
     on_message(std::move(message));
   }

@@ -16,6 +16,7 @@ class Session {
   // Each leaves the session before, which runs on. They throw Error.
   void create(const Settings& settings);
   void open(const std::string& session, int messages = 50);
+  void go_to(const std::string& session, const std::string& title, const std::string& folder);  // Under its title.
 
   void send(method::Prompt prompt, const Link::Failed& failed = {});
   void set(const std::string& option, const std::string& value);

@@ -16,6 +16,7 @@ void Agent::submit(const std::shared_ptr<Session>& session, session::Prompt prom
 }
 
 void Agent::wake(const std::shared_ptr<Session>& session) {
+  session->family.stir();
   if (session->prompts.claim()) net::spawn(work(session));
 }
 

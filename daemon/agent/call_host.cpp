@@ -3,19 +3,33 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/gate.hpp"
-#include "daemon/extensions/specs.hpp"
+#include "daemon/extensions/catalogue.hpp"
 #include "daemon/hooks/call_hooks.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::agent {
+namespace {
+
+std::string agent_lacking(std::string_view tool, const session::Session& session, const CallRules& rules) {
+  if (tool.empty()) return "";
+  if (rules.agent != nullptr && !rules.agent->may_use(tool)) return rules.agent->name;
+  for (auto above = session.family.parent; above && rules.catalogue != nullptr; above = above->family.parent) {
+    const extensions::AgentSpec* agent = rules.catalogue->find_agent(above->state().setting("agent"));
+    if (agent == nullptr || !agent->may_use(tool)) return above->state().setting("agent");
+  }
+  return "";
+}
+
+}  // namespace
 
 CallHost::CallHost(session::Session& session, const ToolCall& call, const tools::Call& prepared, const CallRules& rules)
     : session(session),
       call(call),
       rules(rules),
       prepared_(prepared),
+      refusing_agent_(agent_lacking(prepared.tool, session, rules)),
       gate_(std::make_shared<Gate>(session, rules.home, rules.config, rules.unattended)),
       turn_(session.state().turn_seq),
       stop_(session.prompts.stop_token()) {}
@@ -27,9 +41,9 @@ ToolResult CallHost::execute() {
   ToolResult result;
   try {
     const ToolKind kind = prepared_.intent.kind;
-    if (rules.agent != nullptr && !prepared_.tool.empty() && !rules.agent->may_use(prepared_.tool)) {
+    if (!refusing_agent_.empty()) {
       throw Error(fmt::format("Refused: the agent \"{}\" does not have the tool {}. Do not try it in another way.",
-                              rules.agent->name, prepared_.tool));
+                              refusing_agent_, prepared_.tool));
     }
     const Advice advice = hooks.advise(*gate_);
     if (tools::may_change(prepared_)) session::refuse_placeholder(hooks.call());

@@ -55,6 +55,7 @@ class CallHost final : public tools::Host {
 
  private:
   const tools::Call& prepared_;
+  std::string refusing_agent_;  // Its own or an ancestor's, that lacks the tool.
   std::shared_ptr<const Gate> gate_;
   Seq turn_;
   std::stop_token stop_;

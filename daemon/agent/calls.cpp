@@ -11,6 +11,10 @@ bool only_reads(const tools::Call& call) {
   return call.intent.kind == ToolKind::read || call.intent.kind == ToolKind::search;
 }
 
+bool go_together(const tools::Call& a, const tools::Call& b) {
+  return (only_reads(a) && only_reads(b)) || (a.tool == "agent" && b.tool == "agent");
+}
+
 }  // namespace
 
 net::Task<Acted> run_calls(session::Session& session, std::vector<ToolCall> calls, CallRules rules) {
@@ -34,8 +38,8 @@ net::Task<Acted> run_calls(session::Session& session, std::vector<ToolCall> call
     do {
       batch.emplace_back(
           [host = CallHost(session, calls[next], prepared[next], rules)]() mutable { return host.execute(); });
-    } while (++next < calls.size() && batch.size() < max_side_by_side && only_reads(prepared[next - 1]) &&
-             only_reads(prepared[next]));
+    } while (++next < calls.size() && batch.size() < max_side_by_side &&
+             go_together(prepared[next - 1], prepared[next]));
 
     // All must have ended before anything can throw, as they use what is on this stack.
     std::vector<ToolResult> results;

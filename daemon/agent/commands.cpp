@@ -61,6 +61,11 @@ bool announce_commands(const Situation& situation) {
   return true;
 }
 
+void replace_text(session::Prompt& prompt, std::string_view text) {
+  std::erase_if(prompt.message.content, [](const Content& part) { return std::holds_alternative<Text>(part); });
+  if (!text.empty()) prompt.message.content.emplace_back(Text{std::string(text)});
+}
+
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n"));
   text = trim(text.substr(word.size()));

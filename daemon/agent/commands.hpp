@@ -11,6 +11,7 @@ struct Invocation {
   std::string argument;  // What follows the name, trimmed.
   std::shared_ptr<const session::Origin> origin;
   bool unattended = false;
+  std::function<void(const session::Session&)> open;  // Has the sender's client show that one, after the answer.
 };
 
 // It has one of the three functions. What they throw is the prompt's error.
@@ -25,6 +26,10 @@ struct Command {
   // Works like a turn, in its place in the queue, but with no model and in no log. Clients see it, and can interrupt
   // it.
   std::function<net::Task<>(Invocation)> chore;
+  // If it has both of the first two: which arguments are for `rewrite`.
+  std::function<bool(std::string_view argument)> rewrites;
+
+  bool answers(std::string_view argument) const { return answer && !(rewrites && rewrites(argument)); }
 };
 
 void add_command(Command command);
@@ -80,6 +85,8 @@ std::optional<SavedPrompt> saved_prompt_in(const UserMessage& message, const Sit
 
 // Attaches what it stands for, in place of what it stood for when the message was last sent.
 net::Task<> expand(const SavedPrompt& saved, Expansion expansion, UserMessage& message);
+
+void replace_text(session::Prompt& prompt, std::string_view text);
 
 // Takes the first word off `text`.
 std::string_view take_word(std::string_view& text);

@@ -82,7 +82,7 @@ class Gate::Keeper {
         config_(&config),
         unattended_(unattended),
         project_(session.cwd()),
-        settings_(session.state().settings),
+        settings_(session::rights_of(session)),
         origin_(session.origin) {}
 
   void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context, const Advice& advice) {
@@ -216,8 +216,8 @@ class Gate::Keeper {
       if (!failure.empty())
         session_.notify("The rule holds in this session only, as it could not be saved: " + failure);
       if (keeps && (answer.choice == for_session || !failure.empty())) {
-        session_.append(
-            Setting{"granted", fmt::format("{}{}\n", session_.state().setting("granted"), fmt::join(rules, "\n"))});
+        session::Session& root = session::root_of(session_);
+        root.append(Setting{"granted", fmt::format("{}{}\n", root.state().setting("granted"), fmt::join(rules, "\n"))});
       }
       if (allowed && !words.empty())
         session_.inform({"approval", fmt::format("The user allowed that call, and said: {}", words)});

@@ -61,6 +61,19 @@ std::set<std::string_view> skill_lines_in(const Prefix& prefix) {
   return lines;
 }
 
+// The tool's description names the built-in ones.
+std::string roles_in(const extensions::Catalogue& catalogue, std::size_t room) {
+  const auto is_written = [](const extensions::AgentSpec& agent) { return !agent.file.empty(); };
+  const std::size_t count = std::ranges::count_if(catalogue.agents, is_written);
+  std::string lines;
+  for (const extensions::AgentSpec& agent : catalogue.agents) {
+    if (is_written(agent) && lines.size() < room)
+      lines +=
+          fmt::format("- {}: {}\n", agent.name, summary(agent.description, std::max<std::size_t>(room / count, 40)));
+  }
+  return lines.empty() ? "" : fmt::format("\n<roles>\nFurther roles for the tool agent:\n{}</roles>\n", lines);
+}
+
 }  // namespace
 
 void choose_tools(std::vector<ToolSpec>& tools, const extensions::Catalogue& catalogue,
@@ -83,6 +96,7 @@ std::string Role::text(const std::vector<ToolSpec>& tools) const {
     text += fmt::format("{}{}\n</skills>\n", skills_tag,
                         fmt::join(extensions::skill_lines(catalogue, room_for_skills(model)), "\n"));
   }
+  if (std::ranges::count(tools, "agent", &ToolSpec::name) > 0) text += roles_in(catalogue, room_for_skills(model));
   return text;
 }
 

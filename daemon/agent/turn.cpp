@@ -11,12 +11,14 @@
 #include "daemon/agent/shelves.hpp"
 #include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
+#include "daemon/agent/waiting.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/hooks/turn_hooks.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/branches.hpp"
 #include "daemon/session/options.hpp"
+#include "daemon/team/lead.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
@@ -63,7 +65,8 @@ Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const 
   const auto origin = session.origin ? session.origin : prompt.origin;
   Surroundings surroundings = co_await net::offload(
       [&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
-  if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn) co_return surroundings;
+  if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn || session.family.parent)
+    co_return surroundings;
 
   auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
   surroundings.catalogue = extensions::Catalogue::of(surroundings.config, origin->environment);
@@ -122,6 +125,7 @@ class Turn {
     if (auto why = co_await brakes_.resume()) co_return TurnEnd{Stop::limit, std::move(why)};
     if (const std::vector<ToolCall> open = open_calls(); !open.empty()) co_await act_on(open);
     if (saved_ && saved_->prepare) co_await saved_->prepare({session_, "", call_rules()});
+    if (auto end = co_await team::lead(session_, prompt_, call_rules())) co_return *end;
 
     for (int step = 1;; ++step) {
       co_await take_steers();
@@ -224,6 +228,7 @@ class Turn {
   }
 
   Task<AssistantMessage> next_reply() {
+    if (session_.family.paused) co_await wait_while_paused(session_);
     if (const auto work = services_.checkpoints.before_request(session_)) co_await net::offload(work);
     co_await extensions::keep_plan_in_step(session_, services_.home);
     session_.take_news();
@@ -294,7 +299,7 @@ class Turn {
 
   // Nothing if the turn goes on after this reply without calls: the user has more to say, or it must try again.
   Task<std::optional<TurnEnd>> end_with(const AssistantMessage& reply) {
-    if (session_.prompts.has_steer()) co_return std::nullopt;
+    if (co_await await_reports(session_) || session_.prompts.has_steer()) co_return std::nullopt;
     if (!prompt_.unattended && session_.state().first_edit_seq > session_.state().turn_seq) {
       session_.notify(briefing_.has_project_instructions()
                           ? "/init can update AGENTS.md with what this session has learned."
@@ -339,6 +344,8 @@ Task<TurnEnd> caught(Task<TurnEnd> work) {
 Task<> finish(session::Session& session, Task<TurnEnd> work, const Services& services) {
   session.audience.tell(event::State{event::Activity::running});
   TurnEnd end = co_await caught(std::move(work));
+  if (end.stop != Stop::end) co_await call_off_errands(session);
+  session.family.paused = false;
   services.checkpoints.close_turn(session);
   end = session.end_turn(std::move(end));
   const bool failed = end.stop == Stop::error;  // Why a turn was paused may quote the user's files.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "daemon/config/deep_settings.hpp"
 #include "daemon/config/sandbox_settings.hpp"
 #include "daemon/config/undo_settings.hpp"
 #include "protocol/types/home.hpp"
@@ -83,6 +84,7 @@ struct Config {
   std::optional<Permissions> permissions;
   std::optional<Sandbox> sandbox;
   std::optional<Undo> undo;
+  std::optional<Deep> deep;
   std::map<std::string, std::string> env;  // Added to the environment of commands and hooks.
   int compact_at = 85;                     // The percentage of the window at which a session is compacted. 0 is never.
   bool notifications = true;               // On the desktop, when a session that nobody watches needs the user or ends.
@@ -103,8 +105,9 @@ struct Config {
   std::shared_ptr<const Sources> sources;
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
-                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo, env,
-                       compact_at, notifications, idle_seconds, keep_sessions_days, permissions, profile, profiles))
+                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo, deep,
+                       env, compact_at, notifications, idle_seconds, keep_sessions_days, permissions, profile,
+                       profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
 // restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.

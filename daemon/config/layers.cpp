@@ -52,6 +52,11 @@ void check_values(const Config& config) {
   }
   if (config.compact_at < 0 || config.compact_at > 100)
     throw BadInput("compact_at: expected a percentage, from 0 to 100");
+  if (const auto& deep = config.deep) {
+    if (!policy::is_one_of(lowercase(deep->mode.value_or("off")), "off on auto"))
+      throw BadInput("deep.mode: expected off, on or auto");
+    if (deep->attempts < 1 || deep->attempts > Deep::max_attempts) throw BadInput("deep.attempts: expected 1 to 8");
+  }
   if (const auto& mode = config.mode) check_under("mode: ", [&] { policy::mode_named(*mode); });
   if (const auto& rules = config.permissions) {
     check_under("permissions.allow: ", [&] { std::ranges::for_each(rules->allow, policy::parse_rule); });

@@ -54,6 +54,13 @@ constexpr std::pair<std::string_view, std::string_view> descriptions[] = {
     {"sandbox.writable", "Files and folders that they may change, beside the project"},
     {"sandbox.hidden", "Files and folders that they cannot see, beside the usual ones"},
     {"sandbox.variables", "Variables that they get, though they look secret"},
+    {"deep", "Several attempts at a hard task, of which the best is applied"},
+    {"deep.mode", "Whether every message gets them (on), one that looks hard (auto), or only /deep TASK (off)"},
+    {"deep.attempts", "How many are made side by side, up to 8"},
+    {"deep.rounds", "How often the best are told what failed, and try again"},
+    {"deep.checks", "The commands that score them, in place of those that tenon finds"},
+    {"deep.models", "The models that the attempts take in turn"},
+    {"deep.judge", "The model that chooses between equals"},
     {"undo", "Checkpoints of the project's files"},
     {"undo.enabled", "Whether changes can be taken back"},
     {"undo.exclude", "Paths that undo does not cover, as in a .gitignore file"},
@@ -106,7 +113,8 @@ json::object settings_schema() {
   properties["$schema"] = {{"type", "string"}, {"description", "Where your editor finds this schema"}};
   properties["mcpServers"] = schema_at<std::map<std::string, McpServer>>("mcpServers.");
   properties["mcpServers"].as_object()["description"] = "MCP servers, by name, as in .mcp.json";
-  properties["hooks"] = {{"type", "object"}, {"description", "Commands to run at events, as in Claude Code's settings"}};
+  properties["hooks"] = {{"type", "object"},
+                         {"description", "Commands to run at events, as in Claude Code's settings"}};
   properties["disableAllHooks"] = {{"type", "boolean"}, {"description", "Whether no hook runs"}};
   properties["profiles"].as_object()["additionalProperties"].emplace_object()["$ref"] = "#";
   json::array& modes = properties["mode"].as_object()["enum"].emplace_array();

@@ -8,6 +8,7 @@
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/plugin.hpp"
 #include "daemon/policy/disk.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -90,7 +91,8 @@ std::string Source::located(std::string_view message) const {
   return fmt::format("{}: on line {}: {}", file.native(), line, message);
 }
 
-Sources read_sources(const Home& home, const fs::path& project, const Environment& environment) {
+Sources read_sources(const Home& home, const fs::path& folder, const Environment& environment) {
+  const fs::path project = team::original_of(home, folder);
   Sources sources{Source::read(home.config_file())};
   if (const fs::path file = users_foreign_file(environment); !file.empty())
     sources.users_foreign = Source::read_foreign(file);

@@ -15,7 +15,7 @@ struct Config;
 namespace tenon::extensions {
 
 // The lists are sorted by name. What an untrusted project may not have is taken out already.
-struct Catalogue {
+struct Catalogue : std::enable_shared_from_this<Catalogue> {
   // Blocks, but where nothing has changed it costs a stat for each file. A bad file is a problem, not an error.
   static std::shared_ptr<const Catalogue> of(const Home& home, const Environment& environment, const fs::path& project,
                                              const config::Config& config);

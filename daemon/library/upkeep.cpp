@@ -165,6 +165,8 @@ Task<json::value> move_belongings(const Parts& parts, fs::path from, fs::path to
   method::Belongings result{to};
   Database& database = parts.store.database();
   std::vector<storage::SessionRow> sessions = parts.store.list("", std::numeric_limits<std::int64_t>::max(), -1);
+  for (std::size_t n = 0; n < sessions.size(); ++n)
+    std::ranges::move(parts.store.children(sessions[n].id), std::back_inserter(sessions));
   std::erase_if(sessions, [&](const storage::SessionRow& row) { return stays(row.cwd); });
   for (const storage::SessionRow& row : sessions) {
     const auto live = parts.sessions.live().find(row.id);

@@ -52,6 +52,7 @@ void add_prompt_methods(Router& router, const Parts& parts);
 void add_session_commands(Router& router, const Parts& parts);
 void add_session_methods(Router& router, const Parts& parts);
 void add_settings_methods(Router& router, const Parts& parts);
+void add_team_commands(Router& router, const Parts& parts);
 void add_undo_methods(Router& router, const Parts& parts);
 
 // Announces a session's commands and options, if the files of its commands or agents have changed.

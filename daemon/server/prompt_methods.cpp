@@ -10,6 +10,7 @@
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/steering.hpp"
+#include "protocol/types/extension.hpp"
 #include "protocol/types/session_methods.hpp"
 #include "protocol/types/text.hpp"
 
@@ -28,6 +29,8 @@ bool is_blank(const std::vector<Content>& content) {
 net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent::Command& command,
                            agent::Invocation invocation, UserMessage message) {
   const SessionPtr session = invocation.session;
+  std::optional<method::OpenSession> to_open;
+  invocation.open = [&](const session::Session& other) { to_open = {other.id(), other.cwd(), other.row().title}; };
   std::string text;
   try {
     text = session->secrets.hidden(to_utf8(co_await command.answer(std::move(invocation))));
@@ -48,6 +51,7 @@ net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent:
   peer->tell(session->id(), answer, 0);
   if (session->activity() == event::Activity::idle)
     peer->tell(session->id(), event::State{event::Activity::idle, TurnEnd{}}, 0);
+  if (to_open) peer->tell(session->id(), event::extension(*to_open), 0);
 }
 
 session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::Prompt& params,
@@ -87,7 +91,7 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   }
   session->audience.join(peer);
   peer.hold(session);
-  if (command != nullptr && command->answer) {
+  if (command != nullptr && command->answers(argument)) {
     reply.on_cancel([] {});
     return net::spawn(answer_command(peer.weak_from_this(), reply, *command,
                                      {session, std::move(argument), peer.origin, prompt.unattended}, prompt.message));

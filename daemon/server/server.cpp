@@ -39,7 +39,7 @@ class Server {
     for (const auto add : {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods,
                            add_session_commands, add_job_methods, add_permission_methods, add_settings_methods,
                            add_undo_methods, add_context_methods, add_library_methods, add_memory_methods,
-                           add_file_methods, add_extension_methods, add_plugin_methods, add_mcp_methods}) {
+                           add_file_methods, add_extension_methods, add_plugin_methods, add_mcp_methods, add_team_commands}) {
       add(router_, parts_);
     }
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
@@ -109,8 +109,9 @@ class Server {
   }
 
   void announce(const session::Session& session) {
-    desktop_.after_change(session);
     stays_.after_change(session);
+    if (session.family.parent) return;  // It is in no list.
+    desktop_.after_change(session);
     for (const auto& connection : connections_) {
       if (!connection->peer().watches) continue;
       connection->send(rpc::notification(method::SessionChanged::name, to_json(session_info(session.row(), &session))));

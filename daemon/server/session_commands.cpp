@@ -17,7 +17,7 @@
 namespace tenon::server {
 namespace {
 
-using agent::Invocation, agent::take_word;
+using agent::Invocation, agent::replace_text, agent::take_word;
 using session::Prompt, session::Session;
 
 constexpr std::string_view init_prompt =
@@ -47,11 +47,6 @@ std::size_t take_place(std::string_view& text, std::size_t count) {
   if (error != std::errc() || end != word.data() + word.size() || number < 1 || number > count)
     throw BadInput(count == 0 ? "the list is empty" : fmt::format("expected a number from 1 to {}", count));
   return number - 1;
-}
-
-void replace_text(Prompt& prompt, std::string_view text) {
-  std::erase_if(prompt.message.content, [](const Content& part) { return std::holds_alternative<Text>(part); });
-  if (!text.empty()) prompt.message.content.emplace_back(Text{std::string(text)});
 }
 
 std::string help(const Parts& parts, const Invocation& call) {

@@ -9,6 +9,8 @@
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/sessions.hpp"
+#include "daemon/team/lead.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/runner.hpp"
 
@@ -50,13 +52,26 @@ void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, c
   if (!agent::announce_commands(situation)) peer.tell(session->id(), agent::all_commands(situation), 0);
 }
 
+net::Task<> open_in_worktree(const Parts& parts, std::weak_ptr<Peer> opener, SessionPtr session, config::Config config,
+                             Reply reply) {
+  try {
+    co_await team::move_into_worktree(session, parts.home, config);
+    if (const auto peer = opener.lock()) answer_opening(parts, *peer, session, config, true, reply);
+  } catch (const std::exception& error) {
+    reply.fail(error);
+  }
+}
+
 void create(const Parts& parts, Peer& peer, const WithServers<method::NewSession>& params, const Reply& reply) {
   const fs::path cwd = existing_folder(params.cwd);
   const config::Config config = config::load(parts.home, cwd, "", peer.origin->environment);
-  const auto settings = session::first_settings(ours(params._meta), parts.models, config, peer.origin->environment);
-  const auto session = parts.sessions.create(cwd, settings, peer.origin);
+  auto asked = ours(params._meta);
+  const bool in_worktree = asked.erase("worktree") > 0;
+  const SessionPtr session = parts.sessions.create(
+      cwd, session::first_settings(std::move(asked), parts.models, config, peer.origin->environment), peer.origin);
   take_servers(parts, *session, params.mcpServers);
-  answer_opening(parts, peer, session, config, true, reply);
+  if (!in_worktree) return answer_opening(parts, peer, session, config, true, reply);
+  net::spawn(open_in_worktree(parts, peer.weak_from_this(), session, config, reply));
 }
 
 void fork(const Parts& parts, Peer& peer, const WithServers<method::ForkSession>& params, const Reply& reply) {
@@ -71,7 +86,8 @@ void fork(const Parts& parts, Peer& peer, const WithServers<method::ForkSession>
 void resume(const Parts& parts, Peer& peer, const WithServers<method::ResumeSession>& params, const Reply& reply) {
   const auto session = parts.sessions.get(params.sessionId);
   const std::optional<Seq> replay_from = replay_start(params.replayFrom);
-  if (params.cwd && real_folder(*params.cwd) != session->cwd()) {
+  if (params.cwd && real_folder(*params.cwd) != session->cwd() &&
+      real_folder(*params.cwd) != team::original_of(parts.home, session->cwd())) {
     if (std::error_code error; fs::exists(session->cwd(), error) || error)
       throw BadInput(fmt::format("cwd must be the session's folder, {}", session->cwd()));
     parts.sessions.move(session->id(), existing_folder(*params.cwd));

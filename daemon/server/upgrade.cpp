@@ -40,6 +40,11 @@ void check_version(const std::string& program, const std::string& version) {
   if (trim(process.output) != "tenond " + version) throw Error("it is not tenond " + summary(version, 40));
 }
 
+// Neither can be handed over.
+bool has_work_aside(const session::Session& session) {
+  return !session.runner().jobs().empty() || !session.family.errands.empty();
+}
+
 // Returns only by throwing.
 void become(const std::string& program, const Home& home, const Succession& succession) {
   const Fd state(::memfd_create("succession", MFD_CLOEXEC));  // It holds keys, so it is in no file.
@@ -115,7 +120,7 @@ net::Task<> Upgrade::keep_trying() {
 
 net::Task<> Upgrade::park(const session::Session& session) {
   const auto now = std::chrono::steady_clock::now;
-  const auto has_jobs = [](const auto& each) { return !each.second->runner().jobs().empty(); };
+  const auto has_jobs = [](const auto& each) { return has_work_aside(*each.second); };
   if (program_.empty() || std::ranges::any_of(parts_.sessions.live(), has_jobs)) co_return;
   if (now() > parks_until_ + 2min) parks_until_ = now() + 10s;  // So that one long command cannot slow every step.
   parked_.insert(&session);
@@ -149,7 +154,7 @@ bool Upgrade::is_at_rest() const {
         session.audience.is_asked() && (!session.state().open_calls.empty() || (pace && pace->pause));
     const bool is_paused =
         (parked_.contains(&session) || awaits_user) && !session.prompts.stop_token().stop_requested();
-    return (!session.prompts.busy() || is_paused) && session.runner().jobs().empty();
+    return (!session.prompts.busy() || is_paused) && !has_work_aside(session);
   };
   return std::ranges::all_of(parts_.sessions.live(), rests) && std::ranges::all_of(connections_, [](const auto& each) {
            return !each->is_writing() && each->peer().is_at_rest();

@@ -25,11 +25,16 @@ void Audience::tell(const event::Event& event, Seq seq, const Client* except) co
   }
 }
 
-void Audience::ask(event::Question question, OnAnswer on_answer) {
+QuestionId Audience::ask(event::Question question, OnAnswer on_answer) {
   const QuestionId id = ++last_question;
   questions_[id] = {std::move(question), std::move(on_answer)};
   for (Client* client : clients_) put(id, *client);
   if (!clients_.empty() && questions_.at(id).asked.empty()) settle(id, std::nullopt);
+  return id;
+}
+
+void Audience::withdraw(QuestionId id) {
+  if (questions_.contains(id)) settle(id, std::nullopt);
 }
 
 void Audience::withdraw_all() {

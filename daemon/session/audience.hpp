@@ -24,7 +24,8 @@ class Audience {
   void tell(const event::Event& event, Seq seq = 0, const Client* except = nullptr) const;
 
   // `on_answer` gets nothing once every attached client has passed, or the question is withdrawn.
-  void ask(event::Question question, OnAnswer on_answer);
+  QuestionId ask(event::Question question, OnAnswer on_answer);
+  void withdraw(QuestionId id);  // Unless it is settled.
   void withdraw_all();
   bool is_asked() const { return !questions_.empty(); }
 

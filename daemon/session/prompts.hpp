@@ -48,6 +48,7 @@ struct Prompt {
   std::shared_ptr<const Origin> origin;  // Null after a restart, which holds it until a client brings one.
   Sender sender;
   std::optional<std::string> compacts;  // It is no message, but asks for a compaction with this focus.
+  std::optional<std::string> crew;      // What comes before the model: "deep", "team ROLES" or "merge WORKTREE".
   bool stored = false;
 };
 BOOST_DESCRIBE_STRUCT(Prompt, (),

@@ -94,7 +94,8 @@ storage::SessionRow Session::row() const {
 }
 
 event::Activity Session::activity() const {
-  if (!prompts.busy() || !(state_.in_turn || has_chore_)) return event::Activity::idle;
+  const bool works = prompts.busy() && (state_.in_turn || has_chore_);
+  if (!works && (family.errands.empty() || !audience.is_asked())) return event::Activity::idle;
   return audience.is_asked() ? event::Activity::requires_action : event::Activity::running;
 }
 
@@ -132,6 +133,7 @@ void Session::conclude(const TurnEnd& end) {
 void Session::inform(Note note) {
   news_.push_back(std::move(note));
   if (!state_.in_turn) take_news();
+  family.stir();
 }
 
 void Session::take_news() {
@@ -253,15 +255,16 @@ void Session::tell_standing(const std::function<void(const event::Event&)>& tell
   tell(event::extension(prompts.shown()));
 }
 
-void Session::ask(event::Question question, OnAnswer on_answer) {
+QuestionId Session::ask(event::Question question, OnAnswer on_answer) {
   if (!audience.is_asked()) audience.tell(event::State{event::Activity::requires_action});
-  audience.ask(secrets.hidden(std::move(question)),
-               [this, on_answer = std::move(on_answer)](std::optional<event::Answer> answer) {
-                 if (!audience.is_asked()) audience.tell(event::State{activity()});
-                 changed();
-                 on_answer(std::move(answer));
-               });
+  const QuestionId id = audience.ask(secrets.hidden(std::move(question)),
+                                     [this, on_answer = std::move(on_answer)](std::optional<event::Answer> answer) {
+                                       if (!audience.is_asked()) audience.tell(event::State{activity()});
+                                       changed();
+                                       on_answer(std::move(answer));
+                                     });
   changed();
+  return id;
 }
 
 void Session::notify(std::string text) const { audience.tell(event::Notice{secrets.hidden(to_utf8(std::move(text)))}); }
@@ -328,7 +331,7 @@ void Session::show_output(const std::string& call, std::string text) {
   constexpr std::size_t kept = 8'192;
   text = secrets.pass(held_output_, text);
   if (text.empty()) return;
-  const std::string all = output_.recent + text;
+  const std::string all = (output_.id == call ? output_.recent : "") + text;
   output_ = {call, std::move(text), std::string(tail(all, kept))};
   audience.tell(output_);
 }
@@ -398,6 +401,7 @@ void Session::close_turn(TurnEnd& end, const ToolResult& for_open_calls) {
 
 void Session::stop_work(std::function<void()> done) {
   prompts.cancel_all();
+  for (std::stop_source& errand : family.errands) errand.request_stop();
   prompts.when_idle([this, done = std::move(done)] {
     for (const tools::Job& job : runner_->jobs()) runner_->stop_job(job.id);
     done();

@@ -2,6 +2,7 @@
 
 #include "daemon/session/audience.hpp"
 #include "daemon/session/draft.hpp"
+#include "daemon/session/family.hpp"
 #include "daemon/session/history.hpp"
 #include "daemon/session/prompts.hpp"
 #include "daemon/session/secrets.hpp"
@@ -48,7 +49,7 @@ class Session {
 
   // Sends the entries from `replay_from` on, if that is given, then whatever is in flight, then live events.
   void attach(Client& client, std::optional<Seq> replay_from);
-  void ask(event::Question question, OnAnswer on_answer);
+  QuestionId ask(event::Question question, OnAnswer on_answer);
   void notify(std::string text) const;
 
   // Logs the notes that have waited.
@@ -85,6 +86,7 @@ class Session {
   History history_for(const providers::Model& model) const;  // A copy to add to.
 
   Audience audience;
+  Family family;
   Prompts prompts;
   Secrets secrets;
   std::string announced;                              // A fingerprint of the commands that its clients were told of.

@@ -1,5 +1,7 @@
 #include "daemon/session/sessions.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "daemon/log.hpp"
@@ -12,7 +14,9 @@ namespace tenon::session {
 
 std::shared_ptr<Session> Sessions::create(const fs::path& cwd, const std::vector<Setting>& settings,
                                           std::shared_ptr<const Origin> origin) {
-  const storage::SessionRow row{.id = random_id(), .cwd = cwd, .outcome = "idle", .updated = storage::now()};
+  storage::SessionRow row{.id = random_id(), .cwd = cwd, .outcome = "idle", .updated = storage::now()};
+  if (const auto parent = std::ranges::find(settings, "parent", &Setting::name); parent != settings.end())
+    row.parent = parent->value;
   const auto session = load(row);
   session->origin = std::move(origin);
   store_.database().transaction([&] {
@@ -51,6 +55,7 @@ std::shared_ptr<Session> Sessions::keep(const std::shared_ptr<Session>& session)
 
 std::shared_ptr<Session> Sessions::fork(const Session& source, const std::optional<std::string>& message,
                                         std::shared_ptr<const Origin> origin) {
+  if (source.family.parent) throw BadInput("a sub-agent cannot be forked: fork the session that began it");
   const Seq tip = fork_point(source, message);
   const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle",
                                 storage::now()};
@@ -74,7 +79,9 @@ void Sessions::move(const std::string& id, const fs::path& cwd) {
 }
 
 std::shared_ptr<Session> Sessions::load(storage::SessionRow row) {
+  std::shared_ptr<Session> parent = row.parent.empty() ? nullptr : get(row.parent);
   auto session = std::make_shared<Session>(store_, std::move(row));
+  session->family.parent = std::move(parent);
   session->runner().on_job_end = [this, id = session->id()](std::string report) {
     net::post([this, id, report = std::move(report)] { report_job(id, report); });
   };
@@ -94,33 +101,49 @@ void Sessions::report_job(const std::string& id, const std::string& report) {
 
 void Sessions::remove(const std::string& id, std::function<void(const std::exception*)> done) {
   row(id);
-  const auto erase = [this, id, done = std::move(done)] {
-    removing_.erase(id);
-    try {
-      store_.remove(id);
-    } catch (const Error& error) {
-      return done(&error);
-    }
-    live_.erase(id);
-    origins.erase(id);
-    on_removed(id);
-    done(nullptr);
-  };
-  const auto found = live_.find(id);
-  if (found == live_.end()) return erase();  // It is not loaded for this, so one that cannot be read can still go.
-  const std::shared_ptr<Session> session = found->second;
-  removing_.insert(id);
-  session->prompts.withdraw_all();
-  session->stop_work([session, erase] { erase(); });
+  std::vector<std::string> ids{id};
+  for (std::size_t n = 0; n < ids.size(); ++n) {
+    for (const storage::SessionRow& child : store_.children(ids[n])) ids.push_back(child.id);
+  }
+  // None is loaded for this, so one that cannot be read can still go.
+  for (const std::string& each : ids) {
+    const auto found = live_.find(each);
+    if (found == live_.end() || !found->second->prompts.busy()) continue;
+    const std::shared_ptr<Session> session = found->second;
+    removing_.insert(id);
+    session->prompts.withdraw_all();
+    return session->stop_work([this, session, id, done = std::move(done)] {
+      removing_.erase(id);
+      store_.find(id) ? remove(id, done) : done(nullptr);
+    });
+  }
+  try {
+    for (const std::string& each : ids | std::views::reverse) erase(each);
+  } catch (const Error& error) {
+    return done(&error);
+  }
+  done(nullptr);
+}
+
+void Sessions::erase(const std::string& id) {
+  if (const auto found = live_.find(id); found != live_.end()) {
+    found->second->prompts.withdraw_all();
+    found->second->stop_work([] {});
+  }
+  store_.remove(id);
+  live_.erase(id);
+  origins.erase(id);
+  on_removed(id);
 }
 
 void Sessions::sweep() {
-  std::erase_if(live_, [this](const auto& each) {
+  const auto is_unused = [this](const auto& each) {
     const auto& [id, session] = each;
     if (session.use_count() > 1 || !session->runner().jobs().empty()) return false;
     if (session->origin) origins[id] = session->origin;
     return true;
-  });
+  };
+  while (std::erase_if(live_, is_unused) > 0) continue;  // A sub-agent holds its parent.
   on_swept();
 }
 

@@ -12,6 +12,7 @@ class Sessions {
 
   explicit Sessions(storage::Store& store) : store_(store) {}
 
+  // With the setting "parent", it is a sub-agent of that session.
   std::shared_ptr<Session> create(const fs::path& cwd, const std::vector<Setting>& settings,
                                   std::shared_ptr<const Origin> origin);
 
@@ -28,7 +29,7 @@ class Sessions {
   // Gives a session another folder, which is absolute and has its links resolved. Throws Error while it is at work.
   void move(const std::string& id, const fs::path& cwd);
 
-  // Stops its work, then deletes it. `done` gets the error, if there is one.
+  // Stops its work, then deletes it with its sub-agents. `done` gets the error, if there is one.
   void remove(const std::string& id, std::function<void(const std::exception*)> done);
 
   // Lets go of sessions that nobody holds and that have no jobs. Only their origins stay in memory.
@@ -47,6 +48,7 @@ class Sessions {
  private:
   std::shared_ptr<Session> load(storage::SessionRow row);
   std::shared_ptr<Session> keep(const std::shared_ptr<Session>& session);
+  void erase(const std::string& id);
   void report_job(const std::string& id, const std::string& report);
 
   storage::Store& store_;

@@ -1,6 +1,7 @@
 #include "daemon/session/state.hpp"
 
 #include "daemon/session/typed.hpp"
+#include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::session {
@@ -56,6 +57,11 @@ void State::count(const Setting& setting) {
   settings[setting.name] = setting.value;
   if (setting.name == "effort") effort_seq = last;
   if (setting.name == "folder") folder_seq = last;
+  if (setting.name == "delegated") {  // What a sub-agent has spent on this turn.
+    const auto spent = from_json<Usage>(parse_json(setting.value));
+    usage += spent;
+    turn_usage += spent;
+  }
 }
 
 void State::count(const Branch& next) {

@@ -31,7 +31,8 @@ void edit_queued(Session& session, const method::EditQueued& edit) {
       std::erase_if(content, [](const Content& part) { return std::holds_alternative<Text>(part); });
       content.emplace_back(Text{session.secrets.hidden(*edit.text)});
       prompt.problem.reset();
-      if (const auto* command = agent::command_in(prompt.message).command; command != nullptr && command->answer)
+      if (const agent::Invoked is = agent::command_in(prompt.message);
+          is.command != nullptr && is.command->answers(is.argument))
         throw BadInput("that command is answered at once, so it cannot wait in the queue");
     }
     prompt.message.steers = edit.steer.value_or(prompt.message.steers) && may_steer(prompt);

@@ -31,6 +31,7 @@ constexpr auto idle_life = 10min;
 struct Turn {
   Setup setup;
   Owner owner;
+  std::shared_ptr<Turn> lead;  // The turn that this one, a sub-agent's, is a part of.
   std::atomic<bool> changed = false;
   bool begun = false;  // It has made a request.
   std::optional<Clock::time_point> ended;
@@ -134,7 +135,7 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
       const bool has_jobs = !context.runner.jobs().empty();
       projects.end_command(owner, has_jobs);
       const std::scoped_lock lock(mutex);
-      if (has_jobs) with_jobs.insert(owner.session);
+      if (has_jobs) with_jobs.insert(owner.actor());
     };
     const std::unique_ptr<const Owner, decltype(end)> at_end(&owner, end);
     return call.run(context);
@@ -171,8 +172,16 @@ void Checkpoints::open_turn(session::Session& session, const config::Config& con
   turn->setup = {
       session.cwd(), options.home, options.config_home, {home.data, home.logs}, config.undo.value_or(config::Undo())};
   turn->owner = {session.id(), session.state().turn_seq, file_time_now()};
+  if (const auto& parent = session.family.parent; parent && parent->cwd() == session.cwd()) {
+    const std::shared_ptr<Turn> above = shared_->turn_of(parent->id());
+    if (above && !above->ended) turn->lead = above->lead ? above->lead : above;
+  }
+  if (turn->lead) {
+    turn->owner = turn->lead->owner;
+    turn->owner.helper = session.id();
+  }
   shared_->store->keys.set(session.cwd(), session.secrets);
-  if (turn->setup.settings.enabled) net::spawn(shared_->prepare_soon(turn));
+  if (turn->setup.settings.enabled && !turn->lead) net::spawn(shared_->prepare_soon(turn));
   if (!std::exchange(shared_->housekeeping, true)) net::spawn(shared_->let_go_of_idle());
   const std::scoped_lock lock(shared_->mutex);
   shared_->turns[session.id()] = turn;
@@ -203,9 +212,11 @@ void Checkpoints::close_turn(session::Session& session) {
   if (!turn || turn->ended) return;
   turn->ended = Clock::now();
   if (!turn->changed) return;
-  shared_->in_background([&shared = *shared_, turn] {
+  const bool goes_on = turn->lead && !turn->lead->ended;
+  if (goes_on) turn->lead->changed = true;
+  shared_->in_background([&shared = *shared_, turn, goes_on] {
     const bool has_jobs = shared.projects.end_turn(turn->owner);
-    if (!shared.store->exists()) return;
+    if (goes_on || !shared.store->exists()) return;
     const Store::Operation operation(*shared.store);
     Ledger ledger(*shared.store, turn->owner.session);
     ledger.tidy(turn->owner.turn);
@@ -236,7 +247,13 @@ ToolResult Checkpoints::record(const Source& source, const tools::Call& call, to
                                                          !(context.confinement && context.confinement->read_only));
   const bool recorded = (edits || commands) && turn->setup.settings.enabled;
 
-  if (edits || commands) logged([&] { shared.sights.check(source.session, false); });
+  const auto check_sights = [&](bool after_own_work) {
+    logged([&] {
+      shared.sights.check(source.session, after_own_work);
+      if (turn->lead) shared.sights.check(turn->owner.session, after_own_work);
+    });
+  };
+  if (edits || commands) check_sights(false);
   if (recorded) turn->changed = true;
   std::optional<EditWitness> witness;
   if (recorded && edits) {
@@ -245,9 +262,7 @@ ToolResult Checkpoints::record(const Source& source, const tools::Call& call, to
   ToolResult result = recorded && commands ? shared.run_command(*turn, call, context) : call.run(context);
   if (witness) logged([&] { witness->note_unsaved(result); });
   if (!result.seen.empty()) shared.sights.add(source.session, result.seen);
-  if (edits || commands || !result.seen.empty()) {
-    logged([&] { shared.sights.check(source.session, edits || commands); });
-  }
+  if (edits || commands || !result.seen.empty()) check_sights(edits || commands);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/undo/projects.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "protocol/types/codec.hpp"
 
@@ -27,16 +28,17 @@ std::shared_ptr<Project> Projects::open(const Setup& setup, const std::string& s
 
 Window Projects::window_of(const std::string& root) const {
   Window window;
-  int commands = 0;
+  std::set<std::string> commanding;
   for (const auto& [session, worker] : workers_) {
     if (!overlap(worker.root, root)) continue;
-    if (worker.in_command) ++commands;
+    if (worker.in_command) commanding.insert(worker.owner.session);
     if (worker.has_jobs) window.doubt = Doubt::job;
     if (worker.root == root && (worker.in_command || (worker.has_jobs && worker.in_turn))) {
-      window.owners.push_back(worker.owner);
+      const Owner turn{worker.owner.session, worker.owner.turn, worker.owner.since};
+      if (std::ranges::count(window.owners, turn) == 0) window.owners.push_back(turn);
     }
   }
-  if (commands > 1) window.doubt = Doubt::other_command;
+  if (commanding.size() > 1) window.doubt = Doubt::other_command;
   return window.owners.empty() ? Window() : window;
 }
 
@@ -56,8 +58,8 @@ void Projects::prepare(const Setup& setup, const std::string& session) {
 
 Gap Projects::start_command(const Setup& setup, const Owner& owner) {
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<Project> project = open(setup, owner.session);
-  Worker& worker = workers_[owner.session];
+  const std::shared_ptr<Project> project = open(setup, owner.actor());
+  Worker& worker = workers_[owner.actor()];
   worker.owner = owner;
   worker.in_turn = worker.in_command = true;
   turn_over(setup.root);
@@ -67,14 +69,14 @@ Gap Projects::start_command(const Setup& setup, const Owner& owner) {
 
   if (!project->wait(Clock::now() + patience, for_baseline)) {
     lock.lock();
-    workers_[owner.session].waited_in = owner.turn;
+    workers_[owner.actor()].waited_in = owner.turn;
   }
   return project->start_command();
 }
 
 void Projects::end_command(const Owner& owner, bool has_jobs) {
   std::unique_lock lock(mutex_);
-  Worker& worker = workers_[owner.session];
+  Worker& worker = workers_[owner.actor()];
   worker.in_command = false;
   worker.has_jobs = has_jobs;
   turn_over(worker.root);
@@ -96,7 +98,7 @@ void Projects::end_jobs(const std::string& session) {
 
 bool Projects::end_turn(const Owner& owner) {
   const std::scoped_lock lock(mutex_);
-  const auto found = workers_.find(owner.session);
+  const auto found = workers_.find(owner.actor());
   if (found == workers_.end() || found->second.owner != owner) return false;
   found->second.in_turn = false;
   turn_over(found->second.root);

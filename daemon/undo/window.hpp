@@ -16,6 +16,9 @@ struct Owner {
   std::string session;
   Seq turn = 0;
   std::int64_t since = 0;  // Its start, as file_time_now gives it.
+  std::string helper;      // The sub-agent that acts for it, if one does.
+
+  const std::string& actor() const { return helper.empty() ? session : helper; }
 };
 BOOST_DESCRIBE_STRUCT(Owner, (), (session, turn, since))
 

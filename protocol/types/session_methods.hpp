@@ -213,6 +213,15 @@ struct LineChanged {
 };
 BOOST_DESCRIBE_STRUCT(LineChanged, (), (branch, replays))
 
+// The user has asked, by a slash command in this client, to see another session.
+struct OpenSession {
+  static constexpr std::string_view name = "_tenon/open";
+  std::string target;
+  std::string cwd;
+  std::string title;
+};
+BOOST_DESCRIBE_STRUCT(OpenSession, (), (target, cwd, title))
+
 // The connection and its sessions go on. What an editor has reported must be sent again.
 struct DaemonUpgraded {
   static constexpr std::string_view name = "_tenon/daemon/upgraded";

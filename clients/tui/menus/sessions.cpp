@@ -31,10 +31,7 @@ Line state_mark(const std::string& state) {
 
 void go_to(App& app, const std::string& id, const std::string& title, const std::string& cwd) {
   if (id == app.session.id) return;
-  app.session.transcript.close();
-  app.session.transcript.note(fmt::format("── {} ──", summary(title, 80)), Ink::accent);
-  app.session.open(id);
-  app.session.cwd = cwd;
+  app.session.go_to(id, title, cwd);
   app.rewinding.reset();
 }
 

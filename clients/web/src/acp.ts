@@ -90,7 +90,8 @@ interface AcpMethods {
 
 /** The daemon adds the session's id to these. */
 export type SessionEvent =
-  `_tenon/${"queue" | "goal" | "line" | "omit" | "starred" | "pins/changed" | "changes/updated" | "sessions/deleted"}`;
+  | `_tenon/${"queue" | "goal" | "line" | "omit" | "open" | "starred"}`
+  | `_tenon/${"pins/changed" | "changes/updated" | "sessions/deleted"}`;
 
 type AcpEvents = { [Name in SessionEvent]: tenon.Events[Name] & InSession } & {
   "session/update": InSession & { update: Update } & Ours<{ seq?: number }>;

@@ -264,6 +264,10 @@ M.on("_tenon/line", function(params)
   end
 end)
 
+M.on("_tenon/open", function(params)
+  task.run(M.open, params.target, params.cwd)
+end)
+
 M.on("_tenon/sessions/deleted", function()
   M.now.id = nil
   start_over(nil, M.now.cwd)

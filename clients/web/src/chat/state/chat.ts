@@ -50,6 +50,11 @@ export class Chat {
     this.front = signal(this.tabs.value[kept.front ?? 0] ?? this.addTab());
 
     route(daemon, (id) => this.tabOf(id));
+    daemon.on("_tenon/open", ({ target, cwd, title }) => {
+      const tab = this.tabOf(target) ?? this.addTab(target, cwd);
+      tab.title.value ||= title;
+      this.front.value = tab;
+    });
     daemon.on("_tenon/sessions/deleted", ({ sessionId }) => {
       const tab = this.tabOf(sessionId);
       if (!tab?.title.value) return;

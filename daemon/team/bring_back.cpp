@@ -1,0 +1,116 @@
+#include "daemon/team/bring_back.hpp"
+
+#include <fmt/ranges.h>
+
+#include "daemon/agent/gate.hpp"
+#include "daemon/session/from_worker.hpp"
+#include "daemon/undo/merge.hpp"
+#include "daemon/undo/version.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/files/buffers.hpp"
+#include "tools/workspace/diff.hpp"
+#include "tools/workspace/workspace.hpp"
+
+namespace tenon::team {
+namespace {
+
+using tools::FileChange;
+
+// The same change, to the file as it is in the project now. Throws Error.
+FileChange rebased(const FileChange& change, const tools::Workspace& workspace) {
+  const std::string name = to_utf8(change.path);
+  FileChange made{workspace.absolute(change.path.native()), std::nullopt, change.after, change.mode};
+  undo::Found found = undo::look(made.path, undo::largest_file);
+  if (workspace.resolve(change.path.native()) != made.path || (found.version.exists() && !found.version.is_file()) ||
+      !found.version.known()) {
+    throw Error(name + " is no plain file in the project");
+  }
+  if (tools::buffers().find(made.path)) throw Error(name + " has unsaved changes in the user's editor");
+  if (found.version.exists()) made.before = std::move(found.bytes);
+  if (made.before == change.before || made.before == change.after) return made;
+  std::optional<undo::Merged> merged;
+  if (made.before && change.before && change.after)
+    merged = undo::merge(*change.before, *made.before, *change.after, false);
+  if (!merged || merged->conflict) {
+    throw Error(
+        fmt::format("{}{} has changed in the project too", name, merged ? fmt::format(":{}", *merged->conflict) : ""));
+  }
+  made.after = std::move(merged->bytes);
+  return made;
+}
+
+std::vector<FileChange> rebased(const std::vector<FileChange>& changes, const tools::Workspace& workspace) {
+  std::vector<FileChange> made;
+  made.reserve(changes.size());
+  for (const FileChange& change : changes) made.push_back(rebased(change, workspace));
+  std::erase_if(made, [](const FileChange& change) { return change.before == change.after; });
+  return made;
+}
+
+std::vector<FileDiff> diffs_of(const std::vector<FileChange>& changes) {
+  const auto shown = [](const std::string& bytes) {
+    return bytes.find('\0') == npos ? to_utf8(bytes) : fmt::format("({} bytes that are not text)\n", bytes.size());
+  };
+  std::vector<FileDiff> diffs;
+  for (const FileChange& change : changes) {
+    const auto before = change.before ? std::optional(shown(*change.before)) : std::nullopt;
+    diffs.push_back(tools::make_diff(to_utf8(change.path), before, shown(change.after.value_or(""))));
+  }
+  return diffs;
+}
+
+ToolResult edit_with(const Errand& errand, const std::vector<FileChange>& changes, const std::string& names) {
+  tools::Call edit{.intent = {ToolKind::edit, "Bring back " + summary(names, 120)}, .tool = "edit"};
+  json::array edits;
+  for (const FileChange& change : changes) {
+    edit.intent.paths.push_back(errand.session->workspace().absolute(change.path.native()));
+    edits.push_back(json::object{{"path", to_utf8(change.path)}, {"old_string", ""}, {"new_string", ""}});
+  }
+  edit.preview = [&](tools::Context& context) { return diffs_of(rebased(changes, context.workspace)); };
+  edit.run = [&](tools::Context& context) {
+    const std::vector<fs::path> paths(edit.intent.paths.begin(), edit.intent.paths.end());
+    const tools::FileLocks locks(paths);
+    const std::vector<FileChange> made = rebased(changes, context.workspace);
+    tools::commit(made, context.workspace.options().umask, context.workspace.witness);
+    tools::buffers().files_changed();
+    ToolResult result = ToolResult::ok("Changed in the project: " + names);
+    result.diffs = diffs_of(made);
+    return result;
+  };
+  return errand.call(*errand.session, {.name = "edit", .arguments = serialize(json::object{{"edits", edits}})}, edit);
+}
+
+}  // namespace
+
+Worktree make_worktree(session::Session& session, const Home& home, const config::Config& config,
+                       const std::stop_token& stop, const std::string& id) {
+  const auto gate = session::on_loop([&] { return agent::Gate(session, home, config, true); });
+  return Worktree::make(
+      home, id.empty() ? random_id().substr(0, 8) : id, session.workspace().options().root, session.runner(),
+      [&](const fs::path& file) { return gate.may_read(file); }, stop);
+}
+
+BroughtBack bring_back(const Errand& errand, const Worktree& worktree) {
+  const Worktree::Changes changes = worktree.changes(errand.session->runner());
+  if (changes.empty()) return {"No file was changed.", true};
+  std::vector<std::string> names;
+  names.reserve(changes.files.size());
+  for (const FileChange& change : changes.files) names.push_back(to_utf8(change.path));
+
+  std::string words;
+  if (!names.empty()) {
+    const ToolResult result = edit_with(errand, changes.files, summary(fmt::to_string(fmt::join(names, ", ")), 2'000));
+    words = text_of(result.content) + '\n';
+    if (result.status != ToolStatus::completed) {
+      return {fmt::format("Nothing was brought back: {}The work is kept in {}. `/worktree merge {}` tries again.",
+                          words, to_utf8(worktree.folder()), worktree.id())};
+    }
+    worktree.settle(changes);
+  }
+  if (changes.others.empty()) return {std::string(trim(words)), true};
+  return {fmt::format("{}Not brought back, as a link, a mode, a huge file or one outside the project: {}. See {}.",
+                      words, summary(fmt::to_string(fmt::join(changes.others, ", ")), 1'000),
+                      to_utf8(worktree.folder()))};
+}
+
+}  // namespace tenon::team

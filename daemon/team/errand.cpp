@@ -1,0 +1,74 @@
+#include "daemon/team/errand.hpp"
+
+#include "daemon/extensions/catalogue.hpp"
+#include "daemon/session/from_worker.hpp"
+#include "daemon/session/sessions.hpp"
+#include "daemon/session/transcript.hpp"
+#include "protocol/net/workers.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::team {
+
+std::shared_ptr<Errand> Errand::start(session::Session& session, const agent::CallRules& rules, std::string card) {
+  const auto end = [](Errand* errand) {
+    net::post([errand] {
+      delete errand;
+      staff.sessions->sweep();
+    });
+  };
+  return {new Errand(staff.sessions->get(session.id()), rules, std::move(card)), end};
+}
+
+Errand::Errand(SessionPtr of, const agent::CallRules& given, std::string card)
+    : session(std::move(of)),
+      origin(session->origin),
+      config(given.config),
+      catalogue(given.catalogue->shared_from_this()),
+      rules{given.home, config, given.checkpoints, given.unattended, given.output_limit, catalogue.get(), given.agent},
+      card(std::move(card)),
+      stop_(session->family.errands.emplace(session->family.errands.end())),
+      interrupt_(session->prompts.stop_token(), [this] { stop_->request_stop(); }) {}
+
+Errand::~Errand() {
+  session->family.errands.erase(stop_);
+  session->family.stir();
+}
+
+void Errand::check_stop() const {
+  if (stop().stop_requested()) throw Cancelled();
+}
+
+void Errand::show(std::string line) const {
+  if (card.empty()) return;
+  net::post([session = session, card = card, line = std::move(line)] {
+    session->show_output(card, summary(line, 200) + '\n');
+  });
+}
+
+ToolResult Errand::call(session::Session& target, ToolCall call, const tools::Call& prepared) const {
+  check_stop();
+  call.id = "call_" + random_id();
+  agent::CallHost host = session::on_loop([&] {
+    target.audience.tell(session::describe(call, prepared.intent, target.workspace()));
+    return agent::CallHost(target, call, prepared, rules);
+  });
+  const ToolResult result = host.execute();
+  return session::on_loop([&] {
+    ToolResult shown = std::get<ToolResult>(target.secrets.hidden(Entry(result)));
+    target.audience.tell(shown);
+    return shown;
+  });
+}
+
+void side_by_side(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<std::future<void>> ends;
+  for (std::size_t n = 0; n < count; ++n) {
+    const auto task = std::make_shared<std::packaged_task<void()>>([&work, n] { work(n); });
+    ends.push_back(task->get_future());
+    net::run_on_worker([task] { (*task)(); });
+  }
+  for (const std::future<void>& end : ends) end.wait();
+  for (std::future<void>& end : ends) end.get();
+}
+
+}  // namespace tenon::team

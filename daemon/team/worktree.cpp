@@ -1,0 +1,196 @@
+#include "daemon/team/worktree.hpp"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "daemon/policy/words.hpp"
+#include "daemon/undo/version.hpp"
+#include "protocol/types/error.hpp"
+#include "protocol/types/paths.hpp"
+#include "protocol/types/text.hpp"
+#include "tools/shell/exposure.hpp"
+#include "tools/workspace/diff.hpp"
+
+namespace tenon::team {
+namespace {
+
+fs::path worktrees_in(const Home& home) { return fs::weakly_canonical(home.data / "worktrees"); }
+
+// With none of the repository's hooks, and whatever repository the session's variables name.
+std::string git(tools::Runner& runner, const fs::path& folder, std::initializer_list<std::string> words) {
+  const auto program = runner.find_program("git", folder);
+  if (!program) throw Error("a worktree needs git, which is not installed");
+  tools::Command command{{"/usr/bin/env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", *program,
+                          "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="},
+                         folder,
+                         {},
+                         true};
+  command.arguments.insert(command.arguments.end(), words);
+  tools::Process process = runner.start(command);
+  const auto deadline = tools::Clock::now() + std::chrono::minutes(5);
+  while (!process.status() && !process.gone() && process.wait(deadline)) continue;
+  if (process.status() != 0)
+    throw Error(fmt::format("git {} failed: {}", *words.begin(), summary(process.errors, 300)));
+  return std::move(process.output);
+}
+
+std::set<std::string> names_in(std::string_view listing) {
+  std::set<std::string> names;
+  for (std::size_t end = 0; (end = listing.find('\0')) != npos; listing.remove_prefix(end + 1))
+    names.emplace(listing.substr(0, end));
+  return names;
+}
+
+std::set<std::string> files_in(tools::Runner& runner, const fs::path& tree) {
+  return names_in(git(runner, tree, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
+}
+
+void copy_entry(const fs::path& from, const fs::path& to) {
+  fs::create_directories(to.parent_path());
+  fs::copy(from, to, fs::copy_options::copy_symlinks);
+}
+
+}  // namespace
+
+Worktree Worktree::make(const Home& home, const std::string& id, const fs::path& project, tools::Runner& runner,
+                        const MayRead& may_read, const std::stop_token& stop) {
+  const fs::path top = tools::work_tree_of(project);
+  if (top.empty()) throw Error(to_utf8(project) + " is in no git repository, which a worktree needs");
+  const Worktree made(worktrees_in(home) / id, top, project);
+  try {
+    fs::create_directories(made.base());
+    git(runner, top, {"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
+    made.fill(runner, may_read, stop);
+    fs::create_directory_symlink(top, made.place_ / ".top");
+    fs::create_directory_symlink(project, made.place_ / ".project");  // Last: with it, the worktree is there.
+  } catch (const std::exception&) {
+    made.remove(runner);
+    throw;
+  }
+  return made;
+}
+
+// The files are copied and not checked out, so that they have the user's very bytes.
+void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::stop_token& stop) const {
+  for (const std::string& name : files_in(runner, top_)) {
+    if (stop.stop_requested()) throw Cancelled();
+    const fs::path file = top_ / name;
+    std::error_code missing;
+    const fs::file_status status = fs::symlink_status(file, missing);
+    if (fs::is_directory(status)) fs::create_directories(tree() / name);  // A repository of its own.
+    if (!fs::is_regular_file(status) && !fs::is_symlink(status)) continue;
+    if (fs::weakly_canonical(file.parent_path()) != file.parent_path()) continue;  // A link has taken a folder's place.
+    if (is_inside(file, project_) && !may_read(file)) continue;
+    copy_entry(file, base() / name);
+    copy_entry(base() / name, tree() / name);
+  }
+  // Without its installed packages a project could not be tested.
+  for (const std::string& name :
+       names_in(git(runner, top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
+    const fs::path folder = fs::path(name).parent_path();
+    if (!name.ends_with('/') || !policy::is_one_of(folder.filename().native(), "node_modules .venv venv vendor"))
+      continue;
+    for (const fs::path& copy : {base() / folder, tree() / folder}) {
+      if (std::error_code taken; fs::exists(copy.parent_path()))
+        fs::create_directory_symlink(top_ / folder, copy, taken);
+    }
+  }
+  fs::create_directories(folder());
+  git(runner, tree(), {"reset", "--quiet"});
+}
+
+std::optional<Worktree> Worktree::find(const Home& home, std::string_view id) {
+  if (id.empty() || id.find_first_not_of("0123456789abcdef") != npos) return std::nullopt;
+  const fs::path place = worktrees_in(home) / id;
+  std::error_code missing;
+  fs::path project = fs::read_symlink(place / ".project", missing);
+  if (missing) return std::nullopt;
+  return Worktree(place, fs::read_symlink(place / ".top"), std::move(project));
+}
+
+std::string Worktree::id_around(const Home& home, const fs::path& folder) {
+  if (!policy::holds(folder.native(), "/worktrees/")) return "";  // Every call of a tool asks.
+  const fs::path all = worktrees_in(home);
+  return folder != all && is_inside(folder, all) ? folder.lexically_relative(all).begin()->native() : "";
+}
+
+std::optional<Worktree> Worktree::around(const Home& home, const fs::path& folder) {
+  return find(home, id_around(home, folder));
+}
+
+std::vector<Worktree> Worktree::all(const Home& home) {
+  std::vector<Worktree> found;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(worktrees_in(home), missing)) {
+    if (auto worktree = find(home, entry.path().filename().native())) found.push_back(std::move(*worktree));
+  }
+  return found;
+}
+
+fs::path Worktree::folder() const { return project_ == top_ ? tree() : tree() / project_.lexically_relative(top_); }
+
+Worktree::Changes Worktree::changes(tools::Runner& runner) const {
+  std::set<std::string> names = files_in(runner, tree());
+  for (const auto& entry : fs::recursive_directory_iterator(base())) {
+    if (entry.is_symlink() || !entry.is_directory()) names.insert(entry.path().lexically_relative(base()));
+  }
+  Changes changes;
+  for (const std::string& name : names) {
+    undo::Found old = undo::look_directly(base() / name), now = undo::look_directly(tree() / name);
+    if (old.version == now.version && now.version.known()) continue;
+    if (!old.version.exists() && now.version.is_folder() && fs::is_empty(tree() / name)) continue;
+    const auto is_plain = [](const undo::Version& each) { return !each.exists() || (each.is_file() && each.known()); };
+    const bool both_exist = old.version.exists() && now.version.exists();
+    const bool fits = is_plain(old.version) && is_plain(now.version) && is_inside(top_ / name, project_);
+    if (!fits || (both_exist && old.version.mode != now.version.mode)) changes.others.push_back(to_utf8(name));
+    if (!fits || old.version.same_content(now.version)) continue;
+    tools::FileChange& change =
+        changes.files.emplace_back(tools::FileChange{(top_ / name).lexically_relative(project_)});
+    if (old.version.exists()) change.before = std::move(old.bytes);
+    if (now.version.exists()) change.after = std::move(now.bytes);
+    if (!old.version.exists()) change.mode = now.version.mode & ACCESSPERMS;
+  }
+  return changes;
+}
+
+std::string Worktree::Changes::patch() const {
+  std::string text;
+  for (const tools::FileChange& file : files) {
+    text += fmt::format("--- {}\n+++ {}\n{}", file.before ? file.path.native() : "/dev/null",
+                        file.after ? file.path.native() : "/dev/null",
+                        tools::make_diff("", file.before, file.after.value_or("")).hunks);
+  }
+  return to_utf8(std::move(text));
+}
+
+void Worktree::drop_files_made_since(const Changes& earlier, tools::Runner& runner) const {
+  for (const tools::FileChange& file : changes(runner).files) {
+    if (!file.before && std::ranges::count(earlier.files, file.path, &tools::FileChange::path) == 0)
+      fs::remove(folder() / file.path);
+  }
+}
+
+void Worktree::settle(const Changes& changes) const {
+  std::vector<tools::FileChange> files = changes.files;
+  for (tools::FileChange& file : files) file.path = base() / (project_ / file.path).lexically_relative(top_);
+  tools::commit(files, 077);
+}
+
+void Worktree::remove(tools::Runner& runner) const {
+  std::error_code ignored;
+  fs::remove(place_ / ".project", ignored);
+  try {
+    git(runner, top_, {"worktree", "remove", "--force", "--force", tree()});
+  } catch (const Error&) {
+    ignored.clear();  // Git never had it, or the repository has gone.
+  }
+  fs::remove_all(place_, ignored);
+}
+
+fs::path original_of(const Home& home, const fs::path& folder) {
+  const std::optional<Worktree> worktree = Worktree::around(home, folder);
+  return worktree ? original_of(home, worktree->project()) : folder;
+}
+
+}  // namespace tenon::team

@@ -1,0 +1,172 @@
+#include "team.hpp"
+#include "undo.hpp"
+
+namespace tenon::test {
+namespace {
+
+struct Worktrees : TeamTest {
+  Worktrees() {
+    box.project.write("a.txt", numbered_lines(20));
+    box.project.write("gone.txt", "x\n");
+    box.project.write("dos.txt", "one\r\ntwo\r\n");
+    box.project.write(".gitignore", "node_modules/\n");
+    box.project.write(".gitattributes", "* text=auto\n");
+    box.project.write("node_modules/lib.js", "installed\n");
+    git("init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first");
+  }
+
+  std::string git(const std::string& words) const {
+    return Process({"/bin/sh", "-c", "git " + words}, box.shell).finish().out;
+  }
+
+  int worktrees() const { return static_cast<int>(std::ranges::count(git("worktree list"), '\n')) - 1; }
+
+  // What a test of the project would do.
+  void check_for(const std::string& word) {
+    box.project.write("Makefile",
+                      "all:\n\ttouch built\ntest:\n\t@grep -q " + word + " answer || { echo WRONG; false; }\n");
+  }
+};
+
+TEST_F(Worktrees, StartAsTheProjectIsAndComeBackAsOneChangeBesideTheUsers) {
+  box.project.write("new.txt", "uncommitted\n");
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}}), says("Done.")});
+  cast.add("CHILD", {runs("cat new.txt node_modules/lib.js; git status -s new.txt; sed -i 's/line 2\\./mine/' a.txt; "
+                          "rm gone.txt; sed -i s/two/2/ dos.txt; printf '\\0\\377' >run; chmod +x run"),
+                     holds() + says("Changed.")});
+  Client client = box.connect();
+  client.start_turn("MAIN");
+  cast.model.wait_for_holds(1);
+  EXPECT_THAT(cast.model.last_request().last_result().text, StartsWith("uncommitted\ninstalled\n?? new.txt"));
+  EXPECT_EQ(box.project.read("a.txt"), numbered_lines(20));
+  box.project.write("a.txt", numbered_lines(20, {{19, "the user's"}}));
+  const Tree before = tree_of(box.project.path() / "node_modules");
+  cast.model.release();
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+
+  EXPECT_EQ(box.project.read("a.txt"), numbered_lines(20, {{2, "mine"}, {19, "the user's"}}));
+  EXPECT_EQ(box.project.read("dos.txt"), "one\r\n2\r\n");
+  EXPECT_EQ(box.project.read("run"), std::string("\0\377", 2));
+  EXPECT_EQ(::access((box.project / "run").c_str(), X_OK), 0);
+  EXPECT_EQ(worktrees(), 0);
+  EXPECT_EQ(tree_of(box.project.path() / "node_modules"), before);
+  EXPECT_THAT(box.tenon({"undo"}), ExitsWith(0));
+  EXPECT_EQ(git("status -s"), " M a.txt\n?? new.txt\n");
+  EXPECT_EQ(box.project.read("a.txt"), numbered_lines(20, {{19, "the user's"}}));
+}
+
+TEST_F(Worktrees, AreKeptWhenAChangeIsInTheWayAndMergedLater) {
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}}), says("Oh.")});
+  cast.add("CHILD", {runs("sed -i 's/line 2\\./mine/' a.txt; echo >other"), holds() + says("Changed.")});
+  Client client = box.connect();
+  client.start_turn("MAIN");
+  cast.model.wait_for_holds(1);
+  box.project.write("a.txt", numbered_lines(20, {{2, "the user's"}}));
+  cast.model.release();
+  client.wait_for_turn_end();
+  EXPECT_THAT(cast.model.last_request().last_result().text, HasSubstr("a.txt:2 has changed in the project too"));
+  EXPECT_FALSE(fs::exists(box.project / "other"));
+
+  const std::string id = command(box, client, "/worktree").substr(3, 8);
+  EXPECT_THAT(command(box, client, "/worktree diff " + id), HasSubstr("+mine"));
+  git("checkout a.txt");
+  EXPECT_THAT(client.turn("/worktree merge " + id), EndsWell());
+  EXPECT_EQ(box.project.read("a.txt"), numbered_lines(20, {{2, "mine"}}));
+  EXPECT_EQ(worktrees(), 0);
+}
+
+TEST_F(Worktrees, KeepTheProjectsRulesAndHoldNothingThatIsDenied) {
+  box.project.write("secret.txt", "made-up secret\n");
+  box.tenon({"permissions", "deny", "Bash(touch *)"});
+  box.tenon({"permissions", "deny", "Read(/" + (box.project / "secret.txt").string() + ")"});
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}}), says("Done.")});
+  cast.add("CHILD", {runs("touch made") + reads("secret.txt"), says("Could not.")});
+  box.connect().turn("MAIN");
+  const auto results = cast.requests_of("CHILD").back().results;
+  EXPECT_THAT(results[0].text, HasSubstr("deny rule"));
+  EXPECT_THAT(results[1].text, Not(HasSubstr("made-up secret")));
+  EXPECT_EQ(box.project.read("secret.txt"), "made-up secret\n");
+}
+
+TEST_F(Worktrees, ASessionWorksInOneAndItsMergeIsApprovedAndUndoneInTheProject) {
+  cast.add("MAIN", {writes("made", "1\n"), says("Done.")});
+  const json::value result =
+      box.tenon_json({"run", "--worktree", "--mode", "accept-edits", "--output", "json", "MAIN"});
+  EXPECT_FALSE(fs::exists(box.project / "made"));
+  Client client = box.attach(std::string(Peek(result)["session_id"].text()));
+  client.set("mode", "ask");
+  client.start_turn("/worktree merge");
+  const Peek approval = client.wait_for_approval();
+  EXPECT_THAT(serialize(approval.value()), HasSubstr("+1"));
+  client.approve(approval);
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+  EXPECT_EQ(box.project.read("made"), "1\n");
+  EXPECT_THAT(command(box, client, "/worktree diff"), HasSubstr("No file has changed"));
+  EXPECT_THAT(box.tenon({"undo"}), ExitsWith(0));
+  EXPECT_FALSE(fs::exists(box.project / "made"));
+
+  prompt(client, "/worktree discard " + command(box, client, "/worktree").substr(3, 8));
+  EXPECT_EQ(worktrees(), 0);
+}
+
+TEST_F(Worktrees, NeedARepository) {
+  fs::remove_all(box.project / ".git");
+  const Outcome outcome = box.tenon({"run", "--worktree", "MAIN"});
+  EXPECT_THAT(outcome, ExitsWith(1));
+  EXPECT_THAT(outcome.err, HasSubstr("no git repository"));
+}
+
+using Deep = Worktrees;
+
+TEST_F(Deep, RefinesWithWhatTheChecksSayAndAppliesOnlyTheWinner) {
+  set_mode("ask");
+  check_for("right");
+  cast.add("Sub-agents have worked", {says("Applied.")});
+  cast.add("smallest change", {writes("answer", "wrong\n"), says("One."), says("No idea.")});
+  cast.add("Reproduce the", {writes("answer", "close\n") + writes("notes", "n\n"), says("Two."),
+                             writes("answer", "right\n"), says("Mended.")});
+  cast.add("Distrust", {says("Nothing to do.")});
+  Client client = box.connect();
+  client.start_turn("/deep Write the answer");
+  client.approve(client.wait_for_approval());
+  const Peek merge = client.wait_for_approval();
+  EXPECT_THAT(serialize(merge.value()), HasSubstr("+right"));
+  client.approve(merge);
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+
+  EXPECT_THAT(cast.requests_of("Reproduce the").back().user_text(), HasSubstr("WRONG"));
+  EXPECT_EQ(git("status -s"), "?? Makefile\n?? answer\n?? notes\n");
+  EXPECT_EQ(box.project.read("answer"), "right\n");
+  EXPECT_THAT(cast.model.last_request().user_text(),
+              AllOf(HasSubstr("passed 2 of 2"), HasSubstr("passed 1 of 2"), HasSubstr("changed nothing")));
+  EXPECT_EQ(worktrees(), 0);
+}
+
+TEST_F(Deep, HasAJudgeChooseWhereThereAreNoChecks) {
+  box.configure({{"deep", {{"attempts", 2}, {"mode", "auto"}}}});
+  cast.add("A typo", {says("Mended.")});
+  cast.add("Sub-agents have worked", {says("Applied.")});
+  cast.add("smallest change", {writes("answer", "short\n"), says("One.")});
+  cast.add("Reproduce the", {writes("answer", "much longer\n"), says("Two.")});
+  cast.add("Choose the best", {says(R"({"reason": "It is whole.", "best": 2})")});
+  EXPECT_THAT(box.tenon({"run", "A typo in the readme"}).err, HasSubstr("Making one attempt: it shows no sign"));
+  const Outcome outcome = box.tenon({"run", "Fix the intermittent deadlock"});
+  EXPECT_THAT(outcome.err, HasSubstr("Making several attempts: it looks hard, by \"deadlock\", \"intermittent\""));
+  EXPECT_EQ(box.project.read("answer"), "much longer\n");
+  EXPECT_THAT(cast.model.last_request().user_text(), HasSubstr("The judge said: It is whole."));
+}
+
+TEST_F(Deep, LeavesNothingWhenItIsInterrupted) {
+  for (const char* cue : {"smallest change", "Reproduce the", "Distrust"})
+    cast.add(cue, {writes("answer", "x"), holds()});
+  Client client = box.connect();
+  client.start_turn("/deep Write the answer");
+  cast.model.wait_for_holds(3);
+  client.cancel();
+  EXPECT_THAT(client.wait_for_turn_end(), Stops("cancelled"));
+  EXPECT_EQ(git("status -s"), "");
+  EXPECT_EQ(worktrees(), 0);
+}
+
+}  // namespace
+}  // namespace tenon::test
