@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/scripts/cmake)
 
 include(ChooseCompiler)
-project(tenon VERSION 0.1.0 LANGUAGES CXX)
+project(tenon VERSION 0.1.0 DESCRIPTION "coding agent for any hosted or local model" LANGUAGES CXX)
 
 option(TENON_TESTS "Build the tests" ON)
 option(TENON_WERROR "Treat warnings as errors" OFF)
@@ -18,6 +18,9 @@ add_subdirectory(providers)
 add_subdirectory(tools)
 add_subdirectory(daemon)
 add_subdirectory(clients)
+add_subdirectory(scripts/manual)
+
+include(Install)
 
 if(TENON_TESTS)
   enable_testing()

@@ -6,9 +6,7 @@ tenon_expose(tenon_cli ${CMAKE_CURRENT_SOURCE_DIR}/tui)
 add_executable(tenon cli/main.cpp)
 target_link_libraries(tenon PRIVATE tenon_cli)
 add_dependencies(tenon tenond)
-install(TARGETS tenon)
 
 # The daemon serves the pages from beside its own folder. web/build.js makes them.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tenon)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/web/dist ${PROJECT_BINARY_DIR}/share/tenon/web SYMBOLIC)
-install(DIRECTORY web/dist/ DESTINATION share/tenon/web OPTIONAL)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/web/dist ${PROJECT_BINARY_DIR}/lib/tenon/web SYMBOLIC)

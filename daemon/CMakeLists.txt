@@ -8,4 +8,3 @@ tenon_embed(tenon_daemon agent/init.md)
 
 add_executable(tenond main.cpp)
 target_link_libraries(tenond PRIVATE tenon_daemon)
-install(TARGETS tenond)

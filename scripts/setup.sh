@@ -110,3 +110,9 @@ build_release() {
   [[ -f $root/build/release/build.ninja ]] || configure release --fresh -DTENON_TESTS=OFF
   build release "$@"
 }
+
+# Builds all that is installed.
+build_distribution() {
+  build_release tenon tenond manual
+  "$root/scripts/vsix" >/dev/null
+}

@@ -43,9 +43,7 @@ target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
 
-add_custom_target(typescript_printer ALL DEPENDS print_typescript)
-add_test(NAME typescript_is_current COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:print_typescript>
-                                            ${PROJECT_SOURCE_DIR}/clients/web/src/protocol.ts)
+add_test(NAME references_are_current COMMAND manual_writer --check ${references} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 
@@ -63,6 +61,13 @@ foreach(client acpx sdk)
 endforeach()
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+
+# What is installed, packaged and documented.
+foreach(file install/packages install/shells docs/manual)
+  string(REPLACE "/" "_" name ${file})
+  add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file}.test.js)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
 
 # A suite for each file of these. They are run without --test, which would turn the status of a skip into a failure.
 file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

@@ -28,4 +28,14 @@ std::optional<int> Given::number(std::string_view name, int least, int most) con
   return value;
 }
 
+Commands all_commands() {
+  Commands all;
+  for (const auto group :
+       {run_commands, web_commands, session_commands, undo_commands, job_commands, library_commands, memory_commands,
+        model_commands, auth_commands, usage_commands, permission_commands, settings_commands, daemon_commands}) {
+    for (Command& command : group()) all.push_back(std::move(command));
+  }
+  return all;
+}
+
 }  // namespace tenon::cli

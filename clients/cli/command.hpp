@@ -39,6 +39,9 @@ struct Command {
 
 using Commands = std::vector<Command>;
 
+// In the order of the help.
+Commands all_commands();
+
 // Each is in the file of that name.
 Commands auth_commands();
 Commands daemon_commands();

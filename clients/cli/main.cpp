@@ -26,15 +26,11 @@ class CommandLine {
     app.set_version_flag("--version", "tenon " + std::string(version()));
     app.require_subcommand(0, 1);
     const bool asks_for_help = first_word == "--help" || first_word == "-h";
-    for (const auto group :
-         {run_commands, web_commands, session_commands, undo_commands, job_commands, library_commands, memory_commands,
-          model_commands, auth_commands, usage_commands, permission_commands, settings_commands, daemon_commands}) {
-      for (const Command& command : group()) {
-        if (command.path.substr(0, command.path.find(' ')) == first_word) {
-          add(command);
-        } else if (asks_for_help && command.path.find(' ') == std::string::npos) {
-          app.add_subcommand(command.path, command.help);
-        }
+    for (const Command& command : all_commands()) {
+      if (command.path.substr(0, command.path.find(' ')) == first_word) {
+        add(command);
+      } else if (asks_for_help && command.path.find(' ') == std::string::npos) {
+        app.add_subcommand(command.path, command.help);
       }
     }
     if (is_command_) return;

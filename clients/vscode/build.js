@@ -33,7 +33,7 @@ await build({
   alias: { "@preact/signals": "@preact/signals-core" }, // The same signals, without Preact.
   logLevel: "warning",
 });
-for (const name of ["webview.js", "webview.css", "chunks"]) {
+for (const name of ["webview.js", "webview.css", "chunks", "NOTICES.txt"]) {
   fs.cpSync(`../web/dist/${name}`, `dist/view/${name}`, { recursive: true });
 }
 fs.copyFileSync("../../LICENSE", "dist/LICENSE");

@@ -5,12 +5,11 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
-const entries = { app: "src/app/main.tsx", webview: "../vscode/src/webview.ts" };
 
 fs.rmSync("dist", { recursive: true, force: true });
 await build({
   absWorkingDir: process.cwd(),
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => fs.existsSync(path))),
+  entryPoints: { app: "src/app/main.tsx", webview: "../vscode/src/webview.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
@@ -20,4 +19,15 @@ await build({
   target: "es2022",
   logLevel: "warning",
 });
-if (fs.existsSync("src/app/public")) fs.cpSync("src/app/public", "dist", { recursive: true });
+fs.cpSync("src/app/public", "dist", { recursive: true });
+
+// Minifying drops the notices that the bundled libraries require.
+const { packages } = JSON.parse(fs.readFileSync("../package-lock.json", "utf8"));
+const notices = Object.entries(packages)
+  .filter(([folder, { dev }]) => folder && !dev && !folder.includes("@types/") && fs.existsSync(`../${folder}`))
+  .map(([folder, { version, license }]) => {
+    const files = fs.readdirSync(`../${folder}`).filter((name) => /licen[cs]e|copying|notice/i.test(name));
+    const texts = files.map((name) => fs.readFileSync(`../${folder}/${name}`, "utf8").trim());
+    return `== ${folder.split("node_modules/").at(-1)} ${version}\n\n${texts.join("\n\n") || license}\n`;
+  });
+fs.writeFileSync("dist/NOTICES.txt", notices.join("\n"));

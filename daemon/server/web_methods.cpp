@@ -61,7 +61,7 @@ WebMethods::WebMethods(Router& router, Admit admit) : admit_(std::move(admit)) {
 }
 
 void WebMethods::serve(Peer& peer, const method::ServeWeb& params, const Reply& reply) {
-  const Site site{fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/tenon/web",
+  const Site site{fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/tenon/web",
                   params.token.value_or(random_id() + random_id()), existing_folder(params.cwd), peer.origin, admit_};
   if (site.token.size() < 32 || site.token.find_first_not_of("0123456789abcdef") != std::string::npos)
     throw BadInput("token: expected at least 32 hex digits");

@@ -32,6 +32,7 @@ endif()
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   add_link_options(-static-libstdc++ -static-libgcc)
   add_compile_definitions(FMT_HEADER_ONLY=1)
+  add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=) # Or lambdas' names would say where it was built.
 endif()
 
 find_program(TENON_CCACHE ccache)

@@ -1,4 +1,4 @@
-// Generated from protocol/types by the build target `typescript`.
+// Generated from protocol/types by the build target `references`.
 
 export interface AddMemoryResult {
   id: number;
@@ -696,10 +696,6 @@ export interface Methods {
     params: { model: string };
     result: unknown;
   };
-  "_tenon/models/verdict": {
-    params: { model: string; answers?: boolean; calls_tools?: boolean; seconds?: number; cost?: number; problem?: string };
-    result: unknown;
-  };
   "_tenon/omit": {
     params: { sessionId: string; messageId: string; leftOut?: boolean };
     result: unknown;
@@ -855,6 +851,7 @@ export interface Events {
   "_tenon/goal": GoalChanged;
   "_tenon/line": LineChanged;
   "_tenon/models/progress": PullProgress;
+  "_tenon/models/verdict": ModelVerdict;
   "_tenon/omit": Omit;
   "_tenon/pins/changed": Pins;
   "_tenon/queue": QueueChanged;
