@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 
+import { eventually } from "../support/js/eventually.js";
 import { build, firstLine, repository, sandbox } from "../support/js/sandbox.js";
 
 const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
@@ -68,20 +69,25 @@ async function works({ root, cwd, prefix, program, options, tenon, read }) {
   assert.ok(parseInt(text("du", ["-sbc", ...folders]).match(/.+/g).at(-1)) < 34e6);
 }
 
-test("scripts/install, again over its running daemon, and then --remove", async (t) => {
+test("scripts/install, again over an older daemon that runs, and then --remove", async (t) => {
   const box = await account(t, ".local");
   script("install", box.prefix);
   const installed = filesIn(box.prefix);
   assert.deepEqual(installed.sort(), filesOfCMake(box.root).sort());
+  const version = text(box.program, ["--version"]).trim().split(" ")[1];
+  const older = version.replaceAll(/\d/g, "0");
+  for (const path of [box.program, `${box.program}d`])
+    fs.writeFileSync(path, fs.readFileSync(path, "latin1").replaceAll(`${version}\0`, `${older}\0`), "latin1");
   await works(box);
 
-  const status = () => JSON.parse(box.tenon("daemon", "status", "--json")).pid;
+  const status = () => JSON.parse(box.tenon("daemon", "status", "--json"));
   const before = status();
+  assert.equal(before.version, older);
   fs.writeFileSync(join(box.prefix, "lib/tenon/web/stale.js"), "");
   script("install", box.prefix);
   assert.ok(!fs.existsSync(join(box.prefix, "lib/tenon/web/stale.js")));
-  assert.equal(status(), before);
-  box.tenon("run", "--mode", "bypass", "Count"); // A new session, whose runner is the daemon's replaced program.
+  box.tenon("run", "--continue", "Count");
+  await eventually(() => assert.deepEqual(status(), { ...before, version }));
   assert.equal(box.read("b.txt"), "42\n");
 
   box.tenon("daemon", "stop");
@@ -89,6 +95,13 @@ test("scripts/install, again over its running daemon, and then --remove", async 
   assert.ok(own.includes("share/tenon/tenon.db"));
   script("install", "--remove", box.prefix);
   assert.deepEqual(filesIn(box.prefix).sort(), own.sort());
+});
+
+test("scripts/install neither replaces nor removes a folder that it did not make", async (t) => {
+  const box = await sandbox(t, [], { "lib/tenon/mine.c": "" });
+  for (const args of [[box.cwd], ["--remove", box.cwd]])
+    assert.throws(() => script("install", ...args), /lib\/tenon is not an installed part/);
+  assert.deepEqual(filesIn(box.cwd), ["lib/tenon/mine.c"]);
 });
 
 function filesOfCMake(root) {
