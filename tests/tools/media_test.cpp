@@ -39,6 +39,36 @@ std::string claiming_size(std::string png, std::uint16_t side) {
   return png.replace(16, 8, number + number);
 }
 
+TEST_F(P24_BadImages, APhotoIsStoodUpright) {
+  constexpr int wide = 64, high = 32;
+  std::vector<unsigned char> pixels(std::size_t{wide} * high);  // White in the top left quarter, as it is stored.
+  for (int y = 0; y < high / 2; ++y) std::fill_n(&pixels[y * wide], wide / 2, 255);
+  std::string jpeg;
+  stbi_write_jpg_to_func(
+      [](void* to, void* data, int size) { static_cast<std::string*>(to)->append(static_cast<char*>(data), size); },
+      &jpeg, wide, high, 1, pixels.data(), 90);
+  // The quarter where EXIF has the first stored pixel appear, in reading order, for each code.
+  for (const auto& [code, quarter] :
+       std::map<char, int>{{1, 0}, {2, 1}, {3, 3}, {4, 2}, {5, 0}, {6, 1}, {7, 3}, {8, 2}}) {
+    for (const std::string& tiff :
+         {std::string{'M', 'M', 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0, code, 0, 0},
+          std::string{'I', 'I', 42, 0, 8, 0, 0, 0, 1, 0, 18, 1, 3, 0, 1, 0, 0, 0, code, 0, 0, 0}}) {
+      const std::string segment = std::string{'\xFF', '\xE1', 0, 30, 'E', 'x', 'i', 'f', 0, 0} + tiff;
+      const std::string bytes = from_base64(admit_media(std::string(jpeg).insert(2, segment)).data);
+      int width = 0, height = 0;
+      const std::unique_ptr<stbi_uc[], void (*)(void*)> grey(
+          stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
+                                &height, nullptr, 1),
+          stbi_image_free);
+      ASSERT_EQ(std::pair(width, height), code < 5 ? std::pair(wide, high) : std::pair(high, wide));
+      for (int each = 0; each < 4; ++each) {
+        const int x = width / 4 + each % 2 * width / 2, y = height / 4 + each / 2 * height / 2;
+        EXPECT_EQ(grey[y * width + x] > 128, each == quarter) << "code " << int{code};
+      }
+    }
+  }
+}
+
 TEST_F(P24_BadImages, GoodOnesPassUnchangedWhateverTheirName) {
   const std::pair<std::string, std::string> samples[] = {
       {"image/png", image(8, 8)},

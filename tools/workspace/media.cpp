@@ -11,6 +11,7 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/workspace/orientation.hpp"
 #include "tools/workspace/text_file.hpp"
 
 namespace {
@@ -93,17 +94,30 @@ void put_on_white(std::vector<unsigned char>& pixels) {
   }
 }
 
+void stand_upright(std::vector<unsigned char>& pixels, int& width, int& height, Orientation orientation) {
+  const std::vector<unsigned char> stored = pixels;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const int to_x = orientation.mirror_x ? width - 1 - x : x, to_y = orientation.mirror_y ? height - 1 - y : y;
+      const int to = orientation.transpose ? to_x * height + to_y : to_y * width + to_x;
+      std::copy_n(&stored[(y * width + x) * channels], channels, &pixels[to * channels]);
+    }
+  }
+  if (orientation.transpose) std::swap(width, height);
+}
+
 // PNG keeps text sharp, so it is tried first for all but photos.
-Media shrink(const Image& image, bool photo) {
+Media shrink(const Image& image, bool photo, Orientation orientation) {
   const std::int64_t longest = std::max(image.width, image.height);
   for (std::int64_t side = std::min<std::int64_t>(longest, max_side);; side = side * 3 / 4, photo = true) {
-    const int width = std::max(1, static_cast<int>(image.width * side / longest));
-    const int height = std::max(1, static_cast<int>(image.height * side / longest));
+    int width = std::max(1, static_cast<int>(image.width * side / longest));
+    int height = std::max(1, static_cast<int>(image.height * side / longest));
     std::vector<unsigned char> pixels(static_cast<std::size_t>(width) * height * channels);
     if (stbir_resize_uint8_srgb(image.pixels.get(), image.width, image.height, 0, pixels.data(), width, height, 0,
                                 channels, 3, 0) == 0) {
       throw BadInput("the image could not be scaled down: send a smaller one");
     }
+    if (!orientation.is_upright()) stand_upright(pixels, width, height, orientation);
     std::string bytes;
     if (!photo) stbi_write_png_to_func(append_to_string, &bytes, width, height, channels, pixels.data(), 0);
     if (bytes.empty() || bytes.size() > max_image_bytes) {
@@ -135,8 +149,10 @@ Media admit_media(std::string_view bytes) {
     throw BadInput(fmt::format("the image is over the limit of {} MiB: scale it down", max_file_size >> 20));
   }
   const Image image = decode(bytes, type == "image/webp");
-  if (std::max(image.width, image.height) > max_side || bytes.size() > max_image_bytes) {
-    return shrink(image, type == "image/jpeg");
+  const bool photo = type == "image/jpeg";
+  const Orientation orientation = photo ? orientation_of(bytes) : Orientation();  // Not every provider heeds it.
+  if (std::max(image.width, image.height) > max_side || bytes.size() > max_image_bytes || !orientation.is_upright()) {
+    return shrink(image, photo, orientation);
   }
   return {std::string(type), to_base64(bytes)};
 }
