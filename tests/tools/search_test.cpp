@@ -35,6 +35,20 @@ struct SearchTest : ToolTest {
 
 using Grep = SearchTest;
 
+TEST_F(Grep, FindsTextInTheEncodingsThatAreNamed) {
+  dir.write(".editorconfig", "[*.old]\ncharset = latin1\n");
+  dir.write("a.old", "gr\xFCn\nblau\n");
+  dir.write("b.txt", "grün 中文\n");
+  dir.write("c.txt", "\xD6\xD0\xCE\xC4\n");
+  EXPECT_EQ(grep("grün|blau"), "a.old:1:grün\na.old:2:blau\nb.txt:1:grün 中文");
+  EXPECT_EQ(grep("Ã¼"), "No matches.");
+  EXPECT_EQ(grep("中文"), "b.txt:1:grün 中文");
+  tools::Workspace::Options options = workspace.options();
+  options.encoding = "GBK";
+  workspace.configure(options);
+  EXPECT_EQ(grep("中文"), "b.txt:1:grün 中文\nc.txt:1:中文");
+}
+
 TEST_F(Grep, GivesLinesInOrder) {
   write_all({"b", "a.c", "a/z", "a/b/c"}, "no\n  x = 1\n");
   EXPECT_EQ(grep("x ="), "a/b/c:2:  x = 1\na/z:2:  x = 1\na.c:2:  x = 1\nb:2:  x = 1");

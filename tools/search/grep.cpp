@@ -1,5 +1,7 @@
 #include "tools/search/grep.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
@@ -16,7 +18,8 @@ Search search_for(const Grep& grep) {
                 .glob = grep.glob->value_or(""),
                 .options = {"--regexp", *grep.pattern},
                 .lines = !grep.files_only.value_or(false),
-                .seeks_content = true};
+                .seeks_content = true,
+                .beyond_ascii = std::ranges::any_of(*grep.pattern, [](unsigned char byte) { return byte >= 0x80; })};
   std::vector<std::string>& options = search.options;
   if (grep.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
   if (grep.literal->value_or(false)) options.emplace_back("--fixed-strings");

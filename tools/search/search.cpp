@@ -10,7 +10,7 @@
 #include "tools/search/file_pattern.hpp"
 #include "tools/search/hits.hpp"
 #include "tools/search/ripgrep.hpp"
-#include "tools/workspace/workspace.hpp"
+#include "tools/workspace/text_file.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -90,8 +90,41 @@ class Searcher {
       options.emplace_back("--sort=path");
       return collect(options, context_.output_limit);
     }
+    if (search_.beyond_ascii) {
+      // The one that .editorconfig can name, and the project's.
+      for (const std::string& encoding :
+           std::set<std::string>{"latin1", lowercase(context_.workspace.options().encoding)}) {
+        if (!encoding.empty()) search_again_in(encoding, options, found);
+      }
+    }
     std::ranges::sort(found.hits, comes_before);
     return found;
+  }
+
+  // For the files that have this encoding, what is found so replaces what was found in their raw bytes.
+  void search_again_in(const std::string& encoding, std::vector<std::string> options, Found& found) const {
+    options.push_back("--encoding=" + encoding);
+    std::string last;
+    bool has_it = false;
+    try {
+      for (Hit& hit : collect(options, far_too_much * context_.output_limit).hits) {
+        if (hit.path != last) {
+          has_it = encoding_of(last = hit.path) == encoding;
+          if (has_it) std::erase_if(found.hits, [&](const Hit& each) { return each.path == last; });
+        }
+        if (has_it) found.hits.push_back(std::move(hit));
+      }
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error&) {
+      found.outcome.unreadable = "ripgrep does not know the encoding " + encoding;
+    }
+  }
+
+  std::string encoding_of(const std::string& path) const try {
+    return TextFile(context_.workspace, folder_ / path, load(context_.workspace, folder_ / path).bytes).encoding();
+  } catch (const Error&) {
+    return "";  // Binary, or too large.
   }
 
   Found collect(const std::vector<std::string>& options, std::size_t most) const {

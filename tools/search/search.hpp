@@ -12,6 +12,7 @@ struct Search {
   bool lines = false;                // Otherwise they make it list files.
   bool with_context = false;
   bool seeks_content = false;
+  bool beyond_ascii = false;  // What it seeks has other bytes in other encodings.
 
   // Where it starts: `path`, and the folder that the glob spells out. No I/O. Throws BadInput.
   std::string start() const;

@@ -27,6 +27,7 @@ class TextFile {
 
   // UTF-8 without a mark, or the bytes themselves where the encoding is unknown. CRLF stays; CR alone becomes LF.
   const std::string& text() const { return text_; }
+  const std::string& encoding() const { return encoding_; }  // In small letters, if it was named.
   bool encoding_known() const { return encoding_known_; }
 
   // Throws Error if `addition` cannot be stored because the encoding is unknown.
