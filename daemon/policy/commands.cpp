@@ -12,6 +12,7 @@
 #include "daemon/policy/shell/whereabouts.hpp"
 #include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/shell/exposure.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -111,6 +112,7 @@ class Judge {
       for (const Word& word : effects.listed) look_at(word, Access::list, bounded, effects.follows_links);
       for (const Word& word : effects.read) look_at(word, Access::read, bounded, effects.follows_links);
       for (const Word& word : effects.written) look_at(word, Access::edit, false, effects.follows_links);
+      for (const Word& word : effects.committed) look_in_history(word.text);
       if (effects.sweeps) look_at_sweep(effects);
       if (is_one_of(part.program(), "rm mv"))
         look_below(part.program() == "rm"
@@ -173,6 +175,15 @@ class Judge {
       const fs::path real = follows_links ? disk::resolve(path) : entry_at(path);
       Ruling ruling = policy_.judge_file(access, path.lexically_normal(), real);
       if (ruling.cause != Cause::mode) elsewhere(std::move(ruling), real, bounded);
+    }
+  }
+
+  void look_in_history(const std::string& name) {
+    for (const fs::path& folder : where_.folders()) {
+      const fs::path top = name.starts_with("./") || name.starts_with("../") ? "" : tools::work_tree_of(folder);
+      const fs::path path = ((top.empty() ? folder : top) / name).lexically_normal();
+      Ruling ruling = policy_.judge_file(Access::read, path, path);
+      if (ruling.verdict != allow && ruling.cause != Cause::elsewhere) held_.add(std::move(ruling));
     }
   }
 

@@ -413,6 +413,21 @@ TEST_F(P39_NeedlessPrompts, TheOfferedRuleIsAsWideAsIsSafe) {
   }
 }
 
+TEST_F(P40_PathRules, AFileInGitsHistoryCountsAsThatFile) {
+  fs::create_directory(project / ".git");
+  const std::vector<std::string> commands{"git show HEAD:.env",
+                                          "git show :0:.env",
+                                          "git cat-file -p main~2:gone/.env",
+                                          "cd src && git show HEAD:../.env",
+                                          "git log -p -- gone/.env",
+                                          "git log -L1,5:.env"};
+  expect("????ny", commands);
+  rules.deny = {"Read(.env)", "Read(./keys/old.txt)"};
+  expect("nnnnnn", commands);
+  expect("nnnnnn", {"cd src && git show HEAD:keys/old.txt"});
+  expect("rrrrry", {"git show HEAD:README.md", "git log --format=%h:%s", "git diff -- . ':!.env'"});
+}
+
 TEST_F(P40_PathRules, NoCommandMayNameADeniedFile) {
   rules = {.allow = {"Bash(cat *)", "Bash(grep *)", "Bash(make *)"}, .deny = {"Read(.env)"}};
   expect("nnnnnn", {"cat .env",

@@ -94,6 +94,17 @@ TEST_F(Sandbox, GitTakesHiddenFilesForUnchanged) {
   EXPECT_THAT(outside("git ls-files -v .env"), StartsWith("H "));
 }
 
+TEST_F(Sandbox, GitShowsNoLineOfAHiddenFileFromItsHistory) {
+  for (const char* name : {".env", "a b/[c]/.env", "secrets/key"}) dir.write(name, "TOKEN=committed\n");
+  dir.write("plain", "TOKEN=ordinary\n");
+  dir.write("data.big", "TOKEN=generated\n");
+  home.write(".config/git/attributes", "*.big -diff");
+  outside(fmt::format("git init -q; git add .; {}", commit));
+  for (const char* command : {"git log -p", "git show", "git grep TOKEN HEAD", "cd 'a b'; git show"}) {
+    EXPECT_THAT(bash(command), AllOf(HasSubstr("ordinary"), Not(HasSubstr("committed")), Not(HasSubstr("generated"))));
+  }
+}
+
 TEST_F(Sandbox, LeavesCommandsTheirOwnSecretFilesUntilTheUserChangesThem) {
   for (int n = 0; n < 2; ++n) bash("mkdir -p out; echo generated >out/.env; echo generated >.env");
   EXPECT_THAT(bash("cat out/.env && rm -r out"), StartsWith("generated\n"));

@@ -21,6 +21,7 @@
 #include "protocol/types/error.hpp"
 #include "tools/shell/guard.hpp"
 #include "tools/shell/platform.hpp"
+#include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -57,6 +58,15 @@ bool mount_on_itself(const char* path, bool read_only) {
     return false;
   }
   return true;
+}
+
+// As a new file, for a command may have left anything under that name.
+void write_attributes(std::string_view text) {
+  if (read_git_file(attributes_file) == text) return;
+  std::string draft = std::string(attributes_file) + "-XXXXXX";
+  const Fd file(::mkostemp(draft.data(), O_CLOEXEC));
+  require(file && write_all(file.get(), text) ? ::rename(draft.c_str(), attributes_file) : -1, "write",
+          attributes_file);
 }
 
 // Commands get none, but root's keep what it needs to own files and to be another user.
@@ -135,6 +145,7 @@ void Enclosure::prepare(std::span<const std::string> orders) {
     read_only_ |= kind == Order::read_only;
     if (kind == Order::anew) lift_all_but(orders);
     if (kind == Order::git_index) cover_index(each);
+    if (kind == Order::git_attributes) write_attributes(std::string_view(each).substr(1));
     if (kind == Order::pin) mount_on_itself(&each[1], false);
     if (kind == Order::hide_socket) hide(&each[1], true);
     if ((kind == Order::hide && hide(&each[1], false)) || (kind == Order::protect && mount_on_itself(&each[1], true)))

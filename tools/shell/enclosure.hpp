@@ -27,14 +27,18 @@ enum class Order : char {
   hide = 'h',
   hide_socket = 'k',
   protect = 'p',
-  git_index = 'g',  // Then, each after a NUL, its work tree and the hidden files that git must take for unchanged.
-  pin = 'i',        // A folder that cannot be renamed.
+  git_index = 'g',       // Then, each after a NUL, its work tree and the hidden files that git must take for unchanged.
+  git_attributes = 't',  // Not a path, but the text for `attributes_file`.
+  pin = 'i',             // A folder that cannot be renamed.
 };
 
 inline std::string order(Order kind, const fs::path& path = {}) { return static_cast<char>(kind) + path.native(); }
 
 // Where the sandbox has the folder for the caches' changes.
 inline constexpr const char* layers_folder = "/run/layers";
+
+// What git takes for the user's global attributes.
+inline constexpr const char* attributes_file = "/tmp/.tenon-attributes";
 
 // All throw Error.
 class Enclosure {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "protocol/types/paths.hpp"
 #include "tools/shell/channel.hpp"
 #include "tools/shell/enclosure.hpp"
@@ -65,6 +67,20 @@ std::vector<std::string> Masks::orders() const {
     if (!folder.empty()) all.push_back(order(Order::git_index, folder / "index") + '\0' + tree.native() + names);
   }
   return all;
+}
+
+std::string Masks::git_attributes() const {
+  std::string lines;
+  for (const fs::path& path : hidden_) {
+    const fs::path tree = work_tree_of(path.parent_path());
+    if (tree.empty()) continue;
+    std::string pattern = path.lexically_relative(tree);
+    // A wildcard stands in for each character that would need quoting.
+    std::ranges::replace_if(
+        pattern, [](unsigned char byte) { return byte <= ' ' || byte == '[' || byte == '\\'; }, '?');
+    lines += fmt::format("/{0} -diff\n/{0}/** -diff\n", pattern);
+  }
+  return lines;
 }
 
 std::function<bool(const fs::path&)> Masks::guard() const {

@@ -45,6 +45,24 @@ Words git_subcommand(Words arguments) {
   return arguments;
 }
 
+std::vector<Word> paths_in_history(Words arguments) {
+  const Words command = git_subcommand(arguments);
+  if (command.empty() || !is_one_of(command[0].text, "show cat-file diff diff-tree log blame grep archive")) return {};
+  std::vector<Word> paths;
+  bool only_paths = false;
+  for (const Word& word : command.subspan(1)) {
+    const std::size_t colon = word.text.rfind(':');
+    if (word.text == "--") {
+      only_paths = true;
+    } else if (only_paths) {
+      if (!word.text.starts_with(':')) paths.push_back({"./" + word.text});  // Not ":!x", which leaves x out.
+    } else if (colon != std::string::npos && (!word.is_option() || word.text.starts_with("-L"))) {
+      paths.push_back({word.text.substr(colon + 1)});
+    }
+  }
+  return paths;
+}
+
 bool git_only_reads(Words arguments) {
   const Words command = git_subcommand(arguments);
   const auto is_plain = [](const Word& word) {

@@ -238,6 +238,7 @@ Effects effects_of(const Part& part) {
   }
   if (name == "git" && joined(git_subcommand(words)).starts_with("rm --cached ")) shows = names;
   if (shows != nothing) (shows == names ? effects.listed : effects.read) = possible_files(arguments);
+  if (name == "git") effects.committed = paths_in_history(words);
   if (name == "cd" && arguments.operands.empty()) effects.listed.push_back({"~"});
   effects.follows_links = !is_one_of(name, "rm unlink du");
   effects.written = written_by(name, arguments);

@@ -17,6 +17,7 @@ struct Effects {
   std::vector<Word> listed;  // It shows at most their names and sizes.
   std::vector<Word> read;
   std::vector<Word> written;
+  std::vector<Word> committed;  // It reads them from git's history, so they need not exist.
 };
 
 // Of the part's own program, apart from its variables, redirects and the commands that it runs.
@@ -37,6 +38,8 @@ bool has_option(Words arguments, std::string_view options);
 // The arguments from git's subcommand on.
 Words git_subcommand(Words arguments);
 bool git_only_reads(Words arguments);
+// Those of `REVISION:PATH` and after `--`. A path is from the top of the repository, unless it starts with ./ or ../
+std::vector<Word> paths_in_history(Words arguments);
 
 bool sed_only_prints(std::string_view script);
 bool awk_only_prints(std::string_view script);
