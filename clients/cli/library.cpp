@@ -1,4 +1,8 @@
+#include <array>
+
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/chrono.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "clients/cli/console.hpp"
@@ -106,14 +110,36 @@ int export_session(const Home& home, const Given& given) {
   Client client = Client::open(home);
   method::Export request{session_meant(client, given.text("SESSION")), format_in(given)};
   if (const auto file = given.text("--output"); file && *file != "-") request.path = absolute_path(*file);
-  const std::string text = client.call(request).text.value_or("");
-  print(prints_to_terminal() ? printable(text) : text);
+  const method::Export::Result result = client.call(request);
+  if (result.text) print(prints_to_terminal() ? printable(*result.text) : *result.text);
+  for (const std::string& loss : result.losses) print_error(printable("Left out: " + loss) + '\n');
   return 0;
 }
 
+// An export can be larger than a message, so the daemon reads it from a file that has no name and ends with us.
+std::string import_input(const Home& home) {
+  const Fd file(::memfd_create("session", MFD_CLOEXEC));
+  std::array<char, 65'536> buffer;
+  std::size_t size = 0;
+  for (ssize_t count = 1; count > 0 && size <= method::Import::largest; size += count) {
+    count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
+    if (count < 0 || !write_all(file.get(), {buffer.data(), static_cast<std::size_t>(count)})) {
+      throw_errno("cannot read standard input");
+    }
+  }
+  const std::string path = fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
+  try {
+    return Client::open(home).call(method::Import{path, absolute_path()}).sessionId;
+  } catch (const rpc::RpcError& error) {
+    throw rpc::RpcError(error.code, boost::replace_all_copy(std::string(error.what()), path, "standard input"));
+  }
+}
+
 int import_session(const Home& home, const Given& given) {
-  const method::Import request{absolute_path(given.text("FILE").value_or("")), absolute_path()};
-  const std::string id = Client::open(home).call(request).sessionId;
+  const std::string file = given.text("FILE").value_or("");
+  const std::string id = file == "-"
+                             ? import_input(home)
+                             : Client::open(home).call(method::Import{absolute_path(file), absolute_path()}).sessionId;
   print(id + '\n');
   print_error(fmt::format("Imported. `tenon run --resume {}` goes on with it.\n", id));
   return 0;
@@ -223,7 +249,7 @@ Commands library_commands() {
       {"import",
        "Make a session in this folder from an exported one",
        import_session,
-       {{"FILE", "From `tenon export --format json`", "", Times::required}}},
+       {{"FILE", "From `tenon export --format json`; - is standard input", "", Times::required}}},
       {"delete", "Delete sessions for good", delete_sessions, {{"SESSION", "", "", Times::many}}},
       {"gc",
        "Remove what is no longer needed, and free its space",

@@ -26,25 +26,67 @@ void add_to_checksum(const json::value& value, std::string& sum) {
   for (const auto& [key, member] : in_order) add_to_checksum(*member, sum);
 }
 
+// Puts stand-ins in the place of entries that cannot be read, so that calls and results still pair up.
+class Collector {
+ public:
+  explicit Collector(Archive& archive) : archive_(archive) {}
+
+  void add(Record record) {
+    if (std::holds_alternative<AssistantMessage>(record.entry)) {
+      reply_ = archive_.records.size();
+      answered_ = 0;
+    } else if (const auto* result = std::get_if<ToolResult>(&record.entry); result != nullptr && reply_ != npos) {
+      if (answered_++ == calls().size()) calls().push_back({result->call, "unknown", "{}"});
+    }
+    archive_.records.push_back(std::move(record));
+  }
+
+  Entry stand_in(Seq seq, std::string_view kind, Seq parent) {
+    const std::string text = fmt::format("[Entry {} of this session could not be read.]", seq);
+    if (kind == UserMessage::type) return UserMessage{random_id(), {Text{text}}};
+    if (kind == AssistantMessage::type) return AssistantMessage{.id = random_id(), .text = text};
+    if (kind == Branch::type) return Branch{static_cast<int>(seq), parent};
+    if (kind != ToolResult::type || reply_ == npos) return Note{"lost", text};
+    return ToolResult{
+        answered_ < calls().size() ? calls()[answered_].id : random_id(), ToolStatus::failed, {Text{text}}};
+  }
+
+ private:
+  std::vector<ToolCall>& calls() { return std::get<AssistantMessage>(archive_.records[reply_].entry).calls; }
+
+  Archive& archive_;
+  std::size_t reply_ = npos;  // The last one's place,
+  std::size_t answered_ = 0;  // and how many of its calls have a result.
+};
+
 }  // namespace
 
 Archive read_archive(const fs::path& store, const std::string& session, Branches branches) {
   storage::Store reader(store);
   // While this statement is open, all that follow see the same moment.
   storage::Rows facts = reader.database().query(
-      "SELECT seq, time, seq IN (SELECT seq FROM stars WHERE session = ?1) FROM entries WHERE session = ?1 ORDER BY "
-      "seq",
+      "SELECT seq, time, seq IN (SELECT seq FROM stars WHERE session = ?1), kind, parent FROM entries "
+      "WHERE session = ?1 ORDER BY seq",
       session);
   bool more = facts.next();
   const std::optional<storage::SessionRow> row = reader.find(session);
   if (!row) throw NotFound(fmt::format("there is no session {}; `tenon sessions` lists them", summary(session, 80)));
 
   Archive archive{row->id, row->title, row->cwd};
-  const auto keep = [&](Seq seq, const Entry& entry) {
-    while (more && facts.integer(0) < seq) more = facts.next();
-    if (more) archive.records.push_back({seq, facts.integer(1), facts.integer(2) != 0, entry});
-  };
-  branches == Branches::all ? reader.read(session, {}, keep) : reader.read_line(session, 1, keep);
+  Collector collector(archive);
+  for (const storage::Span& span : branches == Branches::all ? std::vector<storage::Span>(1) : reader.line(session)) {
+    for (; more && facts.integer(0) <= span.last; more = facts.next()) {
+      Record record{facts.integer(0), facts.integer(1), facts.integer(2) != 0};
+      if (record.seq < span.first) continue;
+      try {
+        reader.read(session, {record.seq, record.seq}, [&](Seq /*seq*/, const Entry& entry) { record.entry = entry; });
+      } catch (const Error& error) {
+        archive.losses.push_back(to_utf8(error.what()));
+        record.entry = collector.stand_in(record.seq, facts.view(3), facts.integer(4));
+      }
+      collector.add(std::move(record));
+    }
+  }
   return archive;
 }
 

@@ -18,6 +18,7 @@ struct Archive {
   std::string title;
   std::string cwd;
   std::vector<Record> records;
+  std::vector<std::string> losses;  // Why some of them only stand in for an entry.
 };
 
 enum class Branches : char { current, all };

@@ -28,7 +28,6 @@ using method::ExportFormat;
 
 constexpr int most_hits = 500;
 constexpr std::size_t longest_title = 200;
-constexpr std::size_t largest_import = std::size_t{512} << 20;
 
 std::string as_title(std::string_view text) { return summary(storage::on_one_line(text), longest_title); }
 
@@ -79,13 +78,14 @@ void list_stars(const Parts& parts, Peer& /*peer*/, const method::ListStars& par
 json::value exported(const fs::path& store, const method::Export& params) {
   const bool is_json = params.format == ExportFormat::json;
   const auto write = params.format == ExportFormat::html ? library::to_html : library::to_markdown;
-  std::string text = (is_json ? library::archive_to_json : write)(
-      library::read_archive(store, params.sessionId, is_json ? library::Branches::all : library::Branches::current));
-  if (!params.path) return to_json(method::Export::Result{std::move(text)});
+  const library::Archive archive =
+      library::read_archive(store, params.sessionId, is_json ? library::Branches::all : library::Branches::current);
+  std::string text = (is_json ? library::archive_to_json : write)(archive);
+  if (!params.path) return to_json(method::Export::Result{std::move(text), archive.losses});
   library::make_file(*params.path, [&](const fs::path& /*draft*/, int fd) {
     if (!write_all(fd, text)) throw_errno("cannot write " + *params.path);
   });
-  return json::object();
+  return to_json(method::Export::Result{std::nullopt, archive.losses});
 }
 
 void export_session(const Parts& parts, Peer& /*peer*/, const method::Export& params, const Reply& reply) {
@@ -103,7 +103,7 @@ struct Import {
   // Blocks.
   library::Archive read() const {
     try {
-      std::optional<std::string> text = read_file(path, largest_import);
+      std::optional<std::string> text = read_file(path, method::Import::largest);
       if (!text) throw Error("there is no such file");
       library::Archive archive = library::archive_from_json(*std::exchange(text, std::nullopt));
       archive.records = library::admitted(std::move(archive.records), settings);

@@ -84,13 +84,15 @@ struct Export {
   std::optional<std::string> path;  // A new file to write, in place of answering with the text.
   struct Result {
     std::optional<std::string> text;
+    std::vector<std::string> losses;  // One for each entry that could not be read, and has a stand-in.
   };
 };
 BOOST_DESCRIBE_STRUCT(Export, (), (sessionId, format, path))
-BOOST_DESCRIBE_STRUCT(Export::Result, (), (text))
+BOOST_DESCRIBE_STRUCT(Export::Result, (), (text, losses))
 
 struct Import {
   static constexpr std::string_view name = "_tenon/import";
+  static constexpr std::size_t largest = std::size_t{512} << 20;
   std::string path;
   std::string cwd;  // The new session's folder.
   struct Result {

@@ -1,5 +1,6 @@
 // Export and import.
 #include "e2e.hpp"
+#include "storage/database.hpp"
 
 namespace tenon::test {
 namespace {
@@ -122,7 +123,31 @@ TEST(Import, TakesMoreThanAFrameHolds) {
   const std::size_t size = std::size_t{33} << 20;
   first_of(file, "assistant")["text"] = std::string(size, 'x');
   box.project.write("large.json", serialize(file));
-  EXPECT_GT(box.tenon({"export", imported(box, "large.json"), "--format", "json"}).out.size(), size);
+  const auto piped = box.start({"tenon", "import", "-"});
+  piped->type(box.project.read("large.json"));
+  piped->close_input();
+  const std::string id(trim(piped->finish().out));
+  EXPECT_GT(box.tenon({"export", id, "--format", "json"}).out.size(), size);
+}
+
+TEST(Export, GoesOnPastAnUnreadableEntryOfAnyKind) {
+  for (const std::string_view kind : {"prefix", "user", "assistant", "result", "branch"}) {
+    SCOPED_TRACE(kind);
+    const ScriptedModel model(reading_model);
+    const Sandbox box(model);
+    Client client = box.connect();
+    for (const char* prompt : {"First", "Second", "/edit last Other"}) EXPECT_THAT(client.turn(prompt), EndsWell());
+    box.stop_daemon();
+    storage::Database(box.home / "tenon.db")
+        .run("UPDATE entries SET body = '{' WHERE seq = (SELECT min(seq) FROM entries WHERE kind = ?)", kind);
+
+    const Outcome page = box.tenon({"export"});
+    EXPECT_THAT(page.out, AllOf(HasSubstr("Answer 1."), HasSubstr("Other"), Not(HasSubstr("Second"))));
+    EXPECT_THAT(page.err, ContainsRegex("^Left out: entry [0-9]+ [^\n]+\n$"));
+    ASSERT_THAT(box.tenon({"export", "-o", "saved.json"}), ExitsWith(0));
+    EXPECT_THAT(box.tenon({"run", "--resume", imported(box, "saved.json"), "Third"}), ExitsWith(0));
+    EXPECT_THAT(model.last_request().user_text(), AllOf(HasSubstr("Other"), Not(HasSubstr("Second"))));
+  }
 }
 
 TEST(Export, KeepsTextAsText) {
