@@ -31,7 +31,12 @@ Client Client::open(const Home& home, bool attended) {
 }
 
 void Client::send(std::string_view frames) {
-  if (!write_all(fd(), frames)) throw_daemon_gone();
+  if (write_all(fd(), frames)) return;
+  do {
+    while (next_frame()) {
+    }  // Throws the daemon's reason, if it gave one.
+  } while (receive());
+  throw_daemon_gone();
 }
 
 bool Client::receive() {

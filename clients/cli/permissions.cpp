@@ -30,6 +30,7 @@ int list_rules(const Home& home, const Given& given) {
     if (n == 0 || rules[n].file != rules[n - 1].file) lines += rules[n].file + '\n';
     lines += fmt::format("  {:<8}{}{}\n", rules[n].list, rules[n].rule,
                          rules[n].active ? "" : "  (waits for `tenon trust`)");
+    if (const auto& problem = rules[n].problem) lines += fmt::format("  {:<8}Broken: {}\n", "", *problem);
   }
   if (!given.has("--json") && rules.empty())
     print_error("There are no rules. To add one: tenon permissions allow 'Bash(make *)'\n");

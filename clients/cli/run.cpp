@@ -64,6 +64,8 @@ std::string prompt_text(const RunOptions& options) {
   const std::string text =
       reads_stdin(options) ? read_all(STDIN_FILENO, "the prompt", max_prompt_size) : options.prompt;
   if (reads_stdin(options) && ::isatty(STDIN_FILENO) != 0) refuse_cut_lines(text);
+  if (text.find('\0') != npos) throw BadInput("the prompt is binary or UTF-16; send it as UTF-8 text");
+  if (!is_utf8(text)) print_error("The prompt is not UTF-8, so some of its characters were replaced.\n");
   if (trim(without_bom(text)).empty()) throw BadInput("the prompt is empty; try: tenon run \"Explain this project\"");
   return to_utf8(std::string(without_bom(text)));
 }

@@ -50,9 +50,10 @@ int export_all(const Home& home, const Given& /*given*/) {
 int import_all(const Home& home, const Given& given) {
   const std::string file = given.text("FILE").value_or("");
   const auto text =
-      file == "-" ? read_all(STDIN_FILENO, "the settings", max_file_size) : read_file(file, max_file_size);
+      file == "-" ? read_all(STDIN_FILENO, "standard input", max_file_size) : read_file(file, max_file_size);
   if (!text) throw BadInput("there is no file " + file);
-  const method::SettingsText changed = Client::open(home).call(method::ImportSettings{to_utf8(*text)});
+  require_utf8(*text);
+  const method::SettingsText changed = Client::open(home).call(method::ImportSettings{*text});
   if (changed.text.empty()) print_error("Nothing changed.\n");
   return show(changed);
 }

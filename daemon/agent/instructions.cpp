@@ -18,7 +18,7 @@ constexpr std::string_view base_prompt =
     ;
 
 constexpr std::size_t max_file_size = std::size_t{4} << 20;
-constexpr std::size_t max_text_size = 65'536;
+constexpr std::size_t max_text_size = 256 << 10;
 
 // AGENTS.md before CLAUDE.md, in any letter case. Only one is used, as the second often repeats the first.
 std::vector<fs::path> candidates(const fs::path& folder) {
@@ -60,7 +60,12 @@ Instructions instructions_in(const fs::path& folder, const fs::path& project) {
       const std::string whole = read_text(file);
       const std::string_view text = trim(head(whole, max_text_size));
       if (text.empty()) continue;
-      if (whole.size() > max_text_size) found.warnings.push_back("only the first 64 KB are used of " + file.string());
+      if (whole.size() > max_text_size) found.warnings.push_back("only the first 256 KiB are used of " + file.string());
+      if (!is_utf8(text)) {
+        found.warnings.push_back(file.string() +
+                                 " is not UTF-8, so some characters were replaced: save it as UTF-8, or name its "
+                                 "`charset` in .editorconfig");
+      }
       found.text = to_utf8(fmt::format("\n<instructions from=\"{}\">\n{}\n</instructions>\n", file.native(), text));
       break;
     } catch (const Error& error) {

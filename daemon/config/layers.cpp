@@ -16,6 +16,7 @@
 #include "daemon/policy/words.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/workspace/text_file.hpp"
 
 namespace tenon::config {
 namespace {
@@ -65,6 +66,11 @@ void check_values(const Config& config) {
   }
   if (config.compact_at < 0 || config.compact_at > 100)
     throw BadInput("compact_at: expected a percentage, from 0 to 100");
+  if (config.encoding && !config.encoding->empty() && !tools::is_encoding(*config.encoding)) {
+    throw BadInput(
+        fmt::format("encoding: there is no encoding \"{}\"; `iconv -l` lists them, such as windows-1252 and gbk",
+                    summary(*config.encoding, 40)));
+  }
   if (const auto& mode = config.mode) check_under("mode: ", [&] { policy::mode_named(*mode); });
   if (const auto& rules = config.permissions) {
     check_under("permissions.allow: ", [&] { std::ranges::for_each(rules->allow, policy::parse_rule); });

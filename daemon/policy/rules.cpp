@@ -10,6 +10,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
 #include "tools/toolbox.hpp"
+#include "tools/workspace/replace.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -38,6 +39,9 @@ std::string without_quotes(std::string_view text) {
 }
 
 std::string command_pattern(std::string_view written) {
+  if (tools::comparable(written) != written) {
+    throw BadInput("it has a typographic quote, dash or space; type it again, or put * in that place");
+  }
   std::string pattern = without_quotes(written);
   if (pattern.ends_with(":*")) pattern.replace(pattern.size() - 2, 1, pattern.ends_with("/:*") ? "" : " ");
   const auto doubled = std::ranges::unique(pattern, [](char a, char b) { return a == ' ' && b == ' '; });
@@ -61,6 +65,8 @@ Rule parsed(std::string_view text) {
   if (text.size() > max_rule || printable(text) != text || holds(text, "\n")) {
     throw BadInput(fmt::format("a rule is one line of at most {} bytes", max_rule));
   }
+  // Text from a web page or a word processor would quietly match nothing.
+  if (holds(text, "\u00A0")) throw BadInput("it has a no-break space; type it again, or put * in that place");
   const std::size_t open = text.find('(');
   const std::string_view name = trim(text.substr(0, open));
   if (name.empty() || holds_any(name, " ,):") || (open != npos && !text.ends_with(')'))) {

@@ -22,6 +22,14 @@
 namespace tenon::server {
 namespace {
 
+std::optional<std::string> problem_with(std::string_view list, const json::value& rule) try {
+  if (!rule.is_string()) return "it is no text in quotes";
+  if (list != "folders") policy::parse_rule(Peek(rule).text());
+  return std::nullopt;
+} catch (const BadInput& error) {
+  return error.what();
+}
+
 std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project, const std::string& profile) {
   const config::Sources sources = config::read_sources(home, project);
   const bool trusted = config::guarded_in(sources).trust == config::Trust::trusted;
@@ -39,7 +47,8 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
         for (const json::value& rule : layer["permissions"][list].items()) {
           if (is_above && list != "deny" && list != "ask") continue;
           const bool active = source != &sources.project || trusted || list == "deny" || list == "ask";
-          rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source->file), active});
+          rules.push_back({list, rule.is_string() ? std::string(Peek(rule).text()) : serialize(rule),
+                           to_utf8(source->file), active, problem_with(list, rule)});
         }
       }
     }
@@ -156,6 +165,7 @@ net::Task<std::string> show_rules(const Home& home, agent::Invocation invocation
   std::string text = fmt::format("The mode is {}.{}", settings.mode, rules.empty() ? " There are no rules." : "\n");
   for (const method::RuleInfo& each : rules) {
     text += fmt::format("\n- {} `{}` ({}{})", each.list, each.rule, each.file, each.active ? "" : ", not trusted");
+    if (each.problem) text += ". Broken: " + *each.problem;
   }
   co_return text;
 }

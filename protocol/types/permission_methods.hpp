@@ -8,9 +8,10 @@ struct RuleInfo {
   std::string list;  // allow, ask, deny or folders.
   std::string rule;
   std::string file;
-  bool active = true;  // False until the project is trusted.
+  bool active = true;                  // False until the project is trusted.
+  std::optional<std::string> problem;  // Why it cannot be read as a rule.
 };
-BOOST_DESCRIBE_STRUCT(RuleInfo, (), (list, rule, file, active))
+BOOST_DESCRIBE_STRUCT(RuleInfo, (), (list, rule, file, active, problem))
 
 struct ListRules {
   static constexpr std::string_view name = "_tenon/permissions/list";

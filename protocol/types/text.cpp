@@ -52,6 +52,13 @@ std::size_t escape_length(std::string_view text) {
 
 bool is_utf8(std::string_view bytes) { return valid_length(bytes) == bytes.size(); }
 
+void require_utf8(std::string_view bytes) {
+  const std::string_view valid = bytes.substr(0, valid_length(bytes));
+  if (valid.size() == bytes.size()) return;
+  throw BadInput(
+      fmt::format("line {} is not UTF-8; save the text in that encoding", 1 + std::ranges::count(valid, '\n')));
+}
+
 std::string to_utf8(std::string bytes) {
   if (is_utf8(bytes)) return bytes;
   std::string text;

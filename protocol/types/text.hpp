@@ -9,6 +9,7 @@ namespace tenon {
 inline constexpr std::size_t npos = std::string_view::npos;
 
 bool is_utf8(std::string_view bytes);
+void require_utf8(std::string_view bytes);  // Throws BadInput, naming the line.
 
 // Each byte that is not part of valid UTF-8 becomes U+FFFD. JSON may hold nothing else.
 std::string to_utf8(std::string bytes);

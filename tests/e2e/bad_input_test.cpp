@@ -98,6 +98,20 @@ TEST(BadPrompts, BrokenTextIsMended) {
   EXPECT_THAT(model.request(0).user_text(), HasSubstr("gr\uFFFDn"));
 }
 
+TEST(BadPrompts, InputInAnotherEncodingIsNotSentUnnoticed) {
+  const ScriptedModel model{says("Hello.")};
+  const Sandbox box(model);
+  const auto piped = [&](std::string_view bytes) {
+    const auto run = box.start({"tenon", "run", "-"});
+    run->type(bytes);
+    run->close_input();
+    return run->finish();
+  };
+  EXPECT_THAT(piped({"\xFF\xFEH\0i\0", 6}).err, HasSubstr("UTF-16"));
+  EXPECT_THAT(model.requests(), IsEmpty());
+  EXPECT_THAT(piped("gr\xFCn").err, HasSubstr("not UTF-8"));
+}
+
 TEST(BadPrompts, ABrokenImageDoesNotSpoilTheSession) {
   const ScriptedModel model(always(says("Hello.")));
   const Sandbox box(model);

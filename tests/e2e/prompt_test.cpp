@@ -91,6 +91,10 @@ TEST_F(Instructions, ComeFromTheRootDown) {
 TEST_F(Instructions, WorkOutsideARepositoryAndHoweverTheyWereSaved) {
   box.project.write("AGENTS.md", "\xEF\xBB\xBFRULE-ONE\r\n\r\ngr\xFCn RULE-TWO\r\n");
   EXPECT_THAT(system_in(""), AllOf(HasSubstr("RULE-ONE"), HasSubstr("RULE-TWO"), Not(HasSubstr("\xEF\xBB\xBF"))));
+  EXPECT_THAT(box.tenon({"run", "Hi"}).err, HasSubstr("AGENTS.md is not UTF-8"));
+  box.project.write("AGENTS.md", "gr\xFCn RULE-TWO\n");
+  box.project.write(".editorconfig", "[*]\ncharset = latin1\n");
+  EXPECT_THAT(system_in(""), HasSubstr("grün RULE-TWO"));
 }
 
 TEST_F(Instructions, ThatAreNoFileDoNotStopTheSession) {

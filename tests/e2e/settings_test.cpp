@@ -18,6 +18,37 @@ TEST(Config, SetKeepsTheFileAsItWasSaved) {
   EXPECT_EQ(box.tenon({"config", "path"}).out, (box.home / "config.json").native() + '\n');
 }
 
+TEST(Config, ThatIsNotUtf8IsRefusedNotMisread) {
+  const Sandbox box;
+  const std::string latin1 = "{\n\"permissions\": {\"deny\": [\"Read(priv\xE9/**)\"]}}";
+  box.project.write("saved.json", latin1);
+  EXPECT_THAT(box.tenon({"config", "import", "saved.json"}).err, HasSubstr("line 2 is not UTF-8"));
+  box.home.write("config.json", latin1);
+  EXPECT_THAT(box.tenon({"config", "get"}).err, HasSubstr("config.json: line 2 is not UTF-8"));
+  box.home.write("config.json", std::string("\xFF\xFE{\0}\0", 6));
+  EXPECT_THAT(box.tenon({"config", "get"}).err, HasSubstr("config.json: line 1 is not UTF-8"));
+}
+
+TEST(Config, ARuleCopiedWithTypographyIsRefusedNotIdle) {
+  const Sandbox box;
+  EXPECT_THAT(box.tenon({"permissions", "deny", "Bash(git\u00A0push *)"}).err, HasSubstr("no-break space"));
+  EXPECT_THAT(box.tenon({"permissions", "deny", "Bash(git push –force *)"}).err, HasSubstr("dash"));
+  EXPECT_THAT(box.tenon({"permissions", "deny", "Read(Kim’s notes/**)"}), ExitsWith(0));
+}
+
+TEST(Config, ARuleThatCannotBeReadIsMarkedInTheList) {
+  const Sandbox box;
+  box.home.write("config.json",
+                 R"-({"permissions": {"deny": ["Bash(git push", "Read(.env)", 7], "folders": ["a b"]}})-");
+  const json::value rules = box.tenon_json({"permissions", "--json"});
+  EXPECT_THAT(Peek(rules)[0]["problem"].text(), HasSubstr("brackets"));
+  EXPECT_FALSE(Peek(rules)[1]["problem"]);
+  EXPECT_EQ(Peek(rules)[2]["rule"].text(), "7");
+  EXPECT_TRUE(Peek(rules)[2]["problem"]);
+  EXPECT_FALSE(Peek(rules)[3]["problem"]);
+  EXPECT_THAT(box.tenon({"permissions"}).out, ContainsRegex("Bash.git push\n +Broken: "));
+}
+
 TEST(Config, SetRefusesWhatIsWrongAndLosesNothing) {
   const Sandbox box;
   const std::string text = "{\"retries\": 2} // Mine\n";
@@ -25,6 +56,7 @@ TEST(Config, SetRefusesWhatIsWrongAndLosesNothing) {
   for (const auto& [key, value] : std::vector<std::pair<std::string, std::string>>{{"mode", "yolo"},
                                                                                    {"retries", "many"},
                                                                                    {"retries", "1.5"},
+                                                                                   {"encoding", "latin-one"},
                                                                                    {"compact_at", "101"},
                                                                                    {"limits.costs", "1"},
                                                                                    {"limits", "{\"costs\": 1}"},

@@ -78,6 +78,10 @@ std::string editorconfig_charset(const fs::path& path) {
 
 }  // namespace
 
+bool is_encoding(std::string_view name) {
+  return !strict(name).empty() && convert("a", "UTF-8", strict(name)).rest.empty();
+}
+
 Loaded load(const Workspace& workspace, const fs::path& resolved) {
   const auto name = [&] { return workspace.display(resolved); };
   struct stat status{};

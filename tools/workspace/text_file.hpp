@@ -48,6 +48,8 @@ class TextFile {
   bool lone_cr_ = false;
 };
 
+bool is_encoding(std::string_view name);
+
 // What to tell the model about a file whose encoding is unknown.
 inline constexpr std::string_view name_the_encoding =
     "Name its encoding as `charset` in .editorconfig, or in the `encoding` setting.";

@@ -113,6 +113,7 @@ export interface Expired {
 
 export interface ExportResult {
   text?: string;
+  losses: string[];
 }
 
 export interface FileMatch {
@@ -366,6 +367,7 @@ export interface RuleInfo {
   rule: string;
   file: string;
   active: boolean;
+  problem?: string;
 }
 
 export interface SearchResult {

@@ -44,6 +44,7 @@ export function Rules({ cwd, trust }: { cwd: string; trust?: string }) {
               <Verdict of={rule.list} />
               <div class="grow">
                 <code>{spelledOut(rule.rule)}</code>
+                {rule.problem && <div class="warning small">{rule.problem}</div>}
                 <div class="dim small clip" title={rule.file}>
                   {!rule.active && <span class="warning">{`${say.waitsForTrust} · `}</span>}
                   {nameIn(cwd, rule.file)}
