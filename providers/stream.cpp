@@ -26,6 +26,9 @@ class ReplyReader {
 
   void feed(std::string_view bytes) {
     constexpr std::size_t enough_for_an_error = 16'384;
+    constexpr std::size_t longest_stream = std::size_t{256} << 20;  // A token can come in an event of 400 bytes.
+    received_ += bytes.size();
+    if (received_ > longest_stream) throw Error("the model's stream passed 256 MiB without ending, so it was stopped");
     events_.feed(bytes);
     if (!any_event_ && start_.size() < enough_for_an_error) start_ += bytes;
     flush();
@@ -62,6 +65,7 @@ class ReplyReader {
   const OnDelta& on_delta_;
   std::unique_ptr<Decoder> decoder_;
   net::SseParser events_;
+  std::size_t received_ = 0;
   bool any_event_ = false;
   std::string start_;
   Channel channel_ = Channel::text;

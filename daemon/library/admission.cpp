@@ -7,6 +7,7 @@
 
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "providers/formats/decoding.hpp"
 #include "tools/workspace/media.hpp"
 
 namespace tenon::library {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::int64_t most_tokens = std::int64_t{1} << 36;
 constexpr std::int64_t year_3000 = 32'503'680'000'000'000;
 constexpr int most_branches = 1'000'000;
-constexpr std::size_t most_calls = 1'000;  // Of one reply.
+constexpr std::size_t most_calls = providers::max_blocks;  // Of one reply.
 
 void require(bool holds, const char* otherwise) {
   if (!holds) throw BadInput(otherwise);

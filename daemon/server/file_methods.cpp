@@ -9,6 +9,7 @@
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/web_methods.hpp"
+#include "tools/files/folder.hpp"
 #include "tools/workspace/text_file.hpp"
 
 namespace tenon::server {
@@ -26,10 +27,10 @@ fs::path inside(const fs::path& root, const std::string& path) {
 void list_folder(const Parts& /*parts*/, Peer& /*peer*/, const method::ListFolder& params, const Reply& reply) {
   answer_from_worker(reply, [params] {
     method::ListFolder::Result result;
-    for (const auto& entry : fs::directory_iterator(inside(existing_folder(params.cwd), params.path))) {
-      std::error_code ignored;
-      if (entry.path().filename() != ".git")
-        result.entries.push_back({to_utf8(entry.path().filename()), entry.is_directory(ignored)});
+    for (std::string& name : tools::list_folder(inside(existing_folder(params.cwd), params.path))) {
+      const bool is_folder = name.ends_with('/');
+      if (is_folder) name.pop_back();
+      if (name != ".git") result.entries.push_back({to_utf8(std::move(name)), is_folder});
     }
     std::ranges::sort(result.entries, {},
                       [](const auto& each) { return std::pair(!each.folder, lowercase(each.name)); });

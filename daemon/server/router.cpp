@@ -27,6 +27,10 @@ void Reply::send(std::string_view frame) const {
 void Router::dispatch(Peer& peer, const rpc::Message& message) const {
   const Reply reply(peer, message.id);
   try {
+    constexpr std::size_t max_open = 1'000;  // Each may hold a thread.
+    if (message.id && peer.cancellers.size() >= max_open) {
+      throw Error("1,000 requests of this client are still open; wait for their answers");
+    }
     const auto found = routes_.find(message.method);
     if (found == routes_.end()) {
       throw rpc::RpcError(rpc::Code::unknown_method, "there is no method " + summary(message.method, 80));

@@ -1,6 +1,7 @@
 #include "daemon/server/server.hpp"
 
 #include <boost/asio/signal_set.hpp>
+#include <poll.h>
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/context/client_context.hpp"
@@ -29,6 +30,8 @@ namespace {
 using namespace std::chrono_literals;
 using net::Task;
 using Local = net::asio::local::stream_protocol;
+
+constexpr std::ptrdiff_t max_clients = 512;  // Half of the usual 1,024 descriptors stay for the sessions.
 
 class Server {
  public:
@@ -80,11 +83,26 @@ class Server {
 
   bool accept_waiting() {
     while (Fd socket{::accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-      if (rpc::peer_is_us(socket.get())) admit(std::move(socket));
+      if (!rpc::peer_is_us(socket.get())) continue;
+      if (is_full()) {
+        const Error full("512 clients are connected to the daemon, the most it takes; close some");
+        std::ignore = write_all(socket.get(), rpc::error_response(nullptr, rpc::to_rpc_error(full)));
+      } else {
+        admit(std::move(socket));
+      }
     }
     if (errno == EAGAIN || !acceptor_.is_open()) return true;
     log::warn("cannot accept a client: {}", std::strerror(errno));
     return false;
+  }
+
+  // In a burst, many may have left before they were first read.
+  bool is_full() const {
+    const auto is_there = [](const auto& connection) {
+      pollfd socket{connection->descriptor(), POLLRDHUP};
+      return ::poll(&socket, 1, 0) == 0;
+    };
+    return std::ssize(connections_) >= max_clients && std::ranges::count_if(connections_, is_there) >= max_clients;
   }
 
   Connection& admit(Fd socket) {

@@ -13,6 +13,16 @@ namespace tenon::session {
 namespace {
 
 constexpr std::size_t max_waiting = 100;
+constexpr std::size_t max_waiting_bytes = std::size_t{128} << 20;
+
+std::size_t weight_of(const Prompt& prompt) {
+  std::size_t bytes = 0;
+  for (const Content& part : prompt.message.content) {
+    const auto* text = std::get_if<Text>(&part);
+    bytes += text != nullptr ? text->text.size() : std::get<Media>(part).data.size();
+  }
+  return bytes;
+}
 
 bool may_go(const Prompt& prompt) { return prompt.origin && !prompt.problem; }
 bool steers(const Prompt& prompt) { return may_go(prompt) && prompt.message.steers; }
@@ -27,6 +37,9 @@ void Prompts::load() {
 
 void Prompts::add(Prompt prompt) {
   if (waiting_.size() >= max_waiting) throw Error("100 prompts are already waiting in this session");
+  std::size_t bytes = weight_of(prompt);
+  for (const Prompt& other : waiting_) bytes += weight_of(other);
+  if (bytes > max_waiting_bytes) throw Error("the prompts that wait in a session may hold at most 128 MiB");
   const bool waits = busy_ || !waiting_.empty();
   if (waits) save(prompt);
   const std::shared_ptr<const Origin> origin = waiting_.emplace_back(std::move(prompt)).origin;

@@ -15,7 +15,7 @@ void SseParser::feed(std::string_view bytes) {
     }
   }
   line_ += bytes;
-  if (line_.size() + data_.size() > max_event_size) throw Error("the server sent an event of more than 64 MB");
+  if (line_.size() + data_.size() > max_event_size) throw Error("the server sent an event of more than 64 MiB");
 }
 
 void SseParser::finish() { feed("\n\n"); }

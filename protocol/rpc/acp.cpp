@@ -1,5 +1,7 @@
 #include "protocol/rpc/acp.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "protocol/rpc/message.hpp"
@@ -80,6 +82,11 @@ std::vector<Content> prompt_content(const std::vector<json::value>& blocks) {
     } else {
       throw BadInput(fmt::format("a prompt cannot hold content of type \"{}\"", type));
     }
+  }
+  constexpr std::ptrdiff_t max_attached = 100;  // Each is decoded, and no provider takes many more.
+  if (std::ranges::count_if(content, [](const Content& part) { return std::holds_alternative<Media>(part); }) >
+      max_attached) {
+    throw BadInput(fmt::format("a prompt may hold at most {} images or PDFs", max_attached));
   }
   return content;
 }

@@ -12,6 +12,15 @@
 #include "protocol/types/error.hpp"
 
 namespace tenon {
+namespace {
+
+[[noreturn]] void throw_too_large(std::string_view what, std::size_t limit) {
+  const bool is_round = limit > 0 && limit % (1 << 20) == 0;
+  throw Error(fmt::format("{} is larger than the limit of {} {}", what, is_round ? limit >> 20 : limit,
+                          is_round ? "MiB" : "bytes"));
+}
+
+}  // namespace
 
 void Fd::close() {
   if (fd_ >= 0) ::close(release());
@@ -44,8 +53,9 @@ std::string read_all(int fd, std::string_view what, std::size_t limit) {
   std::array<char, 65'536> buffer;
   while (const ssize_t count = ::read(fd, buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) throw_errno(fmt::format("cannot read {}", what));
-    if (count > 0) bytes.append(buffer.data(), count);
-    if (bytes.size() > limit) throw Error(fmt::format("{} is larger than the limit of {} bytes", what, limit));
+    if (count < 0) continue;
+    if (bytes.size() + count > limit) throw_too_large(what, limit);
+    bytes.append(buffer.data(), count);
   }
   return bytes;
 }
@@ -56,6 +66,7 @@ std::optional<std::string> read_file(const fs::path& path, std::size_t limit) {
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) throw_errno("cannot read " + path.string());
   if (!S_ISREG(status.st_mode)) throw Error(path.string() + " is not a regular file");
+  if (std::cmp_greater(status.st_size, limit)) throw_too_large(path.native(), limit);
   return read_all(file.get(), path.native(), limit);
 }
 

@@ -35,7 +35,25 @@ std::string without_lone_surrogates(std::string text) {
   return text;
 }
 
+// A value takes dozens of bytes in memory, however few it has in the text.
+void refuse_crowded(std::string_view text) {
+  const std::size_t most = std::max<std::size_t>(1'000'000, text.size() / 8);
+  if (text.size() <= most) return;
+  std::size_t values = 0;
+  bool quoted = false;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    if (*at == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      if (*at == '\\' && at + 1 < end) ++at;
+    } else if ((*at == ',' || *at == '[' || *at == '{') && ++values > most) {
+      throw BadInput(fmt::format("the JSON has more than {} values", most));
+    }
+  }
+}
+
 json::value parse(std::string_view text, json::parse_options options, json::storage_ptr storage) {
+  refuse_crowded(text);
   options.max_depth = max_json_depth;
   std::array<unsigned char, 2048> scratch;
   json::parser parser({}, options, scratch.data(), scratch.size());
@@ -43,6 +61,7 @@ json::value parse(std::string_view text, json::parse_options options, json::stor
   boost::system::error_code error;
   const std::size_t stopped = parser.write(text, error);
   if (!error) return parser.release();
+  if (error == json::error::too_deep) throw BadInput(fmt::format("the JSON is nested over {} deep", max_json_depth));
 
   if (const std::string mended = without_lone_surrogates(to_utf8(std::string(text))); mended != text) {
     return parse(mended, options, std::move(storage));
@@ -56,6 +75,7 @@ json::value parse(std::string_view text, json::parse_options options, json::stor
 json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, std::move(storage)); }
 
 json::value parse_jsonc(std::string_view text) {
+  require_utf8(text);  // With a letter replaced, a rule or a path would quietly mean another.
   json::parse_options options;
   options.allow_comments = true;
   options.allow_trailing_commas = true;

@@ -133,6 +133,7 @@ class AnthropicDecoder final : public EventDecoder {
     const std::string_view text = delta["text"].text();
     const std::string_view thinking = delta["thinking"].text();
     if (block.type.empty() && !text.empty()) block.type = "text";
+    count(delta["partial_json"].text());
     block.text.append(text).append(thinking).append(delta["partial_json"].text());
     block.signature += delta["signature"].text();
     emit(Channel::reasoning, thinking);

@@ -104,6 +104,7 @@ class ChatDecoder final : public EventDecoder {
     Call& call = call_for(fragment);
     if (call.id.empty()) call.id = fragment.id;
     if (call.name.empty()) call.name = fragment.name;
+    count(fragment.arguments);
     call.arguments += fragment.arguments;
     if (const Peek extra = item["extra_content"]) call.extra = extra.value();
   }

@@ -117,8 +117,15 @@ AssistantMessage EventDecoder::finish() {
 
 void EventDecoder::emit(Channel channel, std::string_view delta) {
   if (delta.empty()) return;
+  count(delta);
   (channel == Channel::text ? message_.text : message_.reasoning) += delta;
   if (on_delta_) on_delta_(channel, delta);
+}
+
+void EventDecoder::count(std::string_view kept) {
+  constexpr std::size_t longest_reply = std::size_t{16} << 20;  // Millions of tokens.
+  size_ += kept.size();
+  if (size_ > longest_reply) throw Error("the model's reply passed 16 MiB without ending, so it was stopped");
 }
 
 void EventDecoder::note_model(Peek name) {

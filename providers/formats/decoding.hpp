@@ -52,6 +52,7 @@ class EventDecoder : public Decoder {
   virtual void complete() = 0;
 
   void emit(Channel channel, std::string_view delta);
+  void count(std::string_view kept);  // Throws Error when the reply has grown too long.
   void note_model(Peek name);
   [[noreturn]] static void fail(Peek error);
 
@@ -63,6 +64,7 @@ class EventDecoder : public Decoder {
 
   OnDelta on_delta_;
   std::string high_surrogate_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace tenon::providers

@@ -117,6 +117,7 @@ class ResponsesDecoder final : public EventDecoder {
       if (std::exchange(item().part, part) != part) stream(item(), Channel::reasoning, "\n\n");
       stream(item(), Channel::reasoning, delta);
     } else if (type == "response.function_call_arguments.delta") {
+      count(delta);
       item().streamed += delta;
     } else if (type == "response.output_item.added") {
       item().value = event["item"].value();

@@ -40,7 +40,7 @@ async function connect(url) {
     }
   };
   await call("initialize", { protocolVersion: 2, info: { name: "test", version: "1" } });
-  return { call, closed: once(socket, "close") };
+  return { call, socket, closed: once(socket, "close") };
 }
 
 async function connectOnceBack(url) {
@@ -141,6 +141,17 @@ test("a page sees the project's files, and nothing outside", needsSockets, async
   assert.deepEqual(Object.keys(await read("big")), ["hidden"]);
   assert.match((await read("gone")).message, /does not exist/);
   for (const path of ["link", "../script.json"]) assert.match((await read(path)).message, /out of the project/);
+});
+
+test("a message that is too large ends no more than its connection", needsSockets, async (t) => {
+  const url = await serveWeb(await sandbox(t, []));
+  const { call, socket, closed } = await connect(url);
+  socket.send("x".repeat(33 << 20));
+  assert.match(JSON.parse((await once(socket, "message"))[0].data).error.message, /32 MiB/);
+  assert.deepEqual((await call("session/list", {})).sessions, []);
+  socket.send("x".repeat(65 << 20));
+  await closed;
+  assert.deepEqual((await (await connect(url)).call("session/list", {})).sessions, []);
 });
 
 test("--app opens a window of the user's browser", async (t) => {

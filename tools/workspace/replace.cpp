@@ -17,6 +17,7 @@ namespace tenon::tools {
 namespace {
 
 constexpr std::size_t max_listed = 20;
+constexpr std::size_t max_matches = 1'000'000;
 
 // What may differ between the old text and its match.
 enum class Leeway : char { none, line_endings, typography };
@@ -111,6 +112,7 @@ std::vector<Match> find_matches(std::string_view text, std::string_view old_text
     at = static_cast<const char*>(found) - start;
     const auto begin = haystack.original_offset(at), end = haystack.original_offset(at + needle.size());
     if (begin && end) matches.push_back({*begin, *end});
+    if (matches.size() > max_matches) throw Error("old_string matches in over a million places. Use bash for this.");
     at += begin && end && all ? needle.size() : 1;
   }
   return matches;

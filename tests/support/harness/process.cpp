@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
 #include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
@@ -95,7 +96,8 @@ void Process::type(std::string_view text) const {
 
 bool Process::read_some(std::string_view what) {
   if (!out_ && !err_) return false;
-  wait_readable({out_.get(), err_.get()}, fmt::format("{}, after:\n{}{}", what, outcome_.out, outcome_.err));
+  wait_readable({out_.get(), err_.get()},
+                fmt::format("{}, after:\n{}{}", what, tail(outcome_.out, 10'000), tail(outcome_.err, 10'000)));
   read_ready(out_, outcome_.out);
   read_ready(err_, outcome_.err);
   return true;
