@@ -1,8 +1,12 @@
 #include "daemon/policy/rules.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <set>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/words.hpp"
@@ -105,6 +109,36 @@ Rule parsed(std::string_view text) {
   return rule;
 }
 
+// An accent is part of its letter as people type it, but apart from it in many names that come from a Mac.
+std::set<std::string> unicode_spellings(const std::string& text) {
+  std::set spellings{text};
+  for (const auto normalise : {utf8proc_NFC, utf8proc_NFD}) {
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> other(
+        normalise(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+    if (other) spellings.emplace(reinterpret_cast<const char*>(other.get()));
+  }
+  return spellings;
+}
+
+std::vector<PathGlob> globs_as_spelled(std::string_view pattern, bool narrows, const fs::path& project,
+                                       const fs::path& home) {
+  const auto relative = [&](std::size_t from) {
+    return pattern.substr(std::min(pattern.find_first_not_of('/', from), pattern.size()));
+  };
+  if (pattern.empty()) return {{narrows ? "/" : project, ""}};
+  if (pattern.starts_with("//")) return {{"/", relative(0)}};
+  if (pattern == "~" || pattern.starts_with("~/")) {
+    return home.empty() ? std::vector<PathGlob>() : std::vector<PathGlob>{{home, relative(1)}};
+  }
+  std::vector<PathGlob> globs{{project, relative(0)}};
+  if (pattern.starts_with('/') && narrows) globs.emplace_back("/", relative(0));
+  if (pattern.starts_with("**/") && narrows) globs.emplace_back("/", pattern);
+  if (pattern.find('/') >= pattern.size() - 1 && !is_one_of(pattern, ". ./ .. ../ /")) {
+    globs.emplace_back(narrows ? "/" : project, "**/" + std::string(pattern));
+  }
+  return globs;
+}
+
 }  // namespace
 
 Rule parse_rule(std::string_view text) {
@@ -156,20 +190,9 @@ bool PathGlob::may_cover_below(const fs::path& folder) const {
 }
 
 std::vector<PathGlob> globs_of(const Rule& rule, bool narrows, const fs::path& project, const fs::path& home) {
-  const std::string_view pattern = rule.pattern;
-  const auto relative = [&](std::size_t from) {
-    return pattern.substr(std::min(pattern.find_first_not_of('/', from), pattern.size()));
-  };
-  if (pattern.empty()) return {{narrows ? "/" : project, ""}};
-  if (pattern.starts_with("//")) return {{"/", relative(0)}};
-  if (pattern == "~" || pattern.starts_with("~/")) {
-    return home.empty() ? std::vector<PathGlob>() : std::vector<PathGlob>{{home, relative(1)}};
-  }
-  std::vector<PathGlob> globs{{project, relative(0)}};
-  if (pattern.starts_with('/') && narrows) globs.emplace_back("/", relative(0));
-  if (pattern.starts_with("**/") && narrows) globs.emplace_back("/", pattern);
-  if (pattern.find('/') >= pattern.size() - 1 && !is_one_of(pattern, ". ./ .. ../ /")) {
-    globs.emplace_back(narrows ? "/" : project, "**/" + rule.pattern);
+  std::vector<PathGlob> globs;
+  for (const std::string& pattern : narrows ? unicode_spellings(rule.pattern) : std::set{rule.pattern}) {
+    std::ranges::move(globs_as_spelled(pattern, narrows, project, home), std::back_inserter(globs));
   }
   return globs;
 }

@@ -94,6 +94,8 @@ TEST_F(PathRules, AreWrittenAsInGitignore) {
   EXPECT_TRUE(denies("//etc/**", "/etc/hosts"));
   EXPECT_TRUE(denies("/etc/**", "/etc/hosts"));
   EXPECT_TRUE(denies(".env*", "../other/.env.local"));
+  EXPECT_TRUE(denies("priv\u00E9/**", "prive\u0301/a.txt"));
+  EXPECT_TRUE(denies("prive\u0301/**", "priv\u00E9/a.txt"));
   EXPECT_FALSE(denies("./a.txt", "src/a.txt"));
   EXPECT_FALSE(denies("src/*.c", "lib/src/main.c"));
   EXPECT_FALSE(denies("src/**", "src2/main.c"));

@@ -144,7 +144,8 @@ bool is_pdf(std::string_view bytes) { return bytes.starts_with("%PDF-"); }
 Media admit_media(std::string_view bytes) {
   if (is_pdf(bytes)) return admit_pdf(bytes);
   const std::string_view type = image_type(bytes);
-  if (type.empty()) throw BadInput("this is not a PNG, JPEG, GIF, WebP or PDF file: convert it, or send it as text");
+  if (type.empty())
+    throw BadInput("this is not a PNG, JPEG, GIF, WebP or PDF file: convert it to one, or to UTF-8 text");
   if (bytes.size() > max_file_size) {
     throw BadInput(fmt::format("the image is over the limit of {} MiB: scale it down", max_file_size >> 20));
   }
