@@ -16,6 +16,7 @@
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/text.hpp"
+#include "storage/recency.hpp"
 #include "storage/search.hpp"
 #include "storage/stars.hpp"
 #include "storage/words.hpp"
@@ -119,7 +120,7 @@ struct Import {
   net::Task<json::value> run(storage::Store& store) const {
     using namespace std::chrono_literals;
     const library::Archive archive = co_await net::offload([this] { return read(); });
-    storage::SessionRow row{.id = random_id(), .cwd = cwd, .outcome = "idle", .updated = storage::now()};
+    storage::SessionRow row{.id = random_id(), .cwd = cwd, .outcome = "idle", .updated = storage::newest_time(store)};
     store.save(row);
     try {
       for (auto next = archive.records.begin(); next != archive.records.end();) {

@@ -61,8 +61,10 @@ Task<method::FindChanges::Result> find(const Parts& parts, method::FindChanges r
     const auto times = co_await net::offload([&] { return parts.checkpoints.latest(folder, ids, request.undone); });
     std::multimap<std::int64_t, std::size_t, std::greater<>> newest;
     for (std::size_t n = 0; n < times.size(); ++n) newest.emplace(times[n], n);
+    // A time in the future, from before the clock was set back, does not show which came last.
+    const auto latest = newest.lower_bound(storage::now());
     for (const auto& [time, n] : newest) {
-      if (time == 0 || newest.begin()->first - time > (request.undone ? 0 : hour)) break;
+      if (time == 0 || (latest != newest.end() && latest->first - time > (request.undone ? 0 : hour))) break;
       result.sessions.push_back({rows[n].id, rows[n].title});
     }
     if (!rows.empty() || !folder.has_relative_path()) co_return result;

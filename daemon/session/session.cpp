@@ -8,28 +8,14 @@
 #include "protocol/types/extension.hpp"
 #include "protocol/types/session_methods.hpp"
 #include "protocol/types/text.hpp"
+#include "storage/recency.hpp"
 #include "tools/shell/runner.hpp"
-#include "tools/toolbox.hpp"
-#include "tools/workspace/draft.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::session {
 namespace {
 
 constexpr std::string_view cut_short = "tenon stopped in the middle of this turn.";
-
-// A kill in the middle of one of this reply's edits can leave a temporary file in the project.
-void remove_leftovers(const AssistantMessage& reply, const tools::Workspace& workspace) {
-  for (const ToolCall& call : reply.calls) {
-    const tools::Intent intent = tools::prepare(call).intent;
-    if (intent.kind != ToolKind::edit) continue;
-    try {
-      for (const std::string& path : intent.paths) tools::Draft::remove_abandoned(workspace.resolve(path));
-    } catch (const Error& error) {
-      log::warn("cannot look for what an edit left behind: {}", error.what());
-    }
-  }
-}
 
 }  // namespace
 
@@ -74,9 +60,6 @@ void Session::recount() {
 void Session::recover() {
   if (!state_.in_turn) return;
   try {
-    store_.read_line(id(), std::max(state_.turn_seq, state_.last_reply.seq), [this](Seq /*seq*/, const Entry& entry) {
-      if (const auto* reply = std::get_if<AssistantMessage>(&entry)) remove_leftovers(*reply, workspace());
-    });
     draft_.recover();
     if (state_.open_calls.empty()) draft_.begin(next_reply_id());
     mend();
@@ -209,7 +192,7 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
     if (row.title.empty()) row.title = summary(typed_text(*message), 80);
     if (row.title.empty()) row.title = "(attachment)";
     row.outcome = "failed";
-    if (!message->steers) row.started = storage::now();
+    if (!message->steers) row.started = storage::newest_time(store_);
   } else if (const auto* end = std::get_if<TurnEnd>(&entry)) {
     row.outcome = end->stop == Stop::end ? "done" : "failed";
     if (end->stop == Stop::cancelled) row.outcome = "idle";
@@ -218,7 +201,7 @@ storage::SessionRow Session::row_after(const Entry& entry) const {
     return row;
   }
   row.last_line = std::holds_alternative<TurnEnd>(entry) ? last_line_ : std::string(cut_short);
-  row.updated = std::max(storage::now(), row.updated + 1);
+  row.updated = storage::newest_time(store_);
   return row;
 }
 

@@ -6,6 +6,7 @@
 #include "daemon/session/branches.hpp"
 #include "protocol/net/loop.hpp"
 #include "protocol/types/text.hpp"
+#include "storage/recency.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::session {
@@ -53,7 +54,7 @@ std::shared_ptr<Session> Sessions::fork(const Session& source, const std::option
                                         std::shared_ptr<const Origin> origin) {
   const Seq tip = fork_point(source, message);
   const storage::SessionRow row{random_id(), source.cwd(), summary("Fork of " + source.row().title, 80), "idle",
-                                storage::now()};
+                                storage::newest_time(store_)};
   store_.database().transaction([&] {
     store_.save(row);
     copy_line(source, tip, row.id);

@@ -17,6 +17,7 @@
 #include "protocol/net/async.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/runner.hpp"
+#include "tools/workspace/journal.hpp"
 
 namespace tenon::undo {
 namespace {
@@ -124,10 +125,9 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
   ToolResult run_command(Turn& turn, const tools::Call& call, tools::Context& context) {
     const Owner& owner = turn.owner;
     if (const Gap gap = projects.start_command(turn.setup, owner); gap != Gap::none) {
-      logged([&] {
-        if (!Ledger(*store, owner.session).add(Uncovered{owner.turn, "", gap, true})) return;
-        tell(owner.session, fmt::format("Not covered by undo: {}.", reason_for(gap)));
-      });
+      bool is_news = true;  // Also if the store fails.
+      logged([&] { is_news = Ledger(*store, owner.session).add(Uncovered{owner.turn, "", gap, true}); });
+      if (is_news) tell(owner.session, fmt::format("Not covered by undo: {}.", reason_for(gap)));
     }
     const auto end = [&](const Owner* /*unused*/) {
       const bool has_jobs = !context.runner.jobs().empty();
@@ -156,6 +156,8 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
 
 Checkpoints::Checkpoints(const Home& home, session::Sessions& sessions)
     : shared_(std::make_shared<Shared>(home, sessions)) {
+  // First, as an undo that was cut short is made of such edits.
+  for (const std::string& problem : tools::Journal::open_folder(home.data / "edits")) log::warn("{}", problem);
   if (::access(shared_->store->marker().c_str(), F_OK) != 0) return;
   shared_->in_background([&store = *shared_->store] {
     const Store::Operation operation(store);

@@ -14,6 +14,7 @@
 
 #include "protocol/types/error.hpp"
 #include "tools/workspace/draft.hpp"
+#include "tools/workspace/journal.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -55,7 +56,8 @@ class NewFolders {
 // One change. Making it does all that takes time or space, and changes nothing yet.
 class Step {
  public:
-  Step(const FileChange& change, mode_t new_mode) : change_(change), mode_(new_mode) {
+  Step(const FileChange& change, mode_t new_mode, Journal& journal)
+      : change_(change), mode_(new_mode), journal_(journal) {
     struct stat status{};
     const bool exists = change.before && ::stat(change.path.c_str(), &status) == 0;
     if (exists) {
@@ -77,6 +79,7 @@ class Step {
     if (!change_.after) {
       if (::unlink(change_.path.c_str()) != 0) throw_errno("Cannot remove " + change_.path.string());
     } else if (!draft_ || !draft_->publish()) {
+      journal_.add_contents();
       in_place_ = true;
       overwrite(*change_.after);
     }
@@ -89,7 +92,7 @@ class Step {
     try {
       if (taken_) {
         const FileChange back{change_.path, change_.after, change_.before};
-        Step(back, mode_).take();
+        Step(back, mode_, journal_).take();
       } else {
         overwrite(change_.before.value_or(""));
       }
@@ -112,6 +115,7 @@ class Step {
 
   const FileChange& change_;
   mode_t mode_;
+  Journal& journal_;
   std::unique_ptr<Draft> draft_;
   bool in_place_ = false;
   bool taken_ = false;
@@ -132,15 +136,17 @@ HeldFiles& held_files() {
 
 void commit(std::span<const FileChange> changes, mode_t umask, Witness* witness) {
   if (witness != nullptr) return witness->attend(changes, [&] { commit(changes, umask); });
+  Journal journal(changes);
   NewFolders folders;
   std::list<Step> steps;
   try {
     for (const FileChange& change : changes) {
       if (change.before == change.after) continue;
       if (!change.before) folders.make(change.path.parent_path(), umask);
-      steps.emplace_back(change, change.mode.value_or(0666 & ~umask));
+      steps.emplace_back(change, change.mode.value_or(0666 & ~umask), journal);
     }
     steps.sort([](const Step& a, const Step& b) { return a.rank() < b.rank(); });
+    if (steps.size() > 1) journal.add_contents();
     for (Step& step : steps) step.take();
   } catch (const std::exception& error) {
     std::string trouble;
