@@ -48,6 +48,9 @@ Database::Database(fs::path path) : path_(std::move(path)) {
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, wiping_vfs());
   handle_.reset(handle);
   check(status);
+  if (sqlite3_db_readonly(handle, "main") == 1) {
+    throw Error(fmt::format("{} is read-only. Make it writable, and try again.", path_.native()));
+  }
   sqlite3_busy_timeout(handle, 5'000);
   // So that space can be given back a little at a time. It can only be chosen while the file is empty.
   if (is_new) run_script("PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = FULL");

@@ -10,12 +10,18 @@
 #include "storage/migrations.hpp"
 #include "storage/search.hpp"
 #include "storage/usage.hpp"
+#include "storage/wal.hpp"
 
 namespace tenon::storage {
 namespace {
 
 SessionRow session_row(const Rows& rows) {
   return {rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.integer(4), rows.integer(5), rows.text(6)};
+}
+
+Database opened(const fs::path& path) {
+  keep_damaged_log(path);
+  return Database(path);
 }
 
 }  // namespace
@@ -25,7 +31,7 @@ std::int64_t now() {
   return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-Store::Store(const fs::path& path) : database_(path) {
+Store::Store(const fs::path& path) : database_(opened(path)) {
   database_.run_script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216;"
       "PRAGMA secure_delete = ON");
@@ -131,7 +137,8 @@ Entry Store::entry_in(const Rows& row, std::string_view session) {
     restore_from_blobs(database_, body);
     return from_json<Entry>(body);
   } catch (const BadInput& error) {
-    throw Error(fmt::format("entry {} of session {} cannot be read: {}", row.integer(0), session, error.what()));
+    throw Error(fmt::format("{} is damaged: entry {} of session {} cannot be read: {}", database_.path().native(),
+                            row.integer(0), session, error.what()));
   }
 }
 

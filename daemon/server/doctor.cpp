@@ -9,17 +9,25 @@
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/database.hpp"
+#include "storage/wal.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::server {
 namespace {
 
-std::string check_store(const Home& home) {
-  storage::Database database(home.store());
+void check_database(const fs::path& file) {
+  storage::Database database(file);
   storage::Rows rows = database.query("PRAGMA quick_check(1)");
-  if (!rows.next() || rows.view(0) != "ok")
-    throw Error(fmt::format("{} is damaged: {}", home.store().native(), rows.view(0)));
+  if (!rows.next() || rows.view(0) != "ok") throw Error(fmt::format("{} is damaged: {}", file.native(), rows.view(0)));
+}
+
+std::string check_store(const Home& home) {
+  check_database(home.store());
+  if (const fs::path undo = home.data / "undo.db"; fs::exists(undo)) {
+    storage::keep_damaged_log(undo);  // Undo may not have opened it yet.
+    check_database(undo);
+  }
   constexpr std::uintmax_t megabyte = 1 << 20;
   const std::uintmax_t free = fs::space(home.data).available / megabyte;
   if (free < 50) throw Error(fmt::format("only {} MB are free for {}", free, home.store().native()));

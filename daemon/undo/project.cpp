@@ -1,6 +1,7 @@
 #include "daemon/undo/project.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -132,12 +133,22 @@ void Project::serve() {
   constexpr int many_steps = 20;
   std::unique_lock lock(mutex_);
   int steps = 0;
+  std::set<std::string> served;  // A step forgets the window whose changes it takes.
+  const auto note_owners = [&] {
+    for (const Window& window : {closed_.value_or(Window()), window_}) {
+      for (const Owner& owner : window.owners) served.insert(owner.session);
+    }
+  };
   try {
-    for (; !stopped_ && off_ == Gap::none && !(recorded_ && complete_); ++steps) step(lock);
+    for (; !stopped_ && off_ == Gap::none && !(recorded_ && complete_); ++steps) {
+      note_owners();
+      step(lock);
+    }
   } catch (const std::exception& error) {
     log::warn("undo: {}", error.what());
-    for (const Owner& owner : closed_.value_or(window_).owners) {
-      tell_(owner.session, fmt::format("Undo may miss what this command changes: {}", error.what()));
+    note_owners();
+    for (const std::string& session : served) {
+      tell_(session, fmt::format("Undo may miss what this command changes: {}", error.what()));
     }
     loaded_ = false;  // The next window starts afresh.
     closed_.reset();

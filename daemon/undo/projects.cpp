@@ -141,9 +141,11 @@ void Projects::settle(const std::string& root) {
   if (!projects_.contains(root)) {
     if (!interrupted) return;
     interrupted->root = root;
-    (projects_[root] = std::make_shared<Project>(store_, *interrupted, tell_))->turn_over({});
+    projects_[root] = std::make_shared<Project>(store_, *interrupted, tell_);
   }
   const std::shared_ptr<Project> project = projects_[root];
+  // A crash or a full disk has kept what a command changed from being saved.
+  if (interrupted && !project->is_loaded() && project->window().owners.empty()) project->turn_over({});
   lock.unlock();
   if (!project->wait(Clock::now() + 5min, false)) {
     throw Error("tenon is still saving what commands changed here. Try again later.");

@@ -9,6 +9,7 @@
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/migrations.hpp"
+#include "storage/wal.hpp"
 
 namespace tenon::undo {
 namespace {
@@ -55,6 +56,7 @@ bool Store::exists() const { return ::access(path_.c_str(), F_OK) == 0; }
 Store::Access Store::open() {
   std::unique_lock lock(mutex_);
   if (database_) return {std::move(lock), *database_};
+  storage::keep_damaged_log(path_);
   storage::Database database(path_);
   database.run_script(
       "PRAGMA journal_mode = WAL;"
