@@ -50,6 +50,13 @@ add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 tenon_tests(e2e tenon_test_harness tenon_storage lib::stb)
 add_dependencies(e2e_tests tenon tenond)
 
+add_library(tripwire MODULE support/tripwire/main.cpp)
+target_compile_options(tripwire PRIVATE -fno-sanitize=all -fvisibility=default)
+target_link_options(tripwire PRIVATE -fno-sanitize=all)
+tenon_tests(soak tenon_test_harness tenon_storage tenon_tools)
+target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>" TENON_SANITIZE="${TENON_SANITIZE}")
+add_dependencies(soak_tests tenon tenond tripwire)
+
 tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)

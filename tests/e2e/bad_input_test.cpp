@@ -1,8 +1,4 @@
 // Each kind of bad input gets a clear error. The daemon stays up, and nothing is lost.
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/resource.h>
-
 #include "e2e.hpp"
 
 namespace tenon::test {
@@ -160,73 +156,6 @@ TEST(Config, IsTakenAsEditorsSaveIt) {
   EXPECT_EQ(model.request(0).model, "mine");
   box.home.write("config.json", "\n");
   EXPECT_THAT(box.tenon({"run", "Hi"}), ExitsWith(0));
-}
-
-// Runs a session into a disk that `fill` fills in mid-stream and `clear` clears.
-void survive_a_full_disk(const std::function<void(const Sandbox&)>& fill,
-                         const std::function<void(const Sandbox&)>& clear, Sandbox& box) {
-  const ScriptedModel model{says("One."), holds() + runs("touch made"), says("Three.")};
-  point_at(box.shell, model);
-  box.configure({{"model", vendor_of(Format::anthropic).model}, {"mode", "bypass"}});
-  Client client = box.connect();
-  const pid_t daemon = box.daemon_pid();
-  client.turn("First");
-  client.start_turn("Second");
-  model.wait_for_holds(1);
-  fill(box);
-  model.release();
-  for (const TurnEnded& end : {client.wait_for_turn_end(), client.turn("Refused")}) {
-    EXPECT_THAT(end, Stops("error"));
-    EXPECT_THAT(end.error, ContainsRegex("disk|space"));
-  }
-  EXPECT_FALSE(fs::exists(box.project / "made")) << "a call ran that was never logged";
-
-  clear(box);
-  EXPECT_THAT(client.turn("Third"), EndsWell());
-  EXPECT_EQ(box.daemon_pid(), daemon);
-  box.kill_daemon();
-  EXPECT_THAT(box.attach(client.session()).transcript(),
-              ElementsAre("user: First", "agent: One.", "user: Second", "user: Third", "agent: Three."));
-}
-
-void limit_files(const Sandbox& box, rlim_t bytes) {
-  const rlimit limit{bytes, RLIM_INFINITY};
-  ASSERT_EQ(::prlimit(box.daemon_pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
-}
-
-TEST(FullDisk, AsALimitOnFileSize) {
-  Sandbox sandbox;
-  survive_a_full_disk([](const Sandbox& box) { limit_files(box, 1); },
-                      [](const Sandbox& box) { limit_files(box, RLIM_INFINITY); }, sandbox);
-}
-
-TEST(FullDisk, AsASmallFileSystem) {
-  Sandbox sandbox;
-  // In a mount namespace of its own, the mount is seen by no one else and ends with the test.
-  if (::unshare(CLONE_NEWNS) != 0 || ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
-      ::mount("tmpfs", sandbox.home.path().c_str(), "tmpfs", 0, "size=2m,mode=700") != 0) {
-    GTEST_SKIP() << "this user cannot mount";
-  }
-  survive_a_full_disk(
-      [](const Sandbox& box) { EXPECT_ANY_THROW(box.home.write("filler", std::string(3'000'000, 'x'))); },
-      [](const Sandbox& box) { fs::remove(box.home / "filler"); }, sandbox);
-  sandbox.stop_daemon();
-  ::umount2(sandbox.home.path().c_str(), MNT_DETACH);
-}
-
-TEST(FullDisk, ACallWhoseResultWasLostGetsOneLater) {
-  const Witness command;
-  const ScriptedModel model{runs(command.endless()), says("I see.")};
-  const Sandbox box(model, "bypass");
-  Client client = box.connect();
-  client.start_turn("Run on");
-  command.wait_until_ready();
-  limit_files(box, 1);
-  client.cancel();
-  client.wait_for_turn_end();
-  limit_files(box, RLIM_INFINITY);
-  EXPECT_THAT(client.turn("What happened?"), EndsWell());
-  EXPECT_THAT(model.request(1).last_result().text, HasSubstr("may have had effects"));
 }
 
 }  // namespace

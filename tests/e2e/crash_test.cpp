@@ -126,16 +126,6 @@ TEST(P11_FailedWrite, AKillLeavesTheFileWhollyOldOrNew) {
   }
 }
 
-TEST(Store, ThatIsDamagedIsNamedAndKept) {
-  const Sandbox box;
-  const std::string damaged(8192, 'x');
-  box.home.write("tenon.db", damaged);
-  const Outcome outcome = box.tenon({"sessions"});
-  EXPECT_THAT(outcome, ExitsWith(1));
-  EXPECT_THAT(outcome.err, HasSubstr("tenon.db"));
-  EXPECT_EQ(box.home.read("tenon.db"), damaged);
-}
-
 TEST(Store, SurvivesBeingReadByTheModelAndThenOpenedByAnotherProgram) {
   Sandbox box;
   const std::string store = box.home / "tenon.db";
