@@ -61,6 +61,14 @@ tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)
 
+tenon_library(tenon_fuzz_targets fuzz/targets tenon_daemon tenon_cli tenon_test_basics)
+tenon_tests(fuzz/quick tenon_fuzz_targets)
+if(TENON_FUZZ)
+  add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(fuzzer PRIVATE tenon_fuzz_targets -fsanitize=fuzzer)
+endif()
+
 # scripts/test installs Node and the packages of package.json.
 foreach(client acpx sdk)
   add_test(NAME acp_${client} COMMAND node --test ${client}.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/acp)
