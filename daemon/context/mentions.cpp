@@ -81,7 +81,7 @@ Readings take_mention(std::string_view& text) {
 
 Place place_of_link(std::string_view link) {
   std::string path;
-  for (std::size_t at = 0; at < std::min(link.find_first_of("?#"), link.size()); ++at) {
+  for (std::size_t at = 0; at < link.size() && link[at] != '?' && link[at] != '#'; ++at) {
     unsigned char byte = link[at];
     const char* digits = link.data() + at + 1;
     unsigned char coded = 0;

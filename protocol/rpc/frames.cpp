@@ -18,8 +18,9 @@ std::optional<FrameReader::Frame> FrameReader::next() {
   for (std::size_t end = 0; (end = buffer_.find('\n', scanned_)) != std::string::npos;) {
     const std::string_view line = std::string_view(buffer_).substr(start_, end - start_);
     start_ = scanned_ = end + 1;
-    if (std::exchange(dropping_, false) || trim(line).empty()) continue;
-    return line.size() > limit_ ? Frame{.oversized = true} : Frame{without_bom(line)};
+    if (std::exchange(dropping_, false)) continue;
+    if (line.size() > limit_) return Frame{.oversized = true};
+    if (!trim(line).empty()) return Frame{without_bom(line)};
   }
   scanned_ = buffer_.size();
   if (dropping_ || scanned_ - start_ > limit_) {

@@ -52,6 +52,17 @@ void refuse_crowded(std::string_view text) {
   }
 }
 
+// Boost.JSON reads 1e999 as infinity and 0e999 as no number, and would write neither back as JSON.
+void make_finite(json::value& value) {
+  if (double* number = value.if_double()) {
+    if (!std::isfinite(*number)) *number = std::isnan(*number) ? 0 : std::copysign(1e308, *number);
+  } else if (json::array* items = value.if_array()) {
+    for (json::value& item : *items) make_finite(item);
+  } else if (json::object* members = value.if_object()) {
+    for (auto& member : *members) make_finite(member.value());
+  }
+}
+
 json::value parse(std::string_view text, json::parse_options options, json::storage_ptr storage) {
   refuse_crowded(text);
   options.max_depth = max_json_depth;
@@ -60,8 +71,12 @@ json::value parse(std::string_view text, json::parse_options options, json::stor
   parser.reset(storage);
   boost::system::error_code error;
   const std::size_t stopped = parser.write(text, error);
-  if (!error) return parser.release();
   if (error == json::error::too_deep) throw BadInput(fmt::format("the JSON is nested over {} deep", max_json_depth));
+  if (!error) {
+    json::value value = parser.release();
+    make_finite(value);
+    return value;
+  }
 
   if (const std::string mended = without_lone_surrogates(to_utf8(std::string(text))); mended != text) {
     return parse(mended, options, std::move(storage));

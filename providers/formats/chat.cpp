@@ -31,6 +31,9 @@ bool starts_another(const Call& call, const Call& fragment) {
          is_json_object(call.arguments);
 }
 
+// In a range where sums cannot overflow, and no reply takes back what others have spent.
+double dollars(Peek amount) { return std::clamp(amount.number(), 0.0, 1e6); }
+
 class ChatDecoder final : public EventDecoder {
  public:
   explicit ChatDecoder(OnDelta on_delta) : EventDecoder(std::move(on_delta)) {}
@@ -149,8 +152,8 @@ class ChatDecoder final : public EventDecoder {
         .cache_write = tokens(details["cache_write_tokens"]),
         // xAI counts reasoning only in the total.
         .output = std::max(tokens(counts["completion_tokens"]), tokens(counts["total_tokens"]) - input),
-        .cost = counts["cost"].number() +
-                (counts["is_byok"].is_true() ? counts["cost_details"]["upstream_inference_cost"].number() : 0),
+        .cost = dollars(counts["cost"]) +
+                (counts["is_byok"].is_true() ? dollars(counts["cost_details"]["upstream_inference_cost"]) : 0),
     };
   }
 

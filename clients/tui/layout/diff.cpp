@@ -15,7 +15,7 @@ constexpr std::size_t most_words = 200;
 
 struct Row {
   char sign = ' ';  // Or '@' between hunks.
-  int number = 0;
+  std::int64_t number = 0;
   Line code;
 };
 
@@ -106,7 +106,7 @@ ShownDiff show_diff(std::string_view patch, std::string_view path, std::size_t m
   ShownDiff diff;
   std::vector<Row> rows;
   Highlighter old_side(path), new_side(path);
-  int old_number = 0, new_number = 0, highest = 0;
+  std::int64_t old_number = 0, new_number = 0, highest = 0;
   bool in_hunk = false;
   for (const std::string_view line : split_lines(patch)) {
     const char sign = line.empty() ? ' ' : line[0];

@@ -8,6 +8,15 @@
 namespace tenon::fuzz {
 namespace {
 
+struct Stretch {
+  std::string to(std::size_t size) const {
+    std::string input = before;
+    while (input.size() < before.size() + size) input += repeated;
+    return input + after;
+  }
+  std::string before, repeated, after;
+};
+
 class Mutator {
  public:
   explicit Mutator(const std::vector<std::string>& seeds) : seeds_(seeds) {}
@@ -19,6 +28,12 @@ class Mutator {
       input.replace(at, removed, insertion());
     }
     return input;
+  }
+
+  Stretch stretch() {
+    const std::string& seed = any_seed();
+    const std::size_t at = below(seed.size()), size = 1 + below(1 + below(30));
+    return {seed.substr(0, at), seed.substr(at, size), seed.substr(std::min(at + size, seed.size()))};
   }
 
  private:
@@ -45,6 +60,25 @@ TEST_P(Fuzz, HoldsOnSeedsAndMutations) {
   for (int round = 0; round < 300; ++round) {
     const std::string input = mutator.next();
     ASSERT_NO_THROW(target.run(input)) << testing::PrintToString(input);
+  }
+}
+
+// A stretch of a seed, repeated, as from a model that is stuck or in a generated file.
+TEST_P(Fuzz, TakesTimeInProportionToLongInputs) {
+  const Target& target = all_targets()[GetParam()];
+  const auto seconds_for = [&](const Stretch& stretch, std::size_t size) {
+    const std::string input = stretch.to(size);
+    const std::clock_t start = std::clock();
+    EXPECT_NO_THROW(target.run(input)) << testing::PrintToString(stretch.to(60));
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  Mutator mutator(target.seeds);
+  for (int round = 0, bad = 0; round < 60 && bad < 3; ++round) {
+    const Stretch stretch = mutator.stretch();
+    const double brief = seconds_for(stretch, 2'000), longer = seconds_for(stretch, 16'000);
+    if (longer < 0.04 || longer < 24 * brief) continue;
+    ++bad;
+    ADD_FAILURE() << brief << " " << longer << testing::PrintToString(stretch.to(40));
   }
 }
 

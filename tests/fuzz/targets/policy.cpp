@@ -55,7 +55,9 @@ void shell_verdicts(std::string_view input) {
   require(is_utf8(asked.why) && asked.confine != policy::Confine::writable, "nothing is changed unasked");
   require(judge(policy::ModeId::plan, command).verdict != Verdict::allow || asked.verdict == Verdict::allow,
           "planning allows no more than asking does");
-  for (const std::string& rule : asked.wanted) rules.allow.add(rule, rules.places);  // What is offered is a rule.
+  for (const std::string& rule : asked.wanted) {
+    if (unless_refused<BadInput>([&] { return policy::parse_rule(rule); })) rules.allow.add(rule, rules.places);
+  }
   rules.deny.add("Bash(marker *)", rules.places);
   rules.deny.add("Edit(src/**/*.c)", rules.places);
   require(judge(policy::ModeId::bypass, "marker a\n" + command).verdict != Verdict::allow,

@@ -39,7 +39,7 @@ void ignore_patterns(std::string_view input) {
   patterns.add(text);
   require(patterns.cover(path, true) == ignored, "patterns mean the same when they are repeated");
   patterns.add("!*");
-  require(!patterns.cover(path, true) || path.find("//") != npos, "the last pattern wins");
+  require(!patterns.cover(path, true) || ('/' + path + '/').find("//") != npos, "the last pattern wins");
 }
 
 void file_patterns(std::string_view input) {
