@@ -146,17 +146,17 @@ class Reader {
     return {};
   }
 
-  // Up to the brace that closes the first one, or all that is left.
+  // Up to the brace that closes the first one, or all that is left. Past JSON's depth there is no call to look for.
   std::string_view braces() {
     take("");
     std::size_t end = 0;
     bool quoted = false;
-    for (int depth = 0; end < rest.size();) {
+    for (std::size_t depth = 0; end < rest.size() && depth <= max_json_depth;) {
       const char c = rest[end++];
       if (quoted && c == '\\') ++end;
       if (c == '"') quoted = !quoted;
       if (!quoted && c == '{') ++depth;
-      if (!quoted && c == '}' && --depth == 0) break;
+      if (!quoted && c == '}' && depth > 0 && --depth == 0) break;
     }
     const std::string_view found = rest.substr(0, end);
     rest.remove_prefix(found.size());

@@ -234,6 +234,7 @@ std::string dotted(const Keys& keys) {
 }
 
 json::object parse_settings(std::string_view text) {
+  require_utf8(text);  // Also of comments alone, which a setting may join.
   if (start_of(text) == text.size()) return {};
   json::value settings = parse_jsonc(text);
   if (!settings.is_object()) throw BadInput("on line 1: expected an object, as in {\"mode\": \"auto\"}");

@@ -63,6 +63,24 @@ void make_finite(json::value& value) {
   }
 }
 
+// Boost.JSON misses the end of a comment such as /** a **/, and passes over all up to the end of the next.
+std::string with_comments_blanked(std::string_view source) {
+  std::string text(source);
+  for (std::size_t at = 0; (at = text.find_first_of("\"/", at)) != npos; ++at) {
+    if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+      continue;
+    }
+    std::size_t end = 0;
+    if (text.compare(at, 2, "//") == 0) end = std::min(text.find('\n', at), text.size());
+    if (text.compare(at, 2, "/*") == 0) end = text.find("*/", at + 2) + 2;
+    if (end < at + 2) break;  // No comment, or one without an end: the parser names its line.
+    std::replace_if(&text[at], &text[end], [](char c) { return c != '\n'; }, ' ');
+    at = end - 1;
+  }
+  return text;
+}
+
 json::value parse(std::string_view text, json::parse_options options, json::storage_ptr storage) {
   refuse_crowded(text);
   options.max_depth = max_json_depth;
@@ -92,9 +110,8 @@ json::value parse_json(std::string_view text, json::storage_ptr storage) { retur
 json::value parse_jsonc(std::string_view text) {
   require_utf8(text);  // With a letter replaced, a rule or a path would quietly mean another.
   json::parse_options options;
-  options.allow_comments = true;
   options.allow_trailing_commas = true;
-  return parse(std::string(without_bom(text)) + '\n', options, {});  // The newline ends a last // comment.
+  return parse(with_comments_blanked(without_bom(text)), options, {});
 }
 
 void append_quoted(std::string& out, std::string_view text) {

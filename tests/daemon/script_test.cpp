@@ -72,5 +72,23 @@ TEST(Scripts, ThatAreHugeOrDeepAreOpaque) {
   EXPECT_TRUE(read_script("echo " + times("{a,b}", 100)).parts.at(0).words.at(1).varies);
 }
 
+TEST(Scripts, WhoseLoopsAndShellsMultiplyAreOpaque) {
+  std::string command = "ls";
+  for (int level = 0; level < 6; ++level) {
+    std::string escaped;
+    for (const char c : command) escaped.append(c == '"' || c == '\\' ? "\\" : "") += c;
+    command = "for n in {a,b,c,d}{a,b,c,d}{a,b,c,d}; do sh -c \"" + escaped + "\"; done";
+  }
+  const Script script = read_script(command);
+  EXPECT_TRUE(script.opaque);
+  EXPECT_LT(script.parts.size(), 2 * max_parts);
+}
+
+TEST(Scripts, AreReadInALongQuotedWordWithBraces) {
+  const Script script = read_script("sh -c 'echo {} " + std::string(5000, 'a') + "; marker'");
+  EXPECT_FALSE(script.opaque);
+  EXPECT_EQ(script.parts.back().program(), "marker");
+}
+
 }  // namespace
 }  // namespace tenon::policy

@@ -55,6 +55,19 @@ TEST(Json, MendsLoneSurrogatesAndInvalidBytes) {
 
 TEST(Json, RefusesDeepNesting) { EXPECT_THROW(parse_json(std::string(1'000'000, '[')), BadInput); }
 
+TEST(Json, ACommentEndsAtItsFirstEnd) {
+  EXPECT_EQ(tenon::serialize(parse_jsonc(R"({/** a **/ "deny": "/*\"//", /* " */ "b"/***/: 1 /*/ */})")),
+            R"({"deny":"/*\"//","b":1})");
+  EXPECT_THAT([] { parse_jsonc("{/*\n*/\n/* open\n}"); }, ThrowsMessage<BadInput>(HasSubstr("line 3")));
+}
+
+TEST(Json, NumbersStayFinite) {
+  const json::value numbers = parse_json(tenon::serialize(parse_json(R"([1e999, {"a": -1e999}, 0e999])")));
+  EXPECT_GT(Peek(numbers)[0].number(), 1e307);
+  EXPECT_LT(Peek(numbers)[1]["a"].number(), -1e307);
+  EXPECT_EQ(Peek(numbers)[2].number(), 0);
+}
+
 TEST(Json, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(tenon::serialize(parse_jsonc("\xEF\xBB\xBF{\r\n  \"a\": 1, // why\r\n} // end")), R"({"a":1})");
   EXPECT_THAT([] { parse_jsonc("{\n\"a\": 1\n\"b\": 2}"); }, ThrowsMessage<BadInput>(HasSubstr("line 3")));

@@ -5,6 +5,7 @@
 
 #include "codec_support.hpp"
 #include "providers/formats/encoding.hpp"
+#include "providers/text_calls.hpp"
 
 namespace tenon::providers::testing {
 namespace {
@@ -130,6 +131,19 @@ TEST_P(P45_CallsAsText, EndWhereTheModelInventsAResult) {
   const AssistantMessage reply = reply_to(hermes + "\n<tool_result>\nmade up\n</tool_result>\n" + hermes);
   EXPECT_THAT(reply.calls, SizeIs(GetParam() == ToolMode::native ? 0 : 1));
   EXPECT_EQ(reply.text.empty(), GetParam() != ToolMode::native);
+}
+
+TEST(TextCalls, AreFoundAfterOpenBracesInLinearTime) {
+  const auto time_for = [](int lines) {
+    AssistantMessage reply;
+    while (lines-- > 0) reply.text += "{ a\n";
+    reply.text += "<function=read></function>";
+    const std::clock_t start = std::clock();
+    EXPECT_THAT(find_text_calls(reply, {}, ToolMode::xml).calls, SizeIs(1));
+    return std::clock() - start;
+  };
+  const std::clock_t brief = time_for(1'000);
+  EXPECT_LT(time_for(32'000), 32 * 4 * brief);
 }
 
 TEST(PatchFamilies, AreKnownWhoeverServesThem) {

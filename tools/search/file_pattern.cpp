@@ -79,7 +79,9 @@ std::vector<bool> prefixes_matching(const Parts& pattern, const Parts& names) {
 }  // namespace
 
 std::vector<std::string> expand_braces(const std::string& pattern) {
-  if (pattern.find('{') == npos) return {pattern};
+  std::size_t brace = 0;
+  while (brace < pattern.size() && pattern[brace] != '{') brace += pattern[brace] == '\\' ? 2 : 1;
+  if (brace >= pattern.size()) return {pattern};
   if (pattern.size() > max_file_pattern)
     throw BadInput(fmt::format("the glob is longer than {} bytes", max_file_pattern));
   std::vector<std::string> choices;

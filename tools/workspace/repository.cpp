@@ -73,6 +73,7 @@ fs::path Repository::expanded(std::string_view path, const fs::path& folder) con
 
 void Repository::read_config(const fs::path& file, int depth) {
   constexpr int max_depth = 4;
+  constexpr std::size_t max_files = 100;  // One that includes itself many times is read very often.
   constexpr std::string_view by_folder = "includeif gitdir:";
   const std::string text = read_rules(file);
   std::string section;
@@ -95,7 +96,8 @@ void Repository::read_config(const fs::path& file, int depth) {
       condition.add(expanded(section.substr(by_folder.size()), "**").native());
       included = condition.cover(git_.relative_path().native(), true);
     }
-    if (included && depth < max_depth) read_config(expanded(value, file.parent_path()), depth + 1);
+    if (included && depth < max_depth && sources_.size() < max_files)
+      read_config(expanded(value, file.parent_path()), depth + 1);
   }
 }
 

@@ -214,7 +214,7 @@ class Reader {
     };
     bound_.erase(name);
     if (node.text.starts_with("select") || values.empty() || rounds_ * values.size() > max_rounds ||
-        !std::ranges::all_of(values, is_known)) {
+        script_.parts.size() > max_parts || !std::ranges::all_of(values, is_known)) {
       return visit(node.children.back());
     }
     const std::size_t outer = std::exchange(rounds_, rounds_ * values.size());

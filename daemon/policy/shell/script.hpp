@@ -40,6 +40,9 @@ struct Part {
   Words arguments() const { return Words(words).subspan(words.empty() ? 0 : 1); }
 };
 
+// Past this many parts, loops are not unrolled and inner shells not read, as each within another multiplies them.
+inline constexpr std::size_t max_parts = 10'000;
+
 struct Script {
   std::vector<Part> parts;
   bool unusual = false;  // It has syntax whose effects the parts do not tell, such as arithmetic or a function.

@@ -11,6 +11,7 @@ namespace tenon::policy {
 namespace {
 
 constexpr int max_wrappers = 8;
+constexpr std::size_t max_inner_text = std::size_t{1} << 20;
 
 struct Wrapper {
   std::string_view names;
@@ -92,7 +93,13 @@ class Unwrapper {
 
   void run_text(Words words, const Part& outer) {
     script.opaque |= std::ranges::any_of(words, [](const Word& word) { return word.varies || !word.pattern.empty(); });
-    add(split_command(joined(words)), outer.depth + 1);
+    const std::string text = joined(words);
+    inner_text_ += text.size();
+    if (inner_text_ > max_inner_text || script.parts.size() > max_parts) {
+      script.opaque = true;
+      return;
+    }
+    add(split_command(text), outer.depth + 1);
   }
 
   // True if it does nothing but run its -c.
@@ -177,6 +184,8 @@ class Unwrapper {
     add(inner);
     return true;
   }
+
+  std::size_t inner_text_ = 0;  // The bytes of all that run_text was given.
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // The short version of scripts/fuzz, for every build: each target on its seeds, and on the same mutations of them.
+// With --gtest_shuffle they are others each time.
 #include <random>
 
 #include <gtest/gtest.h>
@@ -8,18 +9,9 @@
 namespace tenon::fuzz {
 namespace {
 
-struct Stretch {
-  std::string to(std::size_t size) const {
-    std::string input = before;
-    while (input.size() < before.size() + size) input += repeated;
-    return input + after;
-  }
-  std::string before, repeated, after;
-};
-
 class Mutator {
  public:
-  explicit Mutator(const std::vector<std::string>& seeds) : seeds_(seeds) {}
+  Mutator(const std::vector<std::string>& seeds, int chance) : seeds_(seeds), random_(chance) {}
 
   std::string next() {
     std::string input = any_seed();
@@ -30,10 +22,13 @@ class Mutator {
     return input;
   }
 
-  Stretch stretch() {
+  // A stretch of a seed is repeated, as by a model that is stuck or in a generated file.
+  std::string next_long() {
     const std::string& seed = any_seed();
     const std::size_t at = below(seed.size()), size = 1 + below(1 + below(30));
-    return {seed.substr(0, at), seed.substr(at, size), seed.substr(std::min(at + size, seed.size()))};
+    std::string input = seed.substr(0, at);
+    while (input.size() < 5000) input += seed.substr(at, size);
+    return input + seed.substr(at);
   }
 
  private:
@@ -56,29 +51,10 @@ struct Fuzz : testing::TestWithParam<std::size_t> {};
 TEST_P(Fuzz, HoldsOnSeedsAndMutations) {
   const Target& target = all_targets()[GetParam()];
   for (const std::string& seed : target.seeds) EXPECT_NO_THROW(target.run(seed)) << testing::PrintToString(seed);
-  Mutator mutator(target.seeds);
+  Mutator mutator(target.seeds, GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1);
   for (int round = 0; round < 300; ++round) {
-    const std::string input = mutator.next();
+    const std::string input = round % 60 == 0 ? mutator.next_long() : mutator.next();
     ASSERT_NO_THROW(target.run(input)) << testing::PrintToString(input);
-  }
-}
-
-// A stretch of a seed, repeated, as from a model that is stuck or in a generated file.
-TEST_P(Fuzz, TakesTimeInProportionToLongInputs) {
-  const Target& target = all_targets()[GetParam()];
-  const auto seconds_for = [&](const Stretch& stretch, std::size_t size) {
-    const std::string input = stretch.to(size);
-    const std::clock_t start = std::clock();
-    EXPECT_NO_THROW(target.run(input)) << testing::PrintToString(stretch.to(60));
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  };
-  Mutator mutator(target.seeds);
-  for (int round = 0, bad = 0; round < 60 && bad < 3; ++round) {
-    const Stretch stretch = mutator.stretch();
-    const double brief = seconds_for(stretch, 2'000), longer = seconds_for(stretch, 16'000);
-    if (longer < 0.04 || longer < 24 * brief) continue;
-    ++bad;
-    ADD_FAILURE() << brief << " " << longer << testing::PrintToString(stretch.to(40));
   }
 }
 

@@ -58,7 +58,8 @@ Targets settings_targets() {
       {"jsonc",
        settings_edits,
        {"// Mine.\n{\n  \"a\": {\"b\": 1.5, /* c */ \"d\": [\"item\", 2,]}, // e\n  \"f\\\"\": null\n}\n¦a.d",
-        "\xEF\xBB\xBF{\r\n\t\"a.b\": [\r\n\t\t1 // c\r\n\t],\r\n}¦\"a.b\"", "/* */¦a.b", R"({"a":1,"b":true}¦b)"}},
+        "\xEF\xBB\xBF{\r\n\t\"a.b\": [\r\n\t\t1 // c\r\n\t],\r\n}¦\"a.b\"", "/* */¦a.b", "/*/**/¦a", "/*\xFF*/¦a",
+        R"({/** a **/ "b": 1, /* c */ "d": 2}¦d)", R"({"a":1,"b":true}¦b)"}},
       {"settings",
        settings_layers,
        {R"j({"profile": "p", "profiles": {"p": {"mode": "plan"}}, "permissions": {"deny": ["Read(.env)"]}})j"

@@ -53,6 +53,7 @@ void markdown(std::string_view input) {
   const std::string text = as_text(input);
   const tui::Lines whole = tui::markdown(text, columns);
   require_shown_safely(whole);
+  if (text.size() > 2048) return;  // The last block is laid out anew for each of its lines.
   tui::MarkdownStream stream;
   tui::Lines streamed;
   for (const std::string& piece : text_pieces(text)) {

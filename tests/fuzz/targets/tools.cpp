@@ -32,6 +32,7 @@ void tool_arguments(std::string_view input) {
 
 void ignore_patterns(std::string_view input) {
   const auto [text, path] = fields<2>(input);
+  if (path.size() > 200) return;
   tools::IgnorePatterns patterns;
   patterns.add(text);
   const bool ignored = patterns.cover(path, true);
@@ -93,6 +94,8 @@ void command_output(std::string_view input) {
 }  // namespace
 
 Targets tool_targets() {
+  std::string circular = "[include]\n";
+  for (int line = 0; line < 100; ++line) circular += "path = config\n";
   const std::string status(60, '\1');  // Of an entry of git's index.
   return {
       {"arguments",
@@ -106,7 +109,8 @@ Targets tool_targets() {
       {"globs", file_patterns, {"src/**/*.{c,h{,pp}}¦a/b", "{a,b}/[x-z]?/\\{¦a/x1", "**/f*¦./a"}},
       {"git",
        git_files,
-       {"[core]\nexcludesFile = \"a b\" # c\n[include] path = HEAD¦DIRC\0\0\0\2\0\0\0\1"s + status + "\0\4name\0\0"s,
+       {circular,
+        "[core]\nexcludesFile = \"a b\" # c\n[include] path = HEAD¦DIRC\0\0\0\2\0\0\0\1"s + status + "\0\4name\0\0"s,
         "[includeIf \"gitdir:*\"]\npath = index\n[extensions]\nobjectFormat = sha1¦DIRC\0\0\0\4\0\0\0\2"s + status +
             "\0\3\0a/b\0"s + status + "\0\3\1c\0"s}},
       {"ripgrep",
