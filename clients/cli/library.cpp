@@ -9,6 +9,7 @@
 #include "clients/cli/finding.hpp"
 #include "clients/cli/given_text.hpp"
 #include "protocol/types/library_methods.hpp"
+#include "protocol/types/local_time.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -52,7 +53,7 @@ int search(const Home& home, const Given& given) {
     std::string& text = lines[hit.sessionId];
     if (text.empty()) {
       text = fmt::format("{}{}  {:%F}  {}  {}\n", order.empty() ? "" : "\n", marked(Style::green, hit.sessionId),
-                         fmt::localtime(hit.time), marked(Style::dim, summary(hit.cwd, 4096)), printable(hit.title));
+                         local_time(hit.time), marked(Style::dim, summary(hit.cwd, 4096)), printable(hit.title));
       order.push_back(hit.sessionId);
     }
     text += marked(Style::dim, fmt::format("  {:<10} ", name_of(hit.kind)));
@@ -90,7 +91,7 @@ int list_stars(const Home& home, const Given& given) {
                        {"message_id", star.messageId},
                        {"time", star.time},
                        {"text", star.text}});
-    lines += fmt::format("{}  {}  {:%F}  {}\n", star.sessionId, star.messageId, fmt::localtime(star.time),
+    lines += fmt::format("{}  {}  {:%F}  {}\n", star.sessionId, star.messageId, local_time(star.time),
                          summary(star.text, 100));
   }
   if (given.has("--json")) return print_json(objects);
@@ -184,7 +185,7 @@ int collect(const Home& home, const Given& given) {
 int back_up(const Home& home, const Given& given) {
   std::string path = absolute_path(given.text("FILE").value_or(""));
   if (std::error_code error; fs::is_directory(path, error)) {
-    path = fs::canonical(path) / fmt::format("tenon-{:%F-%H%M%S}.db", fmt::localtime(std::time(nullptr)));
+    path = fs::canonical(path) / fmt::format("tenon-{:%F-%H%M%S}.db", local_time(std::time(nullptr)));
   }
   const std::int64_t bytes = Client::open(home).call(method::Backup{path}).bytes;
   print(printable(

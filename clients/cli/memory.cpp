@@ -5,6 +5,7 @@
 #include "clients/cli/client.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/given_text.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/memory_methods.hpp"
 
 namespace tenon::cli {
@@ -22,8 +23,8 @@ int list_notes(const Home& home, const Given& given) {
   }
   std::string lines;
   for (const method::MemoryNote& note : notes) {
-    lines += fmt::format("{:>4}  {:%F}  {:<7}  {}\n", note.id, fmt::localtime(note.time),
-                         note.user ? "user" : "project", note.text);
+    lines += fmt::format("{:>4}  {:%F}  {:<7}  {}\n", note.id, local_time(note.time), note.user ? "user" : "project",
+                         note.text);
   }
   if (notes.empty() && request.query) {
     print_error("No note fits.\n");

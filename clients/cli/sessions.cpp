@@ -12,6 +12,7 @@
 #include "clients/cli/finding.hpp"
 #include "clients/cli/follower.hpp"
 #include "clients/tui/start.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -22,10 +23,10 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int messages_shown = 20;
 
-std::string local_time(const std::string& utc) {
+std::string shown_time(const std::string& utc) {
   std::tm time{};
   ::strptime(utc.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
-  return fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(::timegm(&time)));
+  return fmt::format("{:%Y-%m-%d %H:%M}", local_time(::timegm(&time)));
 }
 
 std::string duration(std::int64_t seconds) {
@@ -47,7 +48,7 @@ std::string lines_of(const SessionInfo& session, std::int64_t more_seconds = 0) 
   const std::string title = session.title.value_or("");
   return printable(fmt::format("{}  {:<9}  {:>6}  {}\n  {}  {}  {}\n", session.sessionId, status.state,
                                duration(status.seconds + (is_at_work(session) ? more_seconds : 0)), title,
-                               local_time(session.updatedAt), summary(session.cwd, 4096),
+                               shown_time(session.updatedAt), summary(session.cwd, 4096),
                                status.lastLine == title ? "" : status.lastLine));
 }
 

@@ -8,6 +8,7 @@
 #include "clients/cli/client.hpp"
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/usage_methods.hpp"
 
@@ -28,7 +29,7 @@ constexpr int usual_days = 30;
 constexpr std::size_t max_rows = 40;
 
 std::vector<method::LocalDay> last_days(int count) {
-  const std::tm today = fmt::localtime(std::time(nullptr));
+  const std::tm today = local_time(std::time(nullptr));
   std::vector<method::LocalDay> days;
   for (int ago = count - 1; ago >= 0; --ago) {
     std::tm day{.tm_mday = today.tm_mday - ago, .tm_mon = today.tm_mon, .tm_year = today.tm_year, .tm_isdst = -1};

@@ -6,6 +6,7 @@
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
@@ -18,7 +19,7 @@ std::string fitted(const Instructions& instructions, const providers::Model& mod
   return std::string(head(instructions.text, model.context));
 }
 
-std::string today() { return fmt::format("Today is {:%Y-%m-%d}.", fmt::localtime(std::time(nullptr))); }
+std::string today() { return fmt::format("Today is {:%Y-%m-%d}.", local_time(std::time(nullptr))); }
 
 }  // namespace
 

@@ -9,6 +9,7 @@
 #include "daemon/library/project.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/types/library_methods.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/search.hpp"
@@ -28,7 +29,7 @@ std::string listed(const std::vector<method::Hit>& hits, std::size_t limit) {
   for (const method::Hit& hit : hits) {
     if (text.size() > limit) break;
     if (std::exchange(last_session, hit.sessionId) != hit.sessionId) {
-      text += fmt::format("session {} ({:%F}): {}\n", hit.sessionId, fmt::localtime(hit.time), hit.title);
+      text += fmt::format("session {} ({:%F}): {}\n", hit.sessionId, local_time(hit.time), hit.title);
     }
     text += fmt::format("  entry {}, {}: {}\n", hit.seq, name_of(hit.kind), fmt::join(hit.snippet, ""));
   }

@@ -2,8 +2,16 @@
 # slows every start. OpenSSL stays shared, so that it gets the system's security updates.
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
-set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_library(static_boost libboost_json.a PATHS ${Boost_DIR}/../.. NO_DEFAULT_PATH)
+if(static_boost)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
+# Loading libstdc++ would double the time to start. A shared Boost brings it along, and there must not be two.
+if(static_boost AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -11,7 +19,7 @@ find_path(valijson_INCLUDE valijson/validator.hpp REQUIRED)
 
 function(tenon_find_library name header)
   find_path(${name}_INCLUDE ${header} REQUIRED)
-  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} NAMES_PER_DIR REQUIRED)
   add_library(lib::${name} UNKNOWN IMPORTED)
   set_target_properties(lib::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
                                                 INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})

@@ -17,6 +17,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENON_WERROR})
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage) # It takes the sources that are compiled together for headers.
+endif()
 
 if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -28,9 +31,8 @@ if(TENON_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Loading libstdc++ and fmt would double the time to start. Other builds load them, and compile in half the time.
+# Loading fmt would slow every start. Other builds load it, and compile sooner.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  add_link_options(-static-libstdc++ -static-libgcc)
   add_compile_definitions(FMT_HEADER_ONLY=1)
   add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=) # Or lambdas' names would say where it was built.
 endif()

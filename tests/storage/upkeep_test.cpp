@@ -47,7 +47,9 @@ TEST(Deleting, LeavesNoCopyOfSessionsThatSharedPages) {
     ASSERT_TRUE(empty_journal(store.database()));
     EXPECT_EQ(scratch.read("tenon.db").find(mark(session)), std::string::npos) << session;
     EXPECT_EQ(scratch.read("tenon.db-wal"), "");
-    if (session % 8 == 0) ASSERT_EQ(integrity_of(store.database()), "ok");
+    if (session % 8 == 0) {
+      ASSERT_EQ(integrity_of(store.database()), "ok");
+    }
   }
 }
 

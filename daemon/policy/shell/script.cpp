@@ -169,9 +169,10 @@ class Reader {
     for (const Node& child : node.children) {
       if (child.type == "variable_assignment") {
         part.assignments.push_back(assignment(child));
+      } else if (child.named && child.type != "variable_name") {
+        append(part.words, words_of(child));
       } else {
-        append(part.words, child.named && child.type != "variable_name" ? words_of(child)
-                                                                        : std::vector<Word>{{std::string(child.text)}});
+        part.words.push_back({std::string(child.text)});
       }
     }
     if (joined(part.words) == "export" && !part.assignments.empty()) part.words.clear();

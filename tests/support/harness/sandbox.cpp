@@ -89,7 +89,9 @@ json::value Sandbox::tenon_json(std::vector<std::string> arguments) const {
 }
 
 Peer Sandbox::dial() const {
-  if (daemon_pid() == 0) EXPECT_THAT(tenon({"daemon", "start"}), ExitsWith(0));
+  if (daemon_pid() == 0) {
+    EXPECT_THAT(tenon({"daemon", "start"}), ExitsWith(0));
+  }
   return Peer(socket());
 }
 
