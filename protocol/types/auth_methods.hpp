@@ -13,6 +13,7 @@ struct KeyInfo {
 };
 BOOST_DESCRIBE_STRUCT(KeyInfo, (), (provider, source, address, unused))
 
+// Says where each provider's key comes from. No result holds a key.
 struct ListKeys {
   static constexpr std::string_view name = "_tenon/auth/list";
   struct Result {
@@ -30,6 +31,7 @@ struct KeyChange {
 };
 BOOST_DESCRIBE_STRUCT(KeyChange, (), (address, file, warnings))
 
+// Stores a provider's key.
 struct LogIn {
   static constexpr std::string_view name = "_tenon/auth/login";
   using Result = KeyChange;
@@ -38,6 +40,7 @@ struct LogIn {
 };
 BOOST_DESCRIBE_STRUCT(LogIn, (), (provider, key))
 
+// Removes a provider's stored key.
 struct LogOut {
   static constexpr std::string_view name = "_tenon/auth/logout";
   using Result = KeyChange;

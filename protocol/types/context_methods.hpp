@@ -11,6 +11,7 @@ struct FileMatch {
 };
 BOOST_DESCRIBE_STRUCT(FileMatch, (), (path, mention))
 
+// Offers the project's files for a mention.
 struct CompleteFiles {
   static constexpr std::string_view name = "_tenon/files/complete";
   std::string cwd;
@@ -23,13 +24,14 @@ struct CompleteFiles {
 BOOST_DESCRIBE_STRUCT(CompleteFiles, (), (cwd, query, limit))
 BOOST_DESCRIBE_STRUCT(CompleteFiles::Result, (), (matches))
 
-// The result of the three methods below, and the event of a change.
+// The session's pinned files, after a change.
 struct Pins {
   static constexpr std::string_view name = "_tenon/pins/changed";
   std::vector<std::string> paths;
 };
 BOOST_DESCRIBE_STRUCT(Pins, (), (paths))
 
+// Lists the pinned files.
 struct ListPins {
   static constexpr std::string_view name = "_tenon/pins/list";
   std::string sessionId;
@@ -37,6 +39,7 @@ struct ListPins {
 };
 BOOST_DESCRIBE_STRUCT(ListPins, (), (sessionId))
 
+// Keeps a file, or a folder's listing, before the model.
 struct Pin {
   static constexpr std::string_view name = "_tenon/pins/add";
   std::string sessionId;
@@ -45,6 +48,7 @@ struct Pin {
 };
 BOOST_DESCRIBE_STRUCT(Pin, (), (sessionId, path))
 
+// Takes a file's pin off.
 struct Unpin {
   static constexpr std::string_view name = "_tenon/pins/remove";
   std::string sessionId;
@@ -63,7 +67,7 @@ struct Selection {
 };
 BOOST_DESCRIBE_STRUCT(Selection, (), (path, startLine, endLine, text))
 
-// Replaces the last one.
+// From an editor, whenever any of this changes. It replaces the last one.
 struct EditorView {
   static constexpr std::string_view name = "_tenon/editor/view";
   std::vector<std::string> openFiles;
@@ -81,7 +85,7 @@ struct Diagnostic {
 };
 BOOST_DESCRIBE_STRUCT(Diagnostic, (), (line, severity, message))
 
-// Replaces those of this file.
+// From an editor: replaces a file's diagnostics. Only errors and warnings are kept.
 struct EditorDiagnostics {
   static constexpr std::string_view name = "_tenon/editor/diagnostics";
   std::string path;
@@ -89,6 +93,7 @@ struct EditorDiagnostics {
 };
 BOOST_DESCRIBE_STRUCT(EditorDiagnostics, (), (path, diagnostics))
 
+// From an editor: at once when a buffer becomes unsaved, then as it changes, and when it is reverted or closed.
 struct EditorBuffer {
   static constexpr std::string_view name = "_tenon/editor/buffer";
   std::string path;
@@ -97,6 +102,7 @@ struct EditorBuffer {
 };
 BOOST_DESCRIBE_STRUCT(EditorBuffer, (), (path, unsaved, text))
 
+// From an editor: the user has saved a file. Undo then knows that this change is not a command's.
 struct EditorSaved {
   static constexpr std::string_view name = "_tenon/editor/saved";
   std::string path;
@@ -105,7 +111,8 @@ BOOST_DESCRIBE_STRUCT(EditorSaved, (), (path))
 
 // To editors.
 
-// A request to give a buffer the new text if it has the old one, and to leave it unsaved.
+// The daemon's request to an editor: if the buffer has the old text, give it the new and leave it unsaved. Otherwise
+// send the buffer, and answer that it was not applied.
 struct ReplaceBuffer {
   static constexpr std::string_view name = "_tenon/editor/replace";
   std::string path;
@@ -118,7 +125,7 @@ struct ReplaceBuffer {
 BOOST_DESCRIBE_STRUCT(ReplaceBuffer, (), (path, oldText, newText))
 BOOST_DESCRIBE_STRUCT(ReplaceBuffer::Result, (), (applied))
 
-// A notification: these open files have changed on disk.
+// To an editor: these open files have changed on disk. It should reload those that have no unsaved changes.
 struct ReloadFiles {
   static constexpr std::string_view name = "_tenon/editor/changed";
   std::vector<std::string> paths;

@@ -13,6 +13,7 @@ struct JobInfo {
 };
 BOOST_DESCRIBE_STRUCT(JobInfo, (), (sessionId, id, command, confined))
 
+// Lists the commands that run, in every session. The id 0 is the one that a session is waiting for.
 struct ListJobs {
   static constexpr std::string_view name = "_tenon/jobs/list";
   struct Result {
@@ -22,6 +23,7 @@ struct ListJobs {
 BOOST_DESCRIBE_STRUCT(ListJobs, (), ())
 BOOST_DESCRIBE_STRUCT(ListJobs::Result, (), (jobs))
 
+// Gives a command's output.
 struct ReadJob {
   static constexpr std::string_view name = "_tenon/jobs/output";
   std::string sessionId;
@@ -40,6 +42,7 @@ struct ReadJob {
 BOOST_DESCRIBE_STRUCT(ReadJob, (), (sessionId, id, from, wait))
 BOOST_DESCRIBE_STRUCT(ReadJob::Result, (), (id, text, next, running, state, secret))
 
+// Types into a command.
 struct TypeIntoJob {
   static constexpr std::string_view name = "_tenon/jobs/input";
   std::string sessionId;
@@ -48,12 +51,14 @@ struct TypeIntoJob {
 };
 BOOST_DESCRIBE_STRUCT(TypeIntoJob, (), (sessionId, id, text))
 
+// Makes a job of the command that the session is waiting for, and the turn goes on.
 struct SendToBackground {
   static constexpr std::string_view name = "_tenon/jobs/background";
   std::string sessionId;
 };
 BOOST_DESCRIBE_STRUCT(SendToBackground, (), (sessionId))
 
+// Ends a job and all that it started.
 struct StopJob {
   static constexpr std::string_view name = "_tenon/jobs/stop";
   std::string sessionId;

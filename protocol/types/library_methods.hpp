@@ -18,6 +18,7 @@ struct Hit {
 };
 BOOST_DESCRIBE_STRUCT(Hit, (), (sessionId, title, cwd, seq, kind, time, snippet))
 
+// Finds the titles and entries that hold all of some words.
 struct Search {
   static constexpr std::string_view name = "_tenon/search";
   std::string query;
@@ -38,7 +39,7 @@ struct SetTitle {
 };
 BOOST_DESCRIBE_STRUCT(SetTitle, (), (sessionId, title))
 
-// A notification to a session's clients.
+// A reply was marked, or is no longer.
 struct Starred {
   static constexpr std::string_view name = "_tenon/starred";
   std::string messageId;
@@ -46,6 +47,7 @@ struct Starred {
 };
 BOOST_DESCRIBE_STRUCT(Starred, (), (messageId, starred))
 
+// Marks a reply, or takes the mark off.
 struct SetStar {
   static constexpr std::string_view name = "_tenon/stars/set";
   std::string sessionId;
@@ -65,6 +67,7 @@ struct Star {
 };
 BOOST_DESCRIBE_STRUCT(Star, (), (sessionId, title, messageId, seq, time, text))
 
+// Lists the marked replies, of one session or all.
 struct ListStars {
   static constexpr std::string_view name = "_tenon/stars/list";
   std::optional<std::string> sessionId;
@@ -77,6 +80,7 @@ BOOST_DESCRIBE_STRUCT(ListStars::Result, (), (stars))
 
 BOOST_DEFINE_ENUM_CLASS(ExportFormat, markdown, html, json)
 
+// Writes a session as Markdown, HTML or JSON.
 struct Export {
   static constexpr std::string_view name = "_tenon/export";
   std::string sessionId;
@@ -90,6 +94,7 @@ struct Export {
 BOOST_DESCRIBE_STRUCT(Export, (), (sessionId, format, path))
 BOOST_DESCRIBE_STRUCT(Export::Result, (), (text, losses))
 
+// Makes a new session from a JSON export.
 struct Import {
   static constexpr std::string_view name = "_tenon/import";
   static constexpr std::size_t largest = std::size_t{512} << 20;
@@ -108,6 +113,7 @@ struct Expired {
 };
 BOOST_DESCRIBE_STRUCT(Expired, (), (sessionId, title))
 
+// Removes what is no longer needed, and frees its space.
 struct Collect {
   static constexpr std::string_view name = "_tenon/gc";
   bool dryRun = false;
@@ -122,6 +128,7 @@ struct Collect {
 BOOST_DESCRIBE_STRUCT(Collect, (), (dryRun))
 BOOST_DESCRIBE_STRUCT(Collect::Result, (), (expired, unusedSessions, unusedBlobs, storeBytes, undoBytes))
 
+// Copies the store as it is at one moment.
 struct Backup {
   static constexpr std::string_view name = "_tenon/backup";
   std::string path;  // A new file.
@@ -140,6 +147,7 @@ struct Belongings {
 };
 BOOST_DESCRIBE_STRUCT(Belongings, (), (folder, sessions, notes))
 
+// Lists the folders that have sessions or notes, and are gone.
 struct ListLostFolders {
   static constexpr std::string_view name = "_tenon/folders/lost";
   struct Result {

@@ -13,6 +13,7 @@ struct MemoryNote {
 };
 BOOST_DESCRIBE_STRUCT(MemoryNote, (), (id, user, time, text))
 
+// Lists the notes that a folder sees, or those that match.
 struct ListMemory {
   static constexpr std::string_view name = "_tenon/memory/list";
   std::string cwd;
@@ -26,6 +27,7 @@ struct ListMemory {
 BOOST_DESCRIBE_STRUCT(ListMemory, (), (cwd, query, regex))
 BOOST_DESCRIBE_STRUCT(ListMemory::Result, (), (project, notes))
 
+// Adds a note: for the folder's project, or with `user` for all.
 struct AddMemory {
   static constexpr std::string_view name = "_tenon/memory/add";
   std::string cwd;
@@ -38,6 +40,7 @@ struct AddMemory {
 BOOST_DESCRIBE_STRUCT(AddMemory, (), (cwd, text, user))
 BOOST_DESCRIBE_STRUCT(AddMemory::Result, (), (id))
 
+// Replaces a note's text.
 struct EditMemory {
   static constexpr std::string_view name = "_tenon/memory/edit";
   std::string cwd;
@@ -46,6 +49,7 @@ struct EditMemory {
 };
 BOOST_DESCRIBE_STRUCT(EditMemory, (), (cwd, id, text))
 
+// Deletes a note.
 struct DeleteMemory {
   static constexpr std::string_view name = "_tenon/memory/delete";
   std::string cwd;

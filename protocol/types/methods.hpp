@@ -28,14 +28,14 @@ struct Initialize {
 };
 BOOST_DESCRIBE_STRUCT(Initialize, (), (protocolVersion, info, capabilities, clientCapabilities))
 
-// A notification, sent first: what the sessions opened on this connection run with.
+// A notification, sent first: what this connection's sessions run with. Without it they get a bare `PATH` and no keys.
 struct Hello {
   static constexpr std::string_view name = "_tenon/hello";
   Environment env;
   Environment envBase64;  // Values that are not UTF-8.
   unsigned umask = 022;
-  std::optional<std::string> version;  // The client's. If it is the newer, the daemon hands over to
-  std::optional<std::string> daemon;   // this program.
+  std::optional<std::string> version;  // The client's.
+  std::optional<std::string> daemon;   // The program to hand over to, if that version is the newer.
 
   static Hello of(const Environment& environment, unsigned umask);
   static Hello of_this_process();
@@ -169,7 +169,7 @@ struct CancelRequest {
 };
 BOOST_DESCRIBE_STRUCT(CancelRequest, (), (requestId))
 
-// This and StopDaemon need no `initialize`, and stay as they are, so that any release can stop any other.
+// Says which daemon runs. It needs no `initialize`, and never changes, so that any release can ask any other.
 struct DaemonStatus {
   static constexpr std::string_view name = "_tenon/daemon/status";
   struct Result {
@@ -182,7 +182,8 @@ struct DaemonStatus {
 BOOST_DESCRIBE_STRUCT(DaemonStatus, (), ())
 BOOST_DESCRIBE_STRUCT(DaemonStatus::Result, (), (pid, version, socket, running))
 
-// The connection ends when the daemon has exited.
+// Interrupts all turns and stops the daemon. The connection ends when that has exited. It needs no `initialize`, and
+// never changes, so that any release can stop any other.
 struct StopDaemon {
   static constexpr std::string_view name = "_tenon/daemon/stop";
 };
@@ -195,6 +196,7 @@ struct Check {
 };
 BOOST_DESCRIBE_STRUCT(Check, (), (name, ok, detail))
 
+// Checks the set-up for a folder, as `tenon doctor` does.
 struct Doctor {
   static constexpr std::string_view name = "_tenon/doctor";
   std::string cwd;

@@ -8,7 +8,7 @@ namespace tenon::method {
 struct ModelInfo {
   std::string name;
   std::optional<std::int64_t> context;          // Absent while only a local server could say, by loading the model.
-  std::optional<std::int64_t> largest_context;  // Stands in for it then.
+  std::optional<std::int64_t> largest_context;  // The most that it could take, while that is absent.
   std::optional<double> input_price;            // In US dollars per million tokens.
   std::optional<double> output_price;
   std::vector<std::string> abilities;
@@ -16,6 +16,7 @@ struct ModelInfo {
 };
 BOOST_DESCRIBE_STRUCT(ModelInfo, (), (name, context, largest_context, input_price, output_price, abilities, is_default))
 
+// Lists the models that this connection can use. Without `provider` or `all`, long lists are shortened.
 struct ListModels {
   static constexpr std::string_view name = "_tenon/models/list";
   std::optional<std::string> provider;
@@ -30,6 +31,7 @@ struct ListModels {
 BOOST_DESCRIBE_STRUCT(ListModels, (), (provider, all))
 BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems, addresses))
 
+// Downloads the catalogue of windows, prices and abilities.
 struct RefreshModels {
   static constexpr std::string_view name = "_tenon/models/refresh";
   struct Result {
@@ -41,7 +43,7 @@ struct RefreshModels {
 BOOST_DESCRIBE_STRUCT(RefreshModels, (), ())
 BOOST_DESCRIBE_STRUCT(RefreshModels::Result, (), (models, providers, problems))
 
-// Also a notification, sent as soon as each is known.
+// One model's result during `_tenon/models/check`, as soon as it is known.
 struct ModelVerdict {
   static constexpr std::string_view name = "_tenon/models/verdict";
   std::string model;
@@ -53,6 +55,7 @@ struct ModelVerdict {
 };
 BOOST_DESCRIBE_STRUCT(ModelVerdict, (), (model, answers, calls_tools, seconds, cost, problem))
 
+// Finds out which models answer and call tools, with one tiny paid request each.
 struct CheckModels {
   static constexpr std::string_view name = "_tenon/models/check";
   std::vector<std::string> names;  // Of models or providers.
@@ -64,13 +67,14 @@ struct CheckModels {
 BOOST_DESCRIBE_STRUCT(CheckModels, (), (names, all))
 BOOST_DESCRIBE_STRUCT(CheckModels::Result, (), (verdicts))
 
+// Downloads a model to this machine, and sends `_tenon/models/progress` meanwhile.
 struct PullModel {
   static constexpr std::string_view name = "_tenon/models/pull";
   std::string model;
 };
 BOOST_DESCRIBE_STRUCT(PullModel, (), (model))
 
-// A notification.
+// How far `_tenon/models/pull` has come.
 struct PullProgress {
   static constexpr std::string_view name = "_tenon/models/progress";
   std::string status;
@@ -79,6 +83,7 @@ struct PullProgress {
 };
 BOOST_DESCRIBE_STRUCT(PullProgress, (), (status, done, total))
 
+// Deletes a downloaded model.
 struct RemoveModel {
   static constexpr std::string_view name = "_tenon/models/remove";
   std::string model;

@@ -13,6 +13,7 @@ struct RuleInfo {
 };
 BOOST_DESCRIBE_STRUCT(RuleInfo, (), (list, rule, file, active, problem))
 
+// Lists the rules that hold in a folder, with their files.
 struct ListRules {
   static constexpr std::string_view name = "_tenon/permissions/list";
   std::string cwd;
@@ -23,6 +24,7 @@ struct ListRules {
 BOOST_DESCRIBE_STRUCT(ListRules, (), (cwd))
 BOOST_DESCRIBE_STRUCT(ListRules::Result, (), (rules))
 
+// Saves rules in the user's own files.
 struct AddRules {
   static constexpr std::string_view name = "_tenon/permissions/add";
   std::string cwd;
@@ -32,7 +34,7 @@ struct AddRules {
 };
 BOOST_DESCRIBE_STRUCT(AddRules, (), (cwd, list, rules, everywhere))
 
-// From the user's own files.
+// Removes a rule from the user's own files.
 struct RemoveRule {
   static constexpr std::string_view name = "_tenon/permissions/remove";
   std::string cwd;
@@ -41,7 +43,7 @@ struct RemoveRule {
 };
 BOOST_DESCRIBE_STRUCT(RemoveRule, (), (cwd, rule, list))
 
-// What a new session would do with a command. Nothing is run.
+// Says what a new session would do with a command. Nothing is run.
 struct CheckCommand {
   static constexpr std::string_view name = "_tenon/permissions/check";
   std::string cwd;
@@ -58,6 +60,7 @@ struct CheckCommand {
 BOOST_DESCRIBE_STRUCT(CheckCommand, (), (cwd, command, settings))
 BOOST_DESCRIBE_STRUCT(CheckCommand::Result, (), (verdict, cause, why, sandbox, flags))
 
+// Shows, grants or revokes trust in a project's settings.
 struct ProjectTrust {
   static constexpr std::string_view name = "_tenon/trust";
   std::string cwd;

@@ -13,12 +13,13 @@ struct HistoryMessage {
 };
 BOOST_DESCRIBE_STRUCT(HistoryMessage, (), (seq, updates, ended))
 
+// Gives a page of a session's messages.
 struct History {
   static constexpr std::string_view name = "_tenon/history";
   std::string sessionId;
-  std::optional<Seq> before;
-  int limit = 50;
-  bool onlyPrompts = false;  // The user's messages alone.
+  std::optional<Seq> before;  // From an earlier result.
+  int limit = 50;             // At most 1,000.
+  bool onlyPrompts = false;   // The user's messages alone.
 
   struct Result {
     std::vector<HistoryMessage> messages;  // Newest first.
@@ -29,13 +30,13 @@ struct History {
 BOOST_DESCRIBE_STRUCT(History, (), (sessionId, before, limit, onlyPrompts))
 BOOST_DESCRIBE_STRUCT(History::Result, (), (messages, before, last))
 
-// From now on this connection gets SessionChanged and SessionDeleted, of every session.
+// From now on this connection gets `_tenon/sessions/*` and `_tenon/changes/updated` of every session.
 struct WatchSessions {
   static constexpr std::string_view name = "_tenon/sessions/watch";
 };
 BOOST_DESCRIBE_STRUCT(WatchSessions, (), ())
 
-// Unlike session/close, it stops nothing.
+// Leaves a session. Unlike `session/close`, it stops nothing.
 struct Detach {
   static constexpr std::string_view name = "_tenon/detach";
   std::string sessionId;
@@ -55,6 +56,7 @@ struct StopSession {
 BOOST_DESCRIBE_STRUCT(StopSession, (), (sessionId))
 BOOST_DESCRIBE_STRUCT(StopSession::Result, (), (wasRunning, withdrawn))
 
+// Changes or moves a message that waits.
 struct EditQueued {
   static constexpr std::string_view name = "_tenon/queue/edit";
   std::string sessionId;
@@ -65,6 +67,7 @@ struct EditQueued {
 };
 BOOST_DESCRIBE_STRUCT(EditQueued, (), (sessionId, messageId, text, steer, position))
 
+// Withdraws a message that waits.
 struct RemoveQueued {
   static constexpr std::string_view name = "_tenon/queue/remove";
   std::string sessionId;
@@ -79,6 +82,7 @@ struct SendQueued {
 };
 BOOST_DESCRIBE_STRUCT(SendQueued, (), (sessionId))
 
+// Replaces the to-do list, and tells the model.
 struct SetTodos {
   static constexpr std::string_view name = "_tenon/todos/set";
   std::string sessionId;
@@ -86,6 +90,7 @@ struct SetTodos {
 };
 BOOST_DESCRIBE_STRUCT(SetTodos, (), (sessionId, todos))
 
+// Says what the session is for.
 struct SetGoal {
   static constexpr std::string_view name = "_tenon/goal/set";
   std::string sessionId;
@@ -105,6 +110,7 @@ struct BranchInfo {
 };
 BOOST_DESCRIBE_STRUCT(BranchInfo, (), (id, name, firstLine, parent, from, messages, current, deleted))
 
+// Lists a session's branches, deleted ones too.
 struct ListBranches {
   static constexpr std::string_view name = "_tenon/branches/list";
   std::string sessionId;
@@ -116,6 +122,7 @@ struct ListBranches {
 BOOST_DESCRIBE_STRUCT(ListBranches, (), (sessionId))
 BOOST_DESCRIBE_STRUCT(ListBranches::Result, (), (branches))
 
+// Makes another branch the current one. With `restoreFiles`, the files follow.
 struct SwitchBranch {
   static constexpr std::string_view name = "_tenon/branches/switch";
   std::string sessionId;
@@ -124,6 +131,7 @@ struct SwitchBranch {
 };
 BOOST_DESCRIBE_STRUCT(SwitchBranch, (), (sessionId, id, restoreFiles))
 
+// Names, hides or restores a branch.
 struct EditBranch {
   static constexpr std::string_view name = "_tenon/branches/edit";
   std::string sessionId;
@@ -146,7 +154,7 @@ struct ForkSession {
 };
 BOOST_DESCRIBE_STRUCT(ForkSession, (), (sessionId, _meta))
 
-// Also the event that tells of it.
+// Leaves a message out of what the model is sent, or takes it back in. Clients are told by an event of the same name.
 struct Omit {
   static constexpr std::string_view name = "_tenon/omit";
   std::string sessionId;
@@ -161,6 +169,7 @@ struct ContextPart {
 };
 BOOST_DESCRIBE_STRUCT(ContextPart, (), (name, tokens))
 
+// Says what fills the model's window, in tokens.
 struct ShowContext {
   static constexpr std::string_view name = "_tenon/window";
   std::string sessionId;
@@ -175,11 +184,13 @@ struct ShowContext {
 BOOST_DESCRIBE_STRUCT(ShowContext, (), (sessionId))
 BOOST_DESCRIBE_STRUCT(ShowContext::Result, (), (used, size, parts, summary))
 
+// A session is new or has changed. It is as `session/list` has it.
 struct SessionChanged : SessionInfo {
   static constexpr std::string_view name = "_tenon/sessions/changed";
 };
 BOOST_DESCRIBE_STRUCT(SessionChanged, (SessionInfo), ())
 
+// A session was deleted.
 struct SessionDeleted {
   static constexpr std::string_view name = "_tenon/sessions/deleted";
 };
@@ -193,19 +204,21 @@ struct QueuedMessage {
 };
 BOOST_DESCRIBE_STRUCT(QueuedMessage, (), (messageId, text, steer, held))
 
+// All the messages that wait: on attaching, and at each change.
 struct QueueChanged {
   static constexpr std::string_view name = "_tenon/queue";
   std::vector<QueuedMessage> messages;
 };
 BOOST_DESCRIBE_STRUCT(QueueChanged, (), (messages))
 
+// The goal: on attaching, and at each change.
 struct GoalChanged {
   static constexpr std::string_view name = "_tenon/goal";
   std::string text;
 };
 BOOST_DESCRIBE_STRUCT(GoalChanged, (), (text))
 
-// What a client shows is another branch's. Unless the new line follows as a replay, the client loads it.
+// The session is on another branch, so drop what is shown. With `replays` the new line follows; else load it.
 struct LineChanged {
   static constexpr std::string_view name = "_tenon/line";
   int branch = 0;
@@ -213,7 +226,7 @@ struct LineChanged {
 };
 BOOST_DESCRIBE_STRUCT(LineChanged, (), (branch, replays))
 
-// The connection and its sessions go on. What an editor has reported must be sent again.
+// The connection and its sessions go on with a newer daemon. What an editor has reported must be sent again.
 struct DaemonUpgraded {
   static constexpr std::string_view name = "_tenon/daemon/upgraded";
   std::string version;

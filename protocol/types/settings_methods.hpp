@@ -11,7 +11,7 @@ struct SettingsText {
 };
 BOOST_DESCRIBE_STRUCT(SettingsText, (), (text, withheld))
 
-// What holds in a folder, with defaults.
+// Gives what holds in a folder, with defaults and without secrets.
 struct GetSetting {
   static constexpr std::string_view name = "_tenon/config/get";
   using Result = SettingsText;
@@ -21,23 +21,24 @@ struct GetSetting {
 };
 BOOST_DESCRIBE_STRUCT(GetSetting, (), (cwd, key, profile))
 
+// Changes or removes a setting, and keeps the file's comments.
 struct SetSetting {
   static constexpr std::string_view name = "_tenon/config/set";
   std::string key;
   std::optional<std::string> value;    // JSON, or plain text. Absent to remove the setting.
-  std::optional<std::string> profile;  // In the user's file, under this profile,
-  std::optional<std::string> project;  // or in this folder's file.
+  std::optional<std::string> profile;  // To change the user's file under this profile.
+  std::optional<std::string> project;  // To change this folder's file.
 };
 BOOST_DESCRIBE_STRUCT(SetSetting, (), (key, value, profile, project))
 
-// The user's own file.
+// Gives the user's own settings, without secrets.
 struct ExportSettings {
   static constexpr std::string_view name = "_tenon/config/export";
   using Result = SettingsText;
 };
 BOOST_DESCRIBE_STRUCT(ExportSettings, (), ())
 
-// Lays them over the user's own: all, or none. The result's text has a line for each that changed.
+// Lays settings over the user's own: all, or none. The result's text has a line for each that changed.
 struct ImportSettings {
   static constexpr std::string_view name = "_tenon/config/import";
   using Result = SettingsText;
@@ -45,6 +46,7 @@ struct ImportSettings {
 };
 BOOST_DESCRIBE_STRUCT(ImportSettings, (), (text))
 
+// Gives a JSON Schema of the settings.
 struct SettingsSchema {
   static constexpr std::string_view name = "_tenon/config/schema";
   using Result = SettingsText;

@@ -19,7 +19,7 @@ struct ChangedSession {
 };
 BOOST_DESCRIBE_STRUCT(ChangedSession, (), (sessionId, title))
 
-// Which session a user in this folder means. If there are several, newest first, the user must choose.
+// Says which session a user in this folder means. If there are several, newest first, the user must choose.
 struct FindChanges {
   static constexpr std::string_view name = "_tenon/changes/find";
   std::string cwd;
@@ -38,6 +38,7 @@ struct ChangedTurn {
 };
 BOOST_DESCRIBE_STRUCT(ChangedTurn, (), (turn, prompt, pending, kept, undone))
 
+// Lists the turns that changed files.
 struct ListChanges {
   static constexpr std::string_view name = "_tenon/changes/list";
   std::string sessionId;
@@ -69,7 +70,7 @@ BOOST_DESCRIBE_STRUCT(ChangedHunk, (), (id, line, text))
 struct ChangedFile {
   std::string id;
   std::string path;
-  std::optional<std::string> oldMode, newMode;  // In octal, as in "100644". Absent where the file is.
+  std::optional<std::string> oldMode, newMode;  // In octal, as in "100644". Absent where there is no file.
   std::vector<Seq> turns;
   std::vector<ChangedHunk> hunks;
   std::optional<std::string> hidden;     // Why it has no hunks.
@@ -78,6 +79,7 @@ struct ChangedFile {
 };
 BOOST_DESCRIBE_STRUCT(ChangedFile, (), (id, path, oldMode, newMode, turns, hunks, hidden, uncertain, conflict))
 
+// Gives the pending changes by file and hunk.
 struct ReviewChanges : ChangeSelection {
   static constexpr std::string_view name = "_tenon/changes/review";
   bool undone = false;  // What can be redone, in place of what is pending.
@@ -90,6 +92,7 @@ struct ReviewChanges : ChangeSelection {
 BOOST_DESCRIBE_STRUCT(ReviewChanges, (ChangeSelection), (undone))
 BOOST_DESCRIBE_STRUCT(ReviewChanges::Result, (), (cwd, files, uncovered))
 
+// Accepts pending changes; with nothing selected, all.
 struct KeepChanges : ChangeSelection {
   static constexpr std::string_view name = "_tenon/changes/keep";
   struct Result {
@@ -130,17 +133,19 @@ BOOST_DESCRIBE_STRUCT(Revert, (ChangeSelection), (all, dryRun, uncertain, confli
 BOOST_DESCRIBE_STRUCT(Revert::Result, (),
                       (found, stopped, applied, cwd, turn, prompt, files, conflicts, uncertain, uncovered))
 
+// Takes changes back; with nothing selected, those of the last turn that changed files.
 struct UndoChanges : Revert {
   static constexpr std::string_view name = "_tenon/changes/undo";
 };
 BOOST_DESCRIBE_STRUCT(UndoChanges, (Revert), ())
 
+// Brings undone changes back; with nothing selected, those of the last undo.
 struct RedoChanges : Revert {
   static constexpr std::string_view name = "_tenon/changes/redo";
 };
 BOOST_DESCRIBE_STRUCT(RedoChanges, (Revert), ())
 
-// A review would now give another answer.
+// Changes were recorded, kept, undone or redone, so a review would now give another answer.
 struct ChangesUpdated {
   static constexpr std::string_view name = "_tenon/changes/updated";
 };

@@ -24,6 +24,7 @@ struct UsageRow {
 };
 BOOST_DESCRIBE_STRUCT(UsageRow, (), (name, title, replies, usage, activeSeconds))
 
+// Sums tokens, cost and active time.
 struct ReportUsage {
   static constexpr std::string_view name = "_tenon/usage";
   UsageBy by = UsageBy::day;

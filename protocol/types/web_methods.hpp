@@ -5,11 +5,12 @@
 
 namespace tenon::method {
 
-// Listens on loopback for as long as this connection lasts. Pages work with this connection's environment.
+// Listens on loopback for as long as this connection lasts. At `rpc` below its `url`, a WebSocket carries a message a
+// frame, with this connection's environment.
 struct ServeWeb {
   static constexpr std::string_view name = "_tenon/web/serve";
   std::string cwd;
-  std::uint16_t port = 0;            // Any that is free.
+  std::uint16_t port = 0;            // 0 for any that is free.
   std::optional<std::string> token;  // Of an earlier result, so that open pages go on working.
   struct Result {
     std::string url;
@@ -20,6 +21,7 @@ struct ServeWeb {
 BOOST_DESCRIBE_STRUCT(ServeWeb, (), (cwd, port, token))
 BOOST_DESCRIBE_STRUCT(ServeWeb::Result, (), (url, port, token))
 
+// For a page: says which folder its listener is for.
 struct WebInfo {
   static constexpr std::string_view name = "_tenon/web/info";
   struct Result {
@@ -35,7 +37,7 @@ struct FolderEntry {
 };
 BOOST_DESCRIBE_STRUCT(FolderEntry, (), (name, folder))
 
-// In these two, `path` is absolute or relative to `cwd`, and must lead to something inside it.
+// Lists a folder. `path` is absolute or relative to `cwd`, and must lead to something inside that.
 struct ListFolder {
   static constexpr std::string_view name = "_tenon/files/list";
   std::string cwd;
@@ -47,6 +49,7 @@ struct ListFolder {
 BOOST_DESCRIBE_STRUCT(ListFolder, (), (cwd, path))
 BOOST_DESCRIBE_STRUCT(ListFolder::Result, (), (entries))
 
+// Gives a file's text. `path` is as in `_tenon/files/list`.
 struct ViewFile {
   static constexpr std::string_view name = "_tenon/files/read";
   std::string cwd;

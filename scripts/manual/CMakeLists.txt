@@ -28,6 +28,6 @@ file(CONFIGURE OUTPUT embedded/named.inc
 
 # `ninja references` writes the files that are kept in the repository. The test references_are_current compares them.
 set(references clients/web/src/protocol.ts docs/reference/commands.md docs/reference/settings.md
-               docs/reference/slash-commands.md docs/reference/tools.md)
+               docs/reference/protocol.md docs/reference/slash-commands.md docs/reference/tools.md)
 set(references ${references} PARENT_SCOPE)
 add_custom_target(references manual_writer --write ${references} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
