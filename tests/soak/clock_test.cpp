@@ -1,6 +1,7 @@
 // The time of day jumps while the daemon runs.
 #include <fmt/chrono.h>
 
+#include "protocol/types/local_time.hpp"
 #include "wired_daemon.hpp"
 
 namespace tenon::test {
@@ -31,7 +32,7 @@ INSTANTIATE_TEST_SUITE_P(Days, ClockJump, testing::Values(-400, 400));
 TEST_P(ClockJump, IsToldToTheModel) {
   Client client = session("First");
   jump();
-  const auto today = [] { return fmt::format("{:%F}", fmt::localtime(std::time(nullptr) + GetParam() * 86'400L)); };
+  const auto today = [] { return fmt::format("{:%F}", local_time(std::time(nullptr) + GetParam() * 86'400L)); };
   const std::string at_first = today();
   client.turn("Second");
   EXPECT_THAT(model.server.last_request().user_text(), AnyOf(HasSubstr(at_first), HasSubstr(today())));

@@ -114,7 +114,9 @@ TEST_F(SmallDisk, OfTheStoreMayFillAtAnyPointOfATurn) {
     if (tree_of(box.project.path()) != before) {
       const Peek undone = client.call_on_session("_tenon/changes/undo", {{"uncertain", "include"}});
       EXPECT_TRUE(undone["applied"].is_true() || !undone["found"].is_true());
-      if (tree_of(box.project.path()) != before) EXPECT_THAT(notices(client), ContainsRegex("[Uu]ndo"));
+      if (tree_of(box.project.path()) != before) {
+        EXPECT_THAT(notices(client), ContainsRegex("[Uu]ndo"));
+      }
     }
     box.kill_daemon();
     EXPECT_THAT(box.attach(client.session()).transcript(), testing::IsSupersetOf(acknowledged));

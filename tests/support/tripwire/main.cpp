@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include <dlfcn.h>
+#include <sys/syscall.h>
 
 #include "wire.hpp"
 
@@ -21,18 +22,13 @@ bool trips() { return wire != nullptr && ::getpid() == daemon_id && wire->steps_
 
 std::int64_t clock_shift() { return wire != nullptr ? wire->clock_shift.load() : 0; }
 
-template <class Function>
-Function original(const char* name) {
-  return reinterpret_cast<Function>(::dlsym(RTLD_NEXT, name));
-}
-
 }  // namespace
 
 // A write is cut in half, as a kill can do.
 #define STEP(name, is_write)                                                       \
   long step_##name(long a, long b, long c, long d, long e, long f) __asm__(#name); \
   long step_##name(long a, long b, long c, long d, long e, long f) {               \
-    static const auto call = original<Call>(#name);                                \
+    static const auto call = reinterpret_cast<Call>(::dlsym(RTLD_NEXT, #name));    \
     if (!trips()) return call(a, b, c, d, e, f);                                   \
     if (is_write) call(a, b, c / 2, d, e, f);                                      \
     return ::kill(daemon_id, SIGKILL);                                             \
@@ -59,8 +55,8 @@ STEP(chmod, false)
 
 int shifted_clock(clockid_t clock, timespec* now) __asm__("clock_gettime");
 int shifted_clock(clockid_t clock, timespec* now) {
-  static const auto call = original<decltype(&shifted_clock)>("clock_gettime");
-  const int status = call(clock, now);
+  // Not through dlsym, which allocates: a sanitizer's allocator asks for the time.
+  const auto status = static_cast<int>(::syscall(SYS_clock_gettime, clock, now));
   if (clock == CLOCK_REALTIME) now->tv_sec += clock_shift();
   return status;
 }
