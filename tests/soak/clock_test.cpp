@@ -3,6 +3,7 @@
 
 #include "protocol/types/local_time.hpp"
 #include "wired_daemon.hpp"
+#include "protocol/types/local_time.hpp"
 
 namespace tenon::test {
 namespace {

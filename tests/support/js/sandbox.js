@@ -48,6 +48,7 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
     TENON_LOCAL_PORTS: "off",
     ANTHROPIC_BASE_URL: await lineOfModel(0),
     ANTHROPIC_API_KEY: "made-up-key",
+    ...Object.fromEntries(["ASAN", "UBSAN", "TSAN"].map((name) => [`${name}_OPTIONS`, `log_path=${root}/sanitizer`])),
   };
   const run = (...args) => execFileSync(tenon, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
   const stopDaemon = () => run("daemon", "stop");
@@ -62,10 +63,14 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
     }
     const [status] = await once(model, "close");
     // A client that was just closed may have left a daemon starting.
+    const reports = [];
     await eventually(() => {
       execFileSync(tenon, ["daemon", "stop"], { env, stdio: "pipe" });
+      const names = fs.readdirSync(root).filter((name) => name.startsWith("sanitizer."));
+      reports.push(...names.map((name) => fs.readFileSync(join(root, name), "utf8")));
       fs.rmSync(root, { recursive: true, force: true });
     });
+    assert.equal(reports.join("\n"), "", "a sanitizer found a fault");
     assert.equal(status, 0, "the model rejected a request");
   });
 
