@@ -43,14 +43,14 @@ bool Victim::strike(const std::function<void()>& work, const std::function<bool(
       return line.starts_with("user") || line.ends_with("completed");
     };
     while (!finished && std::ssize(settled) > earlier && !is_logged(settled.back())) settled.pop_back();
-    recover(std::move(settled));
+    recover(settled);
   }
   turn({});
   expect_intact_stores(box);
   return finished;
 }
 
-void Victim::recover(std::vector<std::string> settled) {
+void Victim::recover(const std::vector<std::string>& settled) {
   const Tree left = tree();
   daemon.start();
   if (client_) {

@@ -35,7 +35,7 @@ class Victim {
   WiredDaemon daemon{box};
 
  private:
-  void recover(std::vector<std::string> settled);
+  void recover(const std::vector<std::string>& settled);
 
   Kills& kills_;
   std::optional<Client> client_;
