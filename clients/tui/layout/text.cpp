@@ -120,7 +120,7 @@ std::size_t row_length(std::string_view text, int columns, bool at_words) {
   const std::size_t first_word = text.find_first_not_of(' ');
   for (int used = 0; end < text.size();) {
     const Glyph glyph = first_glyph(text.substr(end));
-    const bool is_space = text[end] == ' ';
+    const bool is_space = text[end] == ' ' && glyph.bytes == 1;  // One with an accent on it takes room.
     if (end > first_word && !is_space && (text[end - 1] == ' ' || glyph.width == 2)) last_break = end;
     used += glyph.width;
     if (used > columns && end > 0 && !(at_words && is_space)) return at_words && last_break > 0 ? last_break : end;

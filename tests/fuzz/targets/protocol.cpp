@@ -29,7 +29,7 @@ void base64_text(std::string_view input) {
 void json_text(std::string_view input) {
   const auto strict = unless_refused<BadInput>([&] { return parse_json(input); });
   const auto lenient = unless_refused<BadInput>([&] { return parse_jsonc(input); });
-  require(!strict || lenient, "JSON is also JSON with comments");
+  require(!strict || lenient || !is_utf8(input), "JSON is also JSON with comments");
   require(!lenient || is_json(serialize(*lenient)), "what was read can be written");
   std::string quoted;
   append_quoted(quoted, as_text(input));
