@@ -12,4 +12,3 @@ endforeach()
 
 add_executable(tenond main.cpp)
 target_link_libraries(tenond PRIVATE tenon_daemon)
-install(TARGETS tenond)

@@ -43,14 +43,19 @@ target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
 
-add_custom_target(typescript_printer ALL DEPENDS print_typescript)
-add_test(NAME typescript_is_current COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:print_typescript>
-                                            ${PROJECT_SOURCE_DIR}/clients/web/src/protocol.ts)
+add_test(NAME references_are_current COMMAND manual_writer --check ${references} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
 
 tenon_tests(e2e tenon_test_harness tenon_storage lib::stb)
 add_dependencies(e2e_tests tenon tenond)
+
+add_library(tripwire MODULE support/tripwire/main.cpp)
+target_compile_options(tripwire PRIVATE -fno-sanitize=all -fvisibility=default)
+target_link_options(tripwire PRIVATE -fno-sanitize=all)
+tenon_tests(soak tenon_test_harness tenon_storage tenon_tools)
+target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>" TENON_SANITIZE="${TENON_SANITIZE}")
+add_dependencies(soak_tests tenon tenond tripwire)
 
 tenon_tests(extensions tenon_test_harness tenon_daemon)
 add_dependencies(extensions_tests tenon tenond)
@@ -58,6 +63,14 @@ add_dependencies(extensions_tests tenon tenond)
 tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
 add_dependencies(tui_tests tenon tenond)
+
+tenon_library(tenon_fuzz_targets fuzz/targets tenon_daemon tenon_cli tenon_test_basics)
+tenon_tests(fuzz/quick tenon_fuzz_targets)
+if(TENON_FUZZ)
+  add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(fuzzer PRIVATE tenon_fuzz_targets -fsanitize=fuzzer)
+endif()
 
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
@@ -69,6 +82,13 @@ foreach(client acpx sdk)
 endforeach()
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo)
 set_tests_properties(acp_acpx acp_sdk demo PROPERTIES TIMEOUT 300 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+
+# What is installed, packaged and documented.
+foreach(file install/packages install/shells docs/manual)
+  string(REPLACE "/" "_" name ${file})
+  add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file}.test.js)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
 
 # A suite for each file of these. They are run without --test, which would turn the status of a skip into a failure.
 file(GLOB client_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

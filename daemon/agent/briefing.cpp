@@ -9,6 +9,7 @@
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
+#include "protocol/types/local_time.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"

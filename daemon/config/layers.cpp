@@ -15,6 +15,7 @@
 #include "daemon/policy/words.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/workspace/text_file.hpp"
 
 namespace tenon::config {
 namespace {
@@ -56,6 +57,11 @@ void check_values(const Config& config) {
     if (!policy::is_one_of(lowercase(deep->mode.value_or("off")), "off on auto"))
       throw BadInput("deep.mode: expected off, on or auto");
     if (deep->attempts < 1 || deep->attempts > Deep::max_attempts) throw BadInput("deep.attempts: expected 1 to 8");
+  }
+  if (config.encoding && !config.encoding->empty() && !tools::is_encoding(*config.encoding)) {
+    throw BadInput(
+        fmt::format("encoding: there is no encoding \"{}\"; `iconv -l` lists them, such as windows-1252 and gbk",
+                    summary(*config.encoding, 40)));
   }
   if (const auto& mode = config.mode) check_under("mode: ", [&] { policy::mode_named(*mode); });
   if (const auto& rules = config.permissions) {

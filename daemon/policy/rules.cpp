@@ -1,8 +1,12 @@
 #include "daemon/policy/rules.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <set>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/words.hpp"
@@ -10,6 +14,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
 #include "tools/toolbox.hpp"
+#include "tools/workspace/replace.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -38,6 +43,9 @@ std::string without_quotes(std::string_view text) {
 }
 
 std::string command_pattern(std::string_view written) {
+  if (tools::comparable(written) != written) {
+    throw BadInput("it has a typographic quote, dash or space; type it again, or put * in that place");
+  }
   std::string pattern = without_quotes(written);
   if (pattern.ends_with(":*")) pattern.replace(pattern.size() - 2, 1, pattern.ends_with("/:*") ? "" : " ");
   const auto doubled = std::ranges::unique(pattern, [](char a, char b) { return a == ' ' && b == ' '; });
@@ -60,6 +68,8 @@ Rule parsed(std::string_view text) {
   if (text.size() > max_rule || printable(text) != text || holds(text, "\n")) {
     throw BadInput(fmt::format("a rule is one line of at most {} bytes", max_rule));
   }
+  // Text from a web page or a word processor would quietly match nothing.
+  if (holds(text, "\u00A0")) throw BadInput("it has a no-break space; type it again, or put * in that place");
   const std::size_t open = text.find('(');
   const std::string_view name = trim(text.substr(0, open));
   if (name.empty() || holds_any(name, " ,):") || (open != npos && !text.ends_with(')'))) {
@@ -98,6 +108,36 @@ Rule parsed(std::string_view text) {
   rule.pattern = is_mcp ? lowercase(name) : plain;
   if (is_mcp && rule.pattern.find("__", 5) == npos && !rule.pattern.ends_with('*')) rule.pattern += "__*";
   return rule;
+}
+
+// An accent is part of its letter as people type it, but apart from it in many names that come from a Mac.
+std::set<std::string> unicode_spellings(const std::string& text) {
+  std::set spellings{text};
+  for (const auto normalise : {utf8proc_NFC, utf8proc_NFD}) {
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> other(
+        normalise(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+    if (other) spellings.emplace(reinterpret_cast<const char*>(other.get()));
+  }
+  return spellings;
+}
+
+std::vector<PathGlob> globs_as_spelled(std::string_view pattern, bool narrows, const fs::path& project,
+                                       const fs::path& home) {
+  const auto relative = [&](std::size_t from) {
+    return pattern.substr(std::min(pattern.find_first_not_of('/', from), pattern.size()));
+  };
+  if (pattern.empty()) return {{narrows ? "/" : project, ""}};
+  if (pattern.starts_with("//")) return {{"/", relative(0)}};
+  if (pattern == "~" || pattern.starts_with("~/")) {
+    return home.empty() ? std::vector<PathGlob>() : std::vector<PathGlob>{{home, relative(1)}};
+  }
+  std::vector<PathGlob> globs{{project, relative(0)}};
+  if (pattern.starts_with('/') && narrows) globs.emplace_back("/", relative(0));
+  if (pattern.starts_with("**/") && narrows) globs.emplace_back("/", pattern);
+  if (pattern.find('/') >= pattern.size() - 1 && !is_one_of(pattern, ". ./ .. ../ /")) {
+    globs.emplace_back(narrows ? "/" : project, "**/" + std::string(pattern));
+  }
+  return globs;
 }
 
 }  // namespace
@@ -151,20 +191,9 @@ bool PathGlob::may_cover_below(const fs::path& folder) const {
 }
 
 std::vector<PathGlob> globs_of(const Rule& rule, bool narrows, const fs::path& project, const fs::path& home) {
-  const std::string_view pattern = rule.pattern;
-  const auto relative = [&](std::size_t from) {
-    return pattern.substr(std::min(pattern.find_first_not_of('/', from), pattern.size()));
-  };
-  if (pattern.empty()) return {{narrows ? "/" : project, ""}};
-  if (pattern.starts_with("//")) return {{"/", relative(0)}};
-  if (pattern == "~" || pattern.starts_with("~/")) {
-    return home.empty() ? std::vector<PathGlob>() : std::vector<PathGlob>{{home, relative(1)}};
-  }
-  std::vector<PathGlob> globs{{project, relative(0)}};
-  if (pattern.starts_with('/') && narrows) globs.emplace_back("/", relative(0));
-  if (pattern.starts_with("**/") && narrows) globs.emplace_back("/", pattern);
-  if (pattern.find('/') >= pattern.size() - 1 && !is_one_of(pattern, ". ./ .. ../ /")) {
-    globs.emplace_back(narrows ? "/" : project, "**/" + rule.pattern);
+  std::vector<PathGlob> globs;
+  for (const std::string& pattern : narrows ? unicode_spellings(rule.pattern) : std::set{rule.pattern}) {
+    std::ranges::move(globs_as_spelled(pattern, narrows, project, home), std::back_inserter(globs));
   }
   return globs;
 }

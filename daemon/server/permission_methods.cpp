@@ -23,6 +23,14 @@
 namespace tenon::server {
 namespace {
 
+std::optional<std::string> problem_with(std::string_view list, const json::value& rule) try {
+  if (!rule.is_string()) return "it is no text in quotes";
+  if (list != "folders") policy::parse_rule(Peek(rule).text());
+  return std::nullopt;
+} catch (const BadInput& error) {
+  return error.what();
+}
+
 std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project, const std::string& profile,
                                        const Environment& environment) {
   const config::Sources sources = config::read_sources(home, project, environment);
@@ -34,7 +42,8 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
       const bool narrows = list == "deny" || list == "ask";
       if (!narrows && !widens) continue;
       for (const json::value& rule : Peek(settings)["permissions"][list].items())
-        rules.push_back({list, std::string(Peek(rule).text()), to_utf8(source.file), narrows || widens == true});
+        rules.push_back({list, rule.is_string() ? std::string(Peek(rule).text()) : serialize(rule),
+                         to_utf8(source.file), narrows || widens == true, problem_with(list, rule)});
     }
   };
   const json::value user = sources.user.parsed();
@@ -53,8 +62,8 @@ std::vector<method::RuleInfo> rules_in(const Home& home, const fs::path& project
 
 void list_rules(const Parts& parts, Peer& peer, const method::ListRules& params, const Reply& reply) {
   answer_from_worker(reply, [&parts, params, origin = peer.origin] {
-    return to_json(method::ListRules::Result{
-        rules_in(parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"), origin->environment)});
+    return to_json(method::ListRules::Result{rules_in(
+        parts.home, existing_folder(params.cwd), variable(origin->environment, "TENON_PROFILE"), origin->environment)});
   });
 }
 
@@ -137,8 +146,7 @@ void trust(const Parts& parts, Peer& peer, const method::ProjectTrust& params, c
       if (!needless) guarded.trust = *params.trust ? config::Trust::trusted : config::Trust::declined;
       config::save_trust(parts.home, project, guarded.digest, guarded.trust);
     }
-    return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), guarded.lines,
-                                                guarded.digest});
+    return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), guarded.lines, guarded.digest});
   });
 }
 
@@ -161,6 +169,7 @@ net::Task<std::string> show_rules(const Home& home, agent::Invocation invocation
   std::string text = fmt::format("The mode is {}.{}", settings.mode, rules.empty() ? " There are no rules." : "\n");
   for (const method::RuleInfo& each : rules) {
     text += fmt::format("\n- {} `{}` ({}{})", each.list, each.rule, each.file, each.active ? "" : ", not trusted");
+    if (each.problem) text += ". Broken: " + *each.problem;
   }
   co_return text;
 }

@@ -35,14 +35,66 @@ std::string without_lone_surrogates(std::string text) {
   return text;
 }
 
+// A value takes dozens of bytes in memory, however few it has in the text.
+void refuse_crowded(std::string_view text) {
+  const std::size_t most = std::max<std::size_t>(1'000'000, text.size() / 8);
+  if (text.size() <= most) return;
+  std::size_t values = 0;
+  bool quoted = false;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    if (*at == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      if (*at == '\\' && at + 1 < end) ++at;
+    } else if ((*at == ',' || *at == '[' || *at == '{') && ++values > most) {
+      throw BadInput(fmt::format("the JSON has more than {} values", most));
+    }
+  }
+}
+
+// Boost.JSON reads 1e999 as infinity and 0e999 as no number, and would write neither back as JSON.
+void make_finite(json::value& value) {
+  if (double* number = value.if_double()) {
+    if (!std::isfinite(*number)) *number = std::isnan(*number) ? 0 : std::copysign(1e308, *number);
+  } else if (json::array* items = value.if_array()) {
+    for (json::value& item : *items) make_finite(item);
+  } else if (json::object* members = value.if_object()) {
+    for (auto& member : *members) make_finite(member.value());
+  }
+}
+
+// Boost.JSON misses the end of a comment such as /** a **/, and passes over all up to the end of the next.
+std::string with_comments_blanked(std::string_view source) {
+  std::string text(source);
+  for (std::size_t at = 0; (at = text.find_first_of("\"/", at)) != npos; ++at) {
+    if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+      continue;
+    }
+    std::size_t end = 0;
+    if (text.compare(at, 2, "//") == 0) end = std::min(text.find('\n', at), text.size());
+    if (text.compare(at, 2, "/*") == 0) end = text.find("*/", at + 2) + 2;
+    if (end < at + 2) break;  // No comment, or one without an end: the parser names its line.
+    std::replace_if(&text[at], &text[end], [](char c) { return c != '\n'; }, ' ');
+    at = end - 1;
+  }
+  return text;
+}
+
 json::value parse(std::string_view text, json::parse_options options, json::storage_ptr storage) {
+  refuse_crowded(text);
   options.max_depth = max_json_depth;
   std::array<unsigned char, 2048> scratch;
   json::parser parser({}, options, scratch.data(), scratch.size());
   parser.reset(storage);
   boost::system::error_code error;
   const std::size_t stopped = parser.write(text, error);
-  if (!error) return parser.release();
+  if (error == json::error::too_deep) throw BadInput(fmt::format("the JSON is nested over {} deep", max_json_depth));
+  if (!error) {
+    json::value value = parser.release();
+    make_finite(value);
+    return value;
+  }
 
   if (const std::string mended = without_lone_surrogates(to_utf8(std::string(text))); mended != text) {
     return parse(mended, options, std::move(storage));
@@ -56,10 +108,10 @@ json::value parse(std::string_view text, json::parse_options options, json::stor
 json::value parse_json(std::string_view text, json::storage_ptr storage) { return parse(text, {}, std::move(storage)); }
 
 json::value parse_jsonc(std::string_view text) {
+  require_utf8(text);  // With a letter replaced, a rule or a path would quietly mean another.
   json::parse_options options;
-  options.allow_comments = true;
   options.allow_trailing_commas = true;
-  return parse(std::string(without_bom(text)) + '\n', options, {});  // The newline ends a last // comment.
+  return parse(with_comments_blanked(without_bom(text)), options, {});
 }
 
 void append_quoted(std::string& out, std::string_view text) {

@@ -1,4 +1,4 @@
-// Generated from protocol/types by the build target `typescript`.
+// Generated from protocol/types by the build target `references`.
 
 export interface AddMemoryResult {
   id: number;
@@ -113,6 +113,7 @@ export interface Expired {
 
 export interface ExportResult {
   text?: string;
+  losses: string[];
 }
 
 export interface ExtensionInfo {
@@ -385,6 +386,7 @@ export interface RuleInfo {
   rule: string;
   file: string;
   active: boolean;
+  problem?: string;
 }
 
 export interface SearchResult {
@@ -725,10 +727,6 @@ export interface Methods {
     params: { model: string };
     result: unknown;
   };
-  "_tenon/models/verdict": {
-    params: { model: string; answers?: boolean; calls_tools?: boolean; seconds?: number; cost?: number; problem?: string };
-    result: unknown;
-  };
   "_tenon/omit": {
     params: { sessionId: string; messageId: string; leftOut?: boolean };
     result: unknown;
@@ -892,6 +890,7 @@ export interface Events {
   "_tenon/goal": GoalChanged;
   "_tenon/line": LineChanged;
   "_tenon/models/progress": PullProgress;
+  "_tenon/models/verdict": ModelVerdict;
   "_tenon/omit": Omit;
   "_tenon/pins/changed": Pins;
   "_tenon/queue": QueueChanged;

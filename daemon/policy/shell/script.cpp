@@ -169,9 +169,10 @@ class Reader {
     for (const Node& child : node.children) {
       if (child.type == "variable_assignment") {
         part.assignments.push_back(assignment(child));
+      } else if (child.named && child.type != "variable_name") {
+        append(part.words, words_of(child));
       } else {
-        append(part.words, child.named && child.type != "variable_name" ? words_of(child)
-                                                                        : std::vector<Word>{{std::string(child.text)}});
+        part.words.push_back({std::string(child.text)});
       }
     }
     if (joined(part.words) == "export" && !part.assignments.empty()) part.words.clear();
@@ -214,7 +215,7 @@ class Reader {
     };
     bound_.erase(name);
     if (node.text.starts_with("select") || values.empty() || rounds_ * values.size() > max_rounds ||
-        !std::ranges::all_of(values, is_known)) {
+        script_.parts.size() > max_parts || !std::ranges::all_of(values, is_known)) {
       return visit(node.children.back());
     }
     const std::size_t outer = std::exchange(rounds_, rounds_ * values.size());
