@@ -94,8 +94,7 @@ std::vector<Answer> CallHooks::fire(std::string_view event, const std::vector<Fo
       if (answer.decision == Decision::deny && result == nullptr) break;
     }
   };
-  // Calls that only read run side by side, which recorded ones cannot.
-  if (const ToolKind kind = prepared().intent.kind; !waits || kind == ToolKind::read || kind == ToolKind::search) {
+  if (!waits || !tools::may_change(prepared())) {  // Other calls may run side by side, which recorded ones cannot.
     run();
     return answers;
   }

@@ -13,7 +13,8 @@ namespace {
 json::object message_of(const AssistantMessage& reply, const tools::Workspace& workspace) {
   json::array blocks;
   if (!reply.text.empty()) blocks.push_back(json::object{{"type", "text"}, {"text", reply.text}});
-  for (const ToolCall& call : reply.calls) {
+  for (const ToolCall& written : reply.calls) {
+    const ToolCall call = tools::unwrapped(written);
     std::vector<Form> forms;
     try {
       forms = forms_of(call, tools::prepare(call), workspace);

@@ -202,6 +202,28 @@ TEST_F(ToolHooks, AfterACallTheyCanObjectAddAndReplace) {
   EXPECT_EQ(result(), "card N");
 }
 
+TEST_F(ToolHooks, AnMcpCallComesUnderItsOwnName) {
+  notes.write("server.jq", R"~(select(.id != null) | {jsonrpc, id} + (
+    if .method == "initialize" then {result: {protocolVersion: "2025-06-18", capabilities: {tools: {}}, serverInfo: {name: "db"}}}
+    elif .method == "tools/list" then {result: {tools: [{name: "query", inputSchema: {type: "object"}}]}}
+    elif .method == "tools/call" then {result: {content: [{type: "text", text: "Ran \(.params.arguments.sql)"}]}}
+    else {error: {code: -32601, message: "No such method"}} end))~");
+  const json::object server{{"command", "jq"}, {"args", json::array{"--unbuffered", "-cf", (notes / "server.jq").native()}}};
+  box.configure({{"mcpServers", json::object{{"db", server}}}});
+  hook("PreToolUse", "mcp__db__.*", "grep -q DROP && exit 2; true");
+  hook("PreToolUse", "mcp__db__query", rewrites(R"(.sql += " LIMIT 1")"));
+  hook("PostToolUse", "", note_input);
+  const auto queries = [](std::string_view tool, std::string_view sql) {
+    return calls("call_tool", {{"name", tool}, {"arguments", json::object{{"sql", sql}}}});
+  };
+  turn({queries("mcp__db__query", "DROP t") + queries("mcp__DB__Query", "DROP t") + queries("mcp__db__query", "SELECT")});
+  EXPECT_THAT(model.last_request().http.body, Not(HasSubstr("Ran DROP")));
+  const std::vector<json::value> all = inputs();
+  ASSERT_THAT(all, SizeIs(1));
+  EXPECT_EQ(Peek(all[0])["tool_name"].text(), "mcp__db__query");
+  EXPECT_THAT(Peek(all[0])["tool_response"][0]["text"].text(), HasSubstr("Ran SELECT LIMIT 1"));
+}
+
 TEST_F(ToolHooks, OneCanEndTheTurn) {
   hook("PostToolUse", "", prints(R"({"continue": false, "stopReason": "the build is red"})"));
   const Outcome outcome = run({runs("touch first") + runs("touch second")});

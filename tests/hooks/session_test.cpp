@@ -128,6 +128,29 @@ TEST_F(SessionHooks, WhatRunsInTheBackgroundOutlastsItsClientAndEndsWithTheDaemo
   EXPECT_FALSE(fs::exists(box.home / "run/scratch"));
 }
 
+TEST_F(SessionHooks, ASubAgentHasItsOwnStartAndStopAndTheSameGuards) {
+  const std::string notes_event =
+      R"(jq -r '[.hook_event_name, .tool_input.subagent_type // .agent_type // empty] | join(" ")' >>"$NOTES/log")";
+  for (const char* event : {"SessionStart", "UserPromptSubmit", "Stop", "SubagentStart", "SubagentStop"})
+    hook(event, "", notes_event);
+  hook("PreToolUse", "Task", notes_event);
+  hook("PreToolUse", "Bash", decides("deny"));
+  hook("SubagentStart", "tester", "jq -n '{hookSpecificOutput: {additionalContext: \"Use pytest\"}}'");
+  turn({calls("agent", {{"prompt", "Test it"}, {"role", "tester"}}), runs("touch ran")});
+  EXPECT_THAT(model.request(1).user_text(), HasSubstr("Use pytest"));
+  EXPECT_THAT(model.request(2).last_result().text, HasSubstr("house rules"));
+  EXPECT_EQ(noted(), "SessionStart\nUserPromptSubmit\nPreToolUse tester\nSubagentStart tester\nSubagentStop tester\nStop\n");
+}
+
+TEST_F(SessionHooks, DeletingTheSessionEndsThem) {
+  const Witness witness;
+  hook("Stop", "", witness.endless(), {{"async", true}});
+  turn({});
+  witness.wait_until_ready();
+  client().call_on_session("session/delete");
+  witness.wait_until_gone();
+}
+
 using P20_WhoseHooks = HookTest;
 
 TEST_F(P20_WhoseHooks, TheyGetTheFolderVariablesAndUmaskOfTheSession) {

@@ -86,6 +86,18 @@ TEST_F(ClaudeSettings, AProjectCannotSilenceTheUsersHooksUntrusted) {
   EXPECT_TRUE(has("ran"));
 }
 
+TEST_F(ClaudeSettings, HooksOfTenonsOwnFilesAndProfilesAddUpWithThem) {
+  const auto saying = [](std::string_view word) {
+    return fmt::format(R"({{"hooks": {{"UserPromptSubmit": [{{"hooks": [{{"command": "echo {}"}}]}}]}}}})", word);
+  };
+  write_users(saying("apple"));
+  box.configure(parse_json(saying("pear")).as_object());
+  box.configure({{"profile", "work"}, {"profiles", json::object{{"work", parse_json(saying("plum"))}}}});
+  project.write(".tenon/config.json", saying("fig"));
+  box.tenon({"run", "--trust", "Go"});
+  EXPECT_THAT(told(), ContainsRegex("apple.*pear.*plum.*fig"));
+}
+
 TEST_F(ClaudeSettings, TheUsersOwnNeedNoTrustEvenInTheHomeFolder) {
   hook("UserPromptSubmit", "", "echo Mine");
   box.shell.cwd = user_folder().parent_path();
