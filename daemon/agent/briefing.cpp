@@ -9,7 +9,6 @@
 #include "daemon/library/digest.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/session/window.hpp"
-#include "protocol/types/local_time.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
@@ -126,6 +125,9 @@ void Briefing::tell_of_files(const providers::Model& model) {
         std::pair("skills", role.news_of_skills(state.prefix, state.notes.contains("skills")))}) {
     if (!news.empty()) note(topic, news);
   }
+
+  if (std::ssize(agent().prompt) > model.context)
+    session_.notify(fmt::format("The agent's prompt was cut to {} KB to fit {}.", model.context / 1000, model.name()));
 
   constexpr std::size_t most = 5;
   const std::vector<std::string>& problems = catalogue_->problems;

@@ -143,8 +143,8 @@ std::string save_plan(session::Session& session, const agent::CallRules& rules, 
 net::Task<> keep_plan_in_step(std::shared_ptr<session::Session> session, const Home& home) {
   try {
     co_await keep_plan_in_step(*session, home);
-  } catch (const Error& error) {  // The log cannot be written.
-    session->notify(error.what());
+  } catch (const std::exception& error) {  // Nobody awaits it.
+    session->notify(to_utf8(error.what()));
   }
 }
 

@@ -8,12 +8,14 @@ const require = createRequire(import.meta.url);
 
 // v2's unions end in a branch that takes any other value, which would let a misspelt one pass.
 const isCatchAll = (branch) => branch.title?.toLowerCase() === "other";
+// ACP leaves names that start with an underscore to us.
+const ownOnly = (branch) => (branch.type === "string" ? { ...branch, pattern: "^_" } : []);
 
 function closed(node) {
   if (Array.isArray(node)) return node.map(closed);
   if (typeof node !== "object" || node === null) return node;
   const copy = Object.fromEntries(Object.entries(node).map(([key, value]) => [key, closed(value)]));
-  if (Array.isArray(copy.anyOf)) copy.anyOf = copy.anyOf.filter((branch) => !isCatchAll(branch));
+  if (Array.isArray(copy.anyOf)) copy.anyOf = copy.anyOf.flatMap((each) => (isCatchAll(each) ? ownOnly(each) : each));
   return copy;
 }
 
