@@ -92,7 +92,8 @@ class Translation {
     for (const std::string_view list : {"allow", "ask", "deny", "additionalDirectories"}) {
       if (written[list] && !written[list].value().is_array())
         break_at(fmt::format("permissions.{}: expected a list", list));
-      for (const json::value& item : written[list].items()) take_item(list, Peek(item).text(), permissions.get_object());
+      for (const json::value& item : written[list].items())
+        take_item(list, Peek(item).text(), permissions.get_object());
     }
     keep("permissions", Peek(permissions));
   }

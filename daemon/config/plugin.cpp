@@ -55,8 +55,8 @@ std::vector<fs::path> paths_named(Peek value) {
   std::vector<fs::path> paths;
   for (const json::value& item : value.value().is_array() ? value.items() : json::array(1, value.value())) {
     if (!item.is_string()) continue;
-    paths.push_back(fs::path(with_variables(std::string(item.get_string()), {{"CLAUDE_PLUGIN_ROOT", "."}}))
-                        .lexically_normal());
+    paths.push_back(
+        fs::path(with_variables(std::string(item.get_string()), {{"CLAUDE_PLUGIN_ROOT", "."}})).lexically_normal());
   }
   return paths;
 }

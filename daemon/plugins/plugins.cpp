@@ -23,7 +23,7 @@ constexpr std::string_view source_file = ".tenon-source";
 constexpr std::array<std::string_view, 3> kinds{"skills", "commands", "agents"};
 
 // It is one folder's name, whatever it came from.
-const std::string& checked_name(const std::string& name) {
+std::string checked_name(const std::string& name) {
   if (name.empty() || name.size() > 64 || policy::holds_any(name.substr(0, 1), ".-") ||
       !policy::holds_only(name, std::string(policy::name_characters) + ".-")) {
     throw BadInput(fmt::format("\"{}\" is no name for a plugin: that has letters, digits, dots, dashes and underscores",

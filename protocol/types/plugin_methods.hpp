@@ -14,7 +14,7 @@ struct PluginInfo {
 };
 BOOST_DESCRIBE_STRUCT(PluginInfo, (), (name, version, description, source, parts, digest))
 
-// The installed plugins.
+// Lists the installed plugins.
 struct ListPlugins {
   static constexpr std::string_view name = "_tenon/plugins/list";
   struct Result {

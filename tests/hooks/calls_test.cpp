@@ -208,7 +208,8 @@ TEST_F(ToolHooks, AnMcpCallComesUnderItsOwnName) {
     elif .method == "tools/list" then {result: {tools: [{name: "query", inputSchema: {type: "object"}}]}}
     elif .method == "tools/call" then {result: {content: [{type: "text", text: "Ran \(.params.arguments.sql)"}]}}
     else {error: {code: -32601, message: "No such method"}} end))~");
-  const json::object server{{"command", "jq"}, {"args", json::array{"--unbuffered", "-cf", (notes / "server.jq").native()}}};
+  const json::object server{{"command", "jq"},
+                            {"args", json::array{"--unbuffered", "-cf", (notes / "server.jq").native()}}};
   box.configure({{"mcpServers", json::object{{"db", server}}}});
   hook("PreToolUse", "mcp__db__.*", "grep -q DROP && exit 2; true");
   hook("PreToolUse", "mcp__db__query", rewrites(R"(.sql += " LIMIT 1")"));
@@ -216,7 +217,8 @@ TEST_F(ToolHooks, AnMcpCallComesUnderItsOwnName) {
   const auto queries = [](std::string_view tool, std::string_view sql) {
     return calls("call_tool", {{"name", tool}, {"arguments", json::object{{"sql", sql}}}});
   };
-  turn({queries("mcp__db__query", "DROP t") + queries("mcp__DB__Query", "DROP t") + queries("mcp__db__query", "SELECT")});
+  turn({queries("mcp__db__query", "DROP t") + queries("mcp__DB__Query", "DROP t") +
+        queries("mcp__db__query", "SELECT")});
   EXPECT_THAT(model.last_request().http.body, Not(HasSubstr("Ran DROP")));
   const std::vector<json::value> all = inputs();
   ASSERT_THAT(all, SizeIs(1));

@@ -139,7 +139,8 @@ TEST_F(SessionHooks, ASubAgentHasItsOwnStartAndStopAndTheSameGuards) {
   turn({calls("agent", {{"prompt", "Test it"}, {"role", "tester"}}), runs("touch ran")});
   EXPECT_THAT(model.request(1).user_text(), HasSubstr("Use pytest"));
   EXPECT_THAT(model.request(2).last_result().text, HasSubstr("house rules"));
-  EXPECT_EQ(noted(), "SessionStart\nUserPromptSubmit\nPreToolUse tester\nSubagentStart tester\nSubagentStop tester\nStop\n");
+  EXPECT_EQ(noted(),
+            "SessionStart\nUserPromptSubmit\nPreToolUse tester\nSubagentStart tester\nSubagentStop tester\nStop\n");
 }
 
 TEST_F(SessionHooks, DeletingTheSessionEndsThem) {
