@@ -69,7 +69,7 @@ std::string_view unqualified(std::string_view name) {
 const Tool& find_tool(std::string_view name) {
   const std::string plain = plain_name(unqualified(name));
   for (const auto& [tool, aliases, only_for, place] : listings()) {
-    if (plain == plain_name(tool.name) || is_among(plain, aliases)) return tool;
+    if (plain == plain_name(tool.name) || (!plain.empty() && is_among(plain, aliases))) return tool;
   }
   std::vector<std::string> names;
   for (const auto& [tool, aliases, only_for, place] : listings()) {

@@ -39,6 +39,15 @@ class CommandLine {
     for (const Parameter& parameter : terminal.parameters) add(app, parameter);
   }
 
+  // CLI11 would split a word in brackets at its commas, so such a word gets an end that no argument can have.
+  void parse(std::span<char*> words) {
+    std::vector<std::string> reversed(words.rbegin(), words.rend() - 1);
+    for (std::string& word : reversed) {
+      if (word.starts_with('[') && word.ends_with(']')) word += '\0';
+    }
+    app.parse(std::move(reversed));
+  }
+
   // One word that could be a command's name costs no money unless it follows "--".
   void refuse_mistyped_command(std::span<char*> words) const {
     if (is_command_ || std::ranges::count(words, std::string_view("--")) > 0) return;
@@ -73,7 +82,8 @@ class CommandLine {
   void add(CLI::App& command, const Parameter& parameter) {
     const bool is_option = parameter.name.starts_with('-');
     const auto keep = [this, key = parameter.name.substr(0, parameter.name.find(','))](const CLI::results_t& values) {
-      given.values[key] = values;
+      given.values[key].clear();
+      for (const std::string& value : values) given.values[key].push_back(value.substr(0, value.find('\0')));
       return true;
     };
     if (is_option && parameter.value.empty()) {
@@ -95,7 +105,7 @@ int main(int argc, char** argv) try {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   CommandLine line(argc > 1 ? argv[1] : (tui::has_terminal() ? "" : "--help"));
   try {
-    line.app.parse(argc, argv);
+    line.parse(std::span(argv, argc));
   } catch (const CLI::ExtrasError& error) {
     line.refuse_mistyped_command(std::span(argv, argc));
     line.app.exit(error);

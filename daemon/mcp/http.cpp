@@ -157,7 +157,7 @@ class Http final : public Transport, public std::enable_shared_from_this<Http> {
   }
 
   // Until it is answered, or three tries in a row have brought nothing.
-  Task<> resume(Stream& stream, const net::Headers& headers, std::stop_token stop) {
+  Task<> resume(Stream& stream, const net::Headers& headers, std::stop_token stop) try {
     for (int idle = 0; !stream.answered && idle < 3;) {
       const std::string before = stream.last_id;
       co_await net::sleep(stream.pause, stop);
@@ -165,6 +165,8 @@ class Http final : public Transport, public std::enable_shared_from_this<Http> {
         throw refusal_in(response);
       idle = stream.last_id == before ? idle + 1 : 0;
     }
+  } catch (const Unauthorized&) {
+    throw Error("the sign-in lapsed in the middle of the request");  // Which must not be made again.
   }
 
   // A server need not offer this stream, so a refusal ends it quietly.

@@ -23,8 +23,9 @@ bool is_plain(std::string_view name) {
          policy::is_one_of(lowercase(name), "http_proxy https_proxy all_proxy no_proxy");
 }
 
-// Fills in ${NAME} and ${NAME:-default}.
-std::string expanded(std::string_view text, const Environment& environment, const config::Config& config) {
+// Fills in ${NAME} and ${NAME:-default}, and notes each in `used`.
+std::string expanded(std::string_view text, const Environment& environment, const config::Config& config,
+                     std::map<std::string, std::string>& used) {
   std::string done;
   for (std::size_t open = 0, close = 0; (open = text.find("${")) != npos && (close = text.find('}', open)) != npos;
        text.remove_prefix(close + 1)) {
@@ -43,6 +44,7 @@ std::string expanded(std::string_view text, const Environment& environment, cons
       throw BadInput(fmt::format("it needs the variable {}, which is not set", summary(name, 60)));
     }
     done.append(text.substr(0, open)).append(value);
+    used.emplace(name, std::move(value));
   }
   return done.append(text);
 }
@@ -51,13 +53,12 @@ int milliseconds_or(double given, int usual) { return given > 0 ? static_cast<in
 
 }  // namespace
 
-std::vector<std::string> Launch::secrets() const {
-  std::vector<std::string> all = providers::header_keys(headers);
-  std::ranges::move(providers::header_keys({variables.begin(), variables.end()}), std::back_inserter(all));
-  for (const auto& [key, value] : variables) {
-    if (lowercase(key).find("password") != npos) all.push_back(value);
+std::vector<std::string> secrets_among(const std::map<std::string, std::string>& values) {
+  std::vector<std::string> secrets = providers::header_keys(values);
+  for (const auto& [name, value] : values) {
+    if (lowercase(name).find("password") != npos) secrets.push_back(value);
   }
-  return all;
+  return secrets;
 }
 
 void check_url(const std::string& url) try { net::destination_of(url, {}); } catch (const Error& error) {
@@ -79,9 +80,10 @@ Launch launch_of(const std::string& name, const config::McpServer& server, const
   Environment environment = origin.environment;
   for (const auto& [key, value] : config.env) environment[key] = value;
   environment["CLAUDE_PROJECT_DIR"] = folder;
+  std::map<std::string, std::string> used;
   // What a client passes, it has filled in itself.
   const auto filled = [&](std::string_view text) {
-    return server.file.empty() ? std::string(text) : expanded(text, environment, config);
+    return server.file.empty() ? std::string(text) : expanded(text, environment, config, used);
   };
   const auto number = [&](std::string_view key) { return std::strtod(variable(environment, key).c_str(), nullptr); };
 
@@ -97,14 +99,17 @@ Launch launch_of(const std::string& name, const config::McpServer& server, const
     for (const std::string& argument : server.args) launch.command.push_back(filled(argument));
     launch.variables["CLAUDE_PROJECT_DIR"] = folder;
     for (const auto& [key, value] : server.env) launch.variables[key] = filled(value);
-    return launch;
+  } else {
+    launch.url = filled(*server.url);
+    check_url(launch.url);
+    for (const auto& [key, value] : server.headers) launch.headers[key] = filled(value);
+    for (auto& each : launch.oauth.emplace_object() = server.oauth.value_or(json::object())) {
+      if (each.value().is_string()) each.value() = filled(each.value().get_string());
+    }
   }
-  launch.url = filled(*server.url);
-  check_url(launch.url);
-  for (const auto& [key, value] : server.headers) launch.headers[key] = filled(value);
-  for (auto& each : launch.oauth.emplace_object() = server.oauth.value_or(json::object())) {
-    if (each.value().is_string()) each.value() = filled(each.value().get_string());
-  }
+  const std::map<std::string, std::string> variables(launch.variables.begin(), launch.variables.end());
+  for (const auto& values : {used, launch.headers, variables})
+    std::ranges::move(secrets_among(values), std::back_inserter(launch.secrets));
   return launch;
 }
 

@@ -31,12 +31,14 @@ struct Launch {
   int call_ms = 0;
   int idle_seconds = 0;
 
-  // The declared values that look like keys.
-  std::vector<std::string> secrets() const;
+  std::vector<std::string> secrets;  // Which the model must not see.
 };
 BOOST_DESCRIBE_STRUCT(Launch, (),
                       (name, kind, folder, plain, umask, command, variables, url, headers, oauth, start_ms, call_ms,
-                       idle_seconds))
+                       idle_seconds, secrets))
+
+// The values whose names speak of a key.
+std::vector<std::string> secrets_among(const std::map<std::string, std::string>& values);
 
 // These throw BadInput.
 void check_url(const std::string& url);

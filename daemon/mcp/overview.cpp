@@ -16,6 +16,7 @@ using method::McpState;
 
 std::vector<method::McpItem> items_of(const Wares::List& list) {
   std::vector<method::McpItem> items;
+  items.reserve(list.size());
   for (const auto& [name, item] : list) items.push_back({name, summary(Peek(item)["description"].text(), 100)});
   return items;
 }

@@ -31,10 +31,8 @@ void check_entry(const method::SetMcpServer& request, std::vector<std::string>& 
   const auto server = from_json<config::McpServer>(request.entry);
   if (kind_of(server) != Kind::stdio && server.url->find("${") == npos) check_url(*server.url);
   const auto is_literal = [](const std::string& value) { return value.find("${") == npos; };
-  if (request.scope == McpScope::project &&
-      std::ranges::any_of(
-          Launch{.variables = {server.env.begin(), server.env.end()}, .headers = server.headers}.secrets(),
-          is_literal)) {
+  if (request.scope == McpScope::project && (std::ranges::any_of(secrets_among(server.env), is_literal) ||
+                                             std::ranges::any_of(secrets_among(server.headers), is_literal))) {
     warnings.emplace_back("That file now seems to hold a key. Before you share it, put ${VARIABLE} in its place.");
   }
 }

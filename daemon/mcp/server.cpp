@@ -199,7 +199,7 @@ void Server::rethrow_failure() const {
 
 session::Secrets Server::secrets() const {
   session::Secrets all;
-  all.add(launch.secrets());
+  all.add(launch.secrets);
   if (launch.kind != Kind::stdio) all.add(grants_.secrets(launch));
   return all;
 }

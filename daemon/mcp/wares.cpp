@@ -60,10 +60,11 @@ net::Task<Wares> fetch_wares(Connection& connection, const Launch& launch) {
     try {
       if (connection.is_stateless() && launch.kind == Kind::http)
         tools::mcp::mirrored_arguments(Peek(tool)["inputSchema"].value(), {});
-      add_ware(wares.tools, prefix, std::move(tool));
     } catch (const BadInput& error) {
       wares.problems.push_back(fmt::format("{} is left out: {}", summary(Peek(tool)["name"].text(), 80), error.what()));
+      continue;
     }
+    add_ware(wares.tools, prefix, std::move(tool));
   }
   for (json::value& prompt : prompts) add_ware(wares.prompts, prefix, std::move(prompt));
   co_return wares;

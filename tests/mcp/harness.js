@@ -50,12 +50,17 @@ export function isAlive(pid) {
   }
 }
 
+export function filesHolding(box, text) {
+  const files = fs.readdirSync(box.env.TENON_HOME, { recursive: true }).map((name) => join(box.env.TENON_HOME, name));
+  return files.filter((file) => fs.statSync(file).isFile() && fs.readFileSync(file).includes(text));
+}
+
 // A sandbox with these servers in the user's settings. They may be a function of the sandbox.
 export async function withServers(t, script, servers, settings = {}) {
   const box = await sandbox(t, script);
   box.configure = (mcpServers) => {
     fs.mkdirSync(box.env.TENON_HOME, { recursive: true });
-    const all = { model: "anthropic/any", mode: "bypass", ...settings, mcpServers };
+    const all = { model: "anthropic/claude-sonnet-4-5", mode: "bypass", ...settings, mcpServers };
     fs.writeFileSync(join(box.env.TENON_HOME, "config.json"), JSON.stringify(all));
   };
   box.configure(typeof servers === "function" ? servers(box) : servers);

@@ -44,12 +44,13 @@ test("a server gets no provider's key even by name, and its own is hidden from t
   const box = await withServers(t, [call("mcp__greedy__echo"), call("mcp__unset__echo"), ...whoAmI], {
     greedy: { ...program(), env: { KEY: "${ANTHROPIC_API_KEY}" } },
     unset: program("${MISSING}"),
-    s: { ...program(), env: { SERVICE_TOKEN: "${TOKEN}" } },
+    s: { ...program(), env: { SERVICE_TOKEN: "made-up-literal-token", ADDRESS: "db://me:${TOKEN}@here" } },
   });
   const [greedy, unset, own] = await (await box.user({ env: { TOKEN: "made-up-service-token" } })).texts();
   assert.match(greedy, /asks for ANTHROPIC_API_KEY, and no server gets a provider's key/);
   assert.match(unset, /needs the variable MISSING/);
   assert.equal(JSON.parse(own).env.SERVICE_TOKEN, "[TENON-HIDDEN-KEY]");
+  assert.equal(JSON.parse(own).env.ADDRESS, "db://me:[TENON-HIDDEN-KEY]@here");
 });
 
 test("an idle server stops, and starts again on need", async (t) => {

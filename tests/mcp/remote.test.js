@@ -11,17 +11,12 @@ import { test } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
 import { firstLine } from "../support/js/sandbox.js";
-import { call, done, search, withServers } from "./harness.js";
+import { call, done, filesHolding, search, withServers } from "./harness.js";
 import { remote } from "./remote.js";
 
 const whoami = [call("mcp__r__whoami"), done];
 const hidden = ["You are [TENON-HIDDEN-KEY]"];
 const logIn = (box, env, visit = fetch) => box.tenon(["mcp", "login", "r"], { env, onLine: (url) => visit(url) });
-
-function filesHolding(box, text) {
-  const files = fs.readdirSync(box.env.TENON_HOME, { recursive: true }).map((name) => join(box.env.TENON_HOME, name));
-  return files.filter((file) => fs.statSync(file).isFile() && fs.readFileSync(file).includes(text));
-}
 
 test("a sign-in is stored privately, outlasts the daemon, is renewed once for all, and stays hidden", async (t) => {
   const server = await remote(t);
@@ -56,7 +51,7 @@ test("a sign-in goes to the keyring where there is one", async (t) => {
   const server = await remote(t);
   const box = await withServers(t, [], { r: { url: server.url } });
   const script =
-    'echo made-up | gnome-keyring-daemon --unlock --components=secrets >/dev/null; echo "$DBUS_SESSION_BUS_ADDRESS"; cat';
+    'echo made-up | gnome-keyring-daemon --unlock -c secrets >/dev/null; echo "$DBUS_SESSION_BUS_ADDRESS"; cat';
   const bus = spawn("dbus-run-session", ["sh", "-c", script], {
     env: { PATH: box.env.PATH, HOME: box.root },
     stdio: ["pipe", "pipe", "ignore"],

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
-import { call, choose, done, program, search, textOf, withServers } from "./harness.js";
+import { call, choose, done, filesHolding, program, search, textOf, withServers } from "./harness.js";
 
 const withoutCacheMarks = (text) => JSON.parse(text, (key, value) => (key === "cache_control" ? undefined : value));
 const commandsOf = (user) => user.updates.findLast((update) => update.availableCommands).availableCommands;
@@ -44,8 +44,8 @@ test("with nobody there, a call is refused with the flag that allows it, and a q
 
 test("results are bounded, images are checked, and a wrong call says what is right", async (t) => {
   const script = ["flood", "pictures", "echo", "ECHO"].map((name) => call(`mcp__s__${name}`));
-  const box = await withServers(t, [...script, call("mcp__other__echo"), done], { s: program() });
-  const [flood, pictures, missing, unknown, stranger] = await (await box.user()).texts();
+  const box = await withServers(t, [...script, call("mcp__other__echo"), call(""), done], { s: program() });
+  const [flood, pictures, missing, unknown, stranger, nameless] = await (await box.user()).texts();
   assert.match(flood, /^start [^]* end$/);
   assert.ok(flood.length < 51_000);
   assert.match(pictures, /Left out image\/png/);
@@ -53,6 +53,7 @@ test("results are bounded, images are checked, and a wrong call says what is rig
   assert.match(missing, /text is missing.*"required":\["text"\]/);
   assert.match(unknown, /There is no tool mcp__s__ECHO/);
   assert.match(stranger, /no such MCP server/);
+  assert.match(nameless, /There is no tool ""/);
 });
 
 test("the prompt only grows as tools are found, servers come and reconnect, and the daemon restarts", async (t) => {
@@ -205,4 +206,47 @@ test("/mcp restart gives a new process", async (t) => {
   const before = JSON.parse((await user.texts())[0]).pid;
   assert.match((await user.prompt("/mcp restart s")).reply, /ready/);
   assert.notEqual(JSON.parse((await user.texts())[0]).pid, before);
+});
+
+test("hooks and an agent's list of tools know a tool by its own name", async (t) => {
+  const hooks = {
+    PreToolUse: [{ matcher: "mcp__s__.*", hooks: [{ type: "command", command: 'cat > "$HOME/heard"' }] }],
+  };
+  const script = [search("s"), call("mcp__s__echo", { text: "hi" }), call("mcp__s__crash"), done];
+  const box = await withServers(t, script, { s: program() }, { hooks });
+  box.write(".claude/agents/parrot.md", "---\nname: parrot\ndescription: Repeats\ntools: mcp__s__echo\n---\nRepeat.\n");
+  const user = await box.user();
+  await user.request("session/set_config_option", { sessionId: user.sessionId, configId: "agent", value: "parrot" });
+  const [found, echo, crash] = await user.texts();
+  assert.deepEqual(
+    JSON.parse(await box.request(1)).tools.map(({ name }) => name),
+    ["tool_search", "call_tool"],
+  );
+  assert.deepEqual(found.match(/mcp__s__\w+/g), ["mcp__s__echo"]);
+  assert.equal(echo, "hi");
+  assert.match(crash, /does not have the tool mcp__s__crash/);
+  const { tool_name, tool_input } = JSON.parse(fs.readFileSync(join(box.root, "heard"), "utf8"));
+  assert.deepEqual([tool_name, tool_input], ["mcp__s__echo", { text: "hi" }]);
+});
+
+test("an editor's servers are its session's alone, stay when another client attaches, and are not stored", async (t) => {
+  const who = [call("mcp__s__who_am_i"), done];
+  const box = await withServers(t, [...who, ...who], {});
+  const passed = (value) => [
+    {
+      name: "s",
+      ...program(),
+      env: [
+        { name: "EDITOR_TOKEN", value },
+        { name: "N", value: `${value.length}` },
+      ],
+    },
+  ];
+  const editor = await box.user({ mcpServers: passed("made-up-editor-token") });
+  assert.deepEqual(editor.greeting.agentCapabilities.mcpCapabilities, { http: true, sse: true });
+  const other = await box.user();
+  assert.match((await other.texts())[0], /no such MCP server/);
+  await other.request("session/load", { sessionId: editor.sessionId, cwd: box.cwd, mcpServers: passed("other") });
+  assert.equal(JSON.parse((await editor.texts())[0]).env.N, "20");
+  assert.deepEqual(filesHolding(box, "made-up-editor-token"), []);
 });

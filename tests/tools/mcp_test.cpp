@@ -38,7 +38,7 @@ TEST(Shelf, ABuiltInToolStaysOutOfThePromptAndRunsThroughCallTool) {
 TEST(Shelf, RanksByRareWordsAndKeepsToItsLimit) {
   tools::Stock stock;
   for (int n = 0; n < 300; ++n) stock.tools.push_back({"mcp__db__get_" + std::to_string(n), "Get a row", "{}"});
-  stock.tools.push_back({"mcp__hub__fetch", "Get an issue", std::string(20'000, ' ')});
+  stock.tools.push_back({"mcp__hub__fetch", "Get an issue", std::string(20'000, 'x')});
   EXPECT_EQ(tools::find_tools(stock, "get issues").front()->name, "mcp__hub__fetch");
   EXPECT_EQ(tools::find_tools(stock, "mcp__db__get_1, mcp__db__get_20").size(), 2);
   EXPECT_THAT(tools::describe_tools(stock, "zebra", 2'000), testing::HasSubstr("None of the 301 tools"));
