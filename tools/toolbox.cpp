@@ -178,7 +178,8 @@ std::vector<ToolSpec> tool_specs(Placing place) {
 std::vector<ToolSpec> tool_specs(Editing editing) {
   std::vector<ToolSpec> specs;
   for (const Listing& each : listings()) {
-    if (each.place == Placing::prompt && each.only_for.value_or(editing) == editing) specs.push_back(spec_of(each.tool));
+    if (each.place == Placing::prompt && each.only_for.value_or(editing) == editing)
+      specs.push_back(spec_of(each.tool));
   }
   return specs;
 }

@@ -8,12 +8,14 @@ namespace tenon::method {
 BOOST_DEFINE_ENUM_CLASS(McpScope, local, project, user)
 BOOST_DEFINE_ENUM_CLASS(McpState, ready, starting, needs_login, failed, disabled)
 
+// A server's tool or prompt, under its name in tenon.
 struct McpItem {
   std::string name;
   std::string description;
 };
 BOOST_DESCRIBE_STRUCT(McpItem, (), (name, description))
 
+// A server, and what it has if it is ready.
 struct McpServerInfo {
   std::string name;
   std::string target;  // Its program, or the host of its address.
