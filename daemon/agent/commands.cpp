@@ -42,9 +42,14 @@ bool is_command(std::string_view name) { return commands().contains(name); }
 
 void add_prompt_source(PromptSource source) { prompt_sources().push_back(std::move(source)); }
 
-event::Commands all_commands(const Situation& situation) {
+event::Commands own_commands() {
   event::Commands event;
   for (const auto& [name, command] : commands()) event.all.push_back({name, command.description, command.hint});
+  return event;
+}
+
+event::Commands all_commands(const Situation& situation) {
+  event::Commands event = own_commands();
   for (const PromptSource& source : prompt_sources())
     std::ranges::move(source.list(situation), std::back_inserter(event.all));
   return event;

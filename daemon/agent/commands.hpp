@@ -67,6 +67,7 @@ struct PromptSource {
 
 void add_prompt_source(PromptSource source);
 
+event::Commands own_commands();  // Those that every session has.
 event::Commands all_commands(const Situation& situation);
 
 // Tells the session's clients of its commands, if those or its agents have changed since. True if so.

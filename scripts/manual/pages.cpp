@@ -114,7 +114,7 @@ std::string slash_commands_page() {
                      "The daemon [carries these out](../sessions.md#slash-commands), so every client has them. Each "
                      "client adds its own.\n" +
                      table({"Command", "What it does"});
-  for (const auto& [name, description, hint] : agent::all_commands().all)
+  for (const auto& [name, description, hint] : agent::own_commands().all)
     page += row({code(fmt::format("/{}{}{}", name, hint.empty() ? "" : " ", hint)), prose(description)});
   return page;
 }
