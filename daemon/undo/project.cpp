@@ -59,6 +59,11 @@ bool Project::is_loaded() const {
   return loaded_;
 }
 
+bool Project::is_looking() const {
+  const std::scoped_lock lock(mutex_);
+  return active_ && looked_ != asked_;
+}
+
 Window Project::window() const {
   const std::scoped_lock lock(mutex_);
   return window_;

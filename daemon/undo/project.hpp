@@ -21,6 +21,7 @@ class Project : public std::enable_shared_from_this<Project> {
   void add_user(std::string session);  // A baseline is kept while one of its sessions is.
   Window window() const;
   bool is_loaded() const;
+  bool is_looking() const;  // It has yet to see what changed in the windows that are closed.
 
   // Ends the window, whose changes will be recorded, and starts the next.
   void turn_over(Window next);

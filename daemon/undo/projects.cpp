@@ -51,7 +51,8 @@ void Projects::turn_over(const std::string& root) {
 void Projects::prepare(const Setup& setup, const std::string& session) {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Project> project = open(setup, session);
-  if (project->window().owners.empty()) project->turn_over({});
+  // A further window would cast doubt on a command that has just ended.
+  if (project->window().owners.empty() && !project->is_looking()) project->turn_over({});
 }
 
 Gap Projects::start_command(const Setup& setup, const Owner& owner) {
