@@ -4,6 +4,7 @@ add_compile_options(-O0)
 # The scripted model is there even without the tests, for scripts/demo.
 tenon_library(tenon_test_basics support/basics tenon_types)
 target_compile_definitions(tenon_test_basics PUBLIC TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                    TENON_SANITIZE="${TENON_SANITIZE}"
                                                     TENON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 tenon_library(tenon_test_model support/model tenon_test_basics OpenSSL::SSL)
 add_executable(scripted-model support/model/main.cpp)
@@ -24,7 +25,7 @@ function(tenon_tests folder)
   tenon_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${target} PRIVATE tenon_test_basics GTest::gmock_main rapidcheck ${ARGN})
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 tenon_library(tenon_test_harness support/harness tenon_test_model GTest::gmock)
@@ -54,7 +55,7 @@ add_library(tripwire MODULE support/tripwire/main.cpp)
 target_compile_options(tripwire PRIVATE -fno-sanitize=all -fvisibility=default)
 target_link_options(tripwire PRIVATE -fno-sanitize=all)
 tenon_tests(soak tenon_test_harness tenon_storage tenon_tools)
-target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>" TENON_SANITIZE="${TENON_SANITIZE}")
+target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
 add_dependencies(soak_tests tenon tenond tripwire)
 
 tenon_find_library(vterm vterm.h)

@@ -143,7 +143,7 @@ TEST(Export, GoesOnPastAnUnreadableEntryOfAnyKind) {
 
     const Outcome page = box.tenon({"export"});
     EXPECT_THAT(page.out, AllOf(HasSubstr("Answer 1."), HasSubstr("Other"), Not(HasSubstr("Second"))));
-    EXPECT_THAT(page.err, ContainsRegex("^Left out: entry [0-9]+ [^\n]+\n$"));
+    EXPECT_THAT(page.err, ContainsRegex("^Left out: [^\n]+ entry [0-9]+ [^\n]+\n$"));
     ASSERT_THAT(box.tenon({"export", "-o", "saved.json"}), ExitsWith(0));
     EXPECT_THAT(box.tenon({"run", "--resume", imported(box, "saved.json"), "Third"}), ExitsWith(0));
     EXPECT_THAT(model.last_request().user_text(), AllOf(HasSubstr("Other"), Not(HasSubstr("Second"))));

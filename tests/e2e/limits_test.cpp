@@ -2,22 +2,14 @@
 #include <chrono>
 
 #include "e2e.hpp"
+#include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define TENON_SANITIZED
-#endif
-#endif
-#if defined(TENON_SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr std::string_view memory_cap = "unlimited";  // Sanitizers map terabytes.
-#else
-constexpr std::string_view memory_cap = "524288";  // In KiB.
-#endif
+constexpr std::string_view memory_cap = is_sanitized ? "unlimited" : "524288";  // In KiB. Sanitizers map terabytes.
 
 std::string times(std::string_view piece, std::size_t count) {
   std::string text;

@@ -5,10 +5,9 @@
 
 #include "../e2e/lasting.hpp"
 #include "../e2e/undo.hpp"
+#include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
-
-inline constexpr bool is_sanitized = !std::string_view(TENON_SANITIZE).empty();
 
 // `full` with TENON_FULL=1, unless sanitizers slow everything down.
 int amount(int quick, int full);

@@ -18,7 +18,9 @@ void Victim::turn(const std::vector<Reply>& steps) {
 }
 
 Peek Victim::changes(std::string_view verb, json::object params) {
-  return client().call_on_session(fmt::format("_tenon/changes/{}", verb), std::move(params));
+  const Peek result = client().call_on_session(fmt::format("_tenon/changes/{}", verb), std::move(params));
+  EXPECT_FALSE(result["stopped"].is_true()) << serialize(result.value());
+  return result;
 }
 
 bool Victim::strike(const std::function<void()>& work, const std::function<bool()>& is_inside) {
