@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/scripts/cmake)
 
 include(ChooseCompiler)
-project(tenon VERSION 0.1.0 DESCRIPTION "coding agent for any hosted or local model" LANGUAGES CXX)
+project(tenon VERSION 0.2.0 DESCRIPTION "coding agent for any hosted or local model" LANGUAGES CXX)
 
 option(TENON_TESTS "Build the tests" ON)
 option(TENON_WERROR "Treat warnings as errors" OFF)

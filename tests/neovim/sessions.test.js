@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
 import { sandbox } from "../support/js/sandbox.js";
-import { Neovim, cli, edits, holding, reads, runs, says, setUp } from "./neovim.js";
+import { Neovim, calls, cli, edits, holding, reads, runs, says, setUp } from "./neovim.js";
 
 const count = (text, part) => text.split(part).length - 1;
 const states = (box) => JSON.parse(box.run("sessions", "--json")).map((session) => session.state);
@@ -201,4 +201,18 @@ test("a message that follows a change of session at once goes to the new one", a
   await nvim.lua("vim.cmd('Tenon new') vim.cmd('Tenon mode plan') vim.cmd('Tenon ask Otters')");
   assert.doesNotMatch(await box.request(3), /Walruses/);
   await nvim.shows(/Otters[^]*Three\.[^]*plan · claude/);
+});
+
+test("a sub-agent asks in its parent's chat, and can be opened", async (t) => {
+  const script = [calls("agent", { prompt: "Make it" }), runs("touch made"), says("Made."), says("All done.")];
+  const { nvim } = await setUp(t, script);
+  await nvim.send("Delegate");
+  await nvim.reads("? Run this command");
+  await nvim.keys("gy");
+  await nvim.shows("All done.");
+  await nvim.send("/subagents open");
+  await nvim.hides("Delegate");
+  await nvim.shows("Made.");
+  await nvim.send("/subagents up");
+  await nvim.shows("All done.");
 });

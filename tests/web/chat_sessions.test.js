@@ -269,3 +269,21 @@ test("a long history is paged in, stays put while a reply streams, and opens at 
   const { y } = await view.locator(".sought").boundingBox();
   assert.ok(y > 0 && y < page.viewportSize().height);
 });
+
+test("a sub-agent asks in its parent's tab, and opens in one of its own", async (t) => {
+  const calls = (tool, input) => [{ calls: tool, with: input }];
+  const script = [calls("agent", { prompt: "Make it" }), calls("bash", { command: "touch made" }), ...twoReplies];
+  const { view, input, button, sees, until, messages } = await open(t, script);
+  const send = async (text) => {
+    await input.fill(text);
+    await input.press("Enter");
+  };
+  await send("Delegate");
+  await button("Allow once").click();
+  await sees(/^B\.$/);
+  await send("/subagents open");
+  await view.getByRole("tab", { name: /code: Make it/ }).waitFor();
+  await until(messages, ["Make it", "A."]);
+  await send("/subagents up");
+  await sees(/^B\.$/);
+});
