@@ -3,6 +3,8 @@
 
 #include <array>
 #include <fstream>
+#include <mutex>
+#include <set>
 #include <span>
 
 #include <boost/endian/conversion.hpp>
@@ -56,9 +58,7 @@ bool strands_commits(std::ifstream& log, const LogHeader& header, bool broken) {
   return false;
 }
 
-}  // namespace
-
-void keep_damaged_log(const fs::path& database) {
+void keep_log_if_damaged(const fs::path& database) {
   const std::string path = database.native() + "-wal";
   std::ifstream log(path, std::ios::binary);
   std::error_code error;
@@ -74,6 +74,18 @@ void keep_damaged_log(const fs::path& database) {
       "{} is damaged{}, so the latest changes cannot be read. It is kept as {}. Restore a backup, or try again to go "
       "on without them.",
       path, is_alone ? " or has lost its database" : "", copy));
+}
+
+}  // namespace
+
+// A log that is in use changes while it is read, and would seem broken. So each is checked until it has passed once.
+void keep_damaged_log(const fs::path& database) {
+  static std::mutex mutex;
+  static std::set<fs::path> passed;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains(database)) return;
+  keep_log_if_damaged(database);
+  passed.insert(database);
 }
 
 }  // namespace tenon::storage

@@ -1,5 +1,7 @@
 #include "storage/store.hpp"
 
+#include <fstream>
+
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -107,6 +109,15 @@ TEST_F(StoreTest, ADamagedFileIsNamedAndKept) {
   scratch.write("tenon.db", junk);
   EXPECT_THAT([&] { const Store store(path); }, ThrowsMessage<Error>(HasSubstr("tenon.db is damaged")));
   EXPECT_EQ(scratch.read("tenon.db"), junk);
+}
+
+TEST_F(StoreTest, ALogThatIsBeingWrittenIsNotTakenForDamaged) {
+  Store writer(path);
+  for (Seq seq = 1; seq <= 3; ++seq) writer.append("s", seq, Note{"a", "text"});
+  constexpr std::streamoff first_checksum = 48;  // A reader can see a frame from before, and the next from after.
+  std::fstream(scratch / "tenon.db-wal", std::ios::in | std::ios::out).seekp(first_checksum).write("torn", 4);
+  Store reader(path);
+  EXPECT_EQ(log_of(reader, "s").size(), 3);
 }
 
 TEST_F(StoreTest, AStoreFromALaterReleaseIsRefused) {
