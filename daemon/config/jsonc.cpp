@@ -43,7 +43,7 @@ std::size_t skip(std::string_view text, std::size_t at) {
   for (;;) {
     at = std::min(text.find_first_not_of(blanks, at), text.size());
     if (text.substr(at, 2) == "//") {
-      at = text.find('\n', at);
+      at = text.find_first_of("\r\n", at);
     } else if (const std::size_t end = text.substr(at, 2) == "/*" ? text.find("*/", at + 2) : npos; end != npos) {
       at = end + 2;
     } else {

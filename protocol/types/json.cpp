@@ -72,7 +72,7 @@ std::string with_comments_blanked(std::string_view source) {
       continue;
     }
     std::size_t end = 0;
-    if (text.compare(at, 2, "//") == 0) end = std::min(text.find('\n', at), text.size());
+    if (text.compare(at, 2, "//") == 0) end = std::min(text.find_first_of("\r\n", at), text.size());
     if (text.compare(at, 2, "/*") == 0) end = text.find("*/", at + 2) + 2;
     if (end < at + 2) break;  // No comment, or one without an end: the parser names its line.
     std::replace_if(&text[at], &text[end], [](char c) { return c != '\n'; }, ' ');

@@ -29,6 +29,12 @@ TEST(Config, ThatIsNotUtf8IsRefusedNotMisread) {
   EXPECT_THAT(box.tenon({"config", "get"}).err, HasSubstr("config.json: line 1 is not UTF-8"));
 }
 
+TEST(Config, ACommentEndsAtACarriageReturnToo) {
+  const Sandbox box;
+  box.home.write("config.json", "// Mine\r{\"retries\": 2}\r");
+  EXPECT_EQ(box.tenon({"config", "get", "retries"}).out, "2\n");
+}
+
 TEST(Config, ARuleCopiedWithTypographyIsRefusedNotIdle) {
   const Sandbox box;
   EXPECT_THAT(box.tenon({"permissions", "deny", "Bash(git\u00A0push *)"}).err, HasSubstr("no-break space"));
