@@ -3,7 +3,6 @@
 
 #include "protocol/types/local_time.hpp"
 #include "wired_daemon.hpp"
-#include "protocol/types/local_time.hpp"
 
 namespace tenon::test {
 namespace {
