@@ -109,6 +109,17 @@ TEST_F(Worktrees, ASessionWorksInOneAndItsMergeIsApprovedAndUndoneInTheProject) 
   EXPECT_EQ(worktrees(), 0);
 }
 
+TEST_F(Worktrees, HaveTheProjectsAgentsAndItsTrust) {
+  box.project.write(".gitignore", ".claude/agents/\n");
+  box.project.write(".claude/agents/mine.md", "You peel tangerines.");
+  box.project.write(".claude/commands/go.md", "---\nmodel: anthropic/theirs\n---\nGo.");
+  box.tenon({"trust", "grant"});
+  cast.add("MAIN", {says("Done.")});
+  ASSERT_THAT(box.tenon({"run", "--worktree", "--agent", "mine", "/go MAIN"}), ExitsWith(0));
+  EXPECT_THAT(cast.model.last_request().system, HasSubstr("You peel tangerines."));
+  EXPECT_EQ(cast.model.last_request().model, "theirs");
+}
+
 TEST_F(Worktrees, NeedARepository) {
   fs::remove_all(box.project / ".git");
   const Outcome outcome = box.tenon({"run", "--worktree", "MAIN"});
