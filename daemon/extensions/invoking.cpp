@@ -38,8 +38,8 @@ void warn_if_untrusted(const Session& session, const Skill& skill) {
 
 void lend_rules(Session& session, const Skill& skill) {
   if (skill.allowed.empty() || !session.state().setting("parent").empty()) return;
-  agent::lend(session,
-              {"lent", fmt::format("{}{}\n", session.state().setting("lent"), fmt::join(skill.allowed, "\n"))});
+  const std::string rules = folders_of(skill, session.cwd()).fill(fmt::format("{}\n", fmt::join(skill.allowed, "\n")));
+  agent::lend(session, {"lent", session.state().setting("lent") + rules});
 }
 
 // As a call of bash by the model would run, and shown as one. Blocks.

@@ -22,11 +22,16 @@ std::string where_files_are(const Skill& skill) {
 
 }  // namespace
 
-Placeholders placeholders_of(const Spec& spec, const Catalogue& catalogue, const fs::path& project) {
+Placeholders folders_of(const Spec& spec, const fs::path& project) {
   Placeholders placeholders;
   placeholders.set("${CLAUDE_PROJECT_DIR}", to_utf8(project));
   placeholders.set("${CLAUDE_SKILL_DIR}", to_utf8(spec.file.parent_path()));
   if (!spec.plugin.empty()) placeholders.set("${CLAUDE_PLUGIN_ROOT}", to_utf8(spec.plugin));
+  return placeholders;
+}
+
+Placeholders placeholders_of(const Spec& spec, const Catalogue& catalogue, const fs::path& project) {
+  Placeholders placeholders = folders_of(spec, project);
   for (const auto& [kind, text] : catalogue.templates)
     placeholders.set_variable("template:" + kind, fmt::format("<template>\n{}\n</template>", trim(text)));
   return placeholders;

@@ -6,6 +6,8 @@
 
 namespace tenon::extensions {
 
+Placeholders folders_of(const Spec& spec, const fs::path& project);
+
 // Those that every kind of file has: its folders, and the templates of documents.
 Placeholders placeholders_of(const Spec& spec, const Catalogue& catalogue, const fs::path& project);
 

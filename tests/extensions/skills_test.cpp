@@ -25,6 +25,18 @@ TEST(Skills, CostNothingUntilThereIsOneAndLoadOnDemand) {
               HasSubstr("Run " + (box.project / ".claude/skills/pdf/fill").string()));
 }
 
+TEST(Skills, TheirRulesMayNameTheirOwnFolder) {
+  const ScriptedModel model{says("Done.")};
+  const Sandbox box(model);
+  box.project.write(".claude/skills/ship/SKILL.md",
+                    markdown("allowed-tools: Bash(${CLAUDE_SKILL_DIR}/tag *)", "!`${CLAUDE_SKILL_DIR}/tag v1`"));
+  box.project.write(".claude/skills/ship/tag", "#!/bin/sh\ntouch tagged\n");
+  fs::permissions(box.project / ".claude/skills/ship/tag", fs::perms::owner_all);
+  box.tenon({"trust", "grant"});
+  box.tenon({"run", "/ship"});
+  EXPECT_TRUE(fs::exists(box.project / "tagged"));
+}
+
 TEST(Skills, TheirFilesAreReadUnaskedAndNothingBesideThem) {
   const Scratch elsewhere;
   const auto reply = std::make_shared<Reply>();
