@@ -32,6 +32,8 @@ std::shared_ptr<Stay> Stays::of(const session::Session& session, const config::C
     stays_.emplace(session.id(), std::make_shared<Stay>(*this, home_, sessions_.get(session.id())));
   const std::shared_ptr<Stay>& stay = stays_.at(session.id());
   stay->take_settings(config);
+  if (const auto parent = stays_.find(session.state().setting("parent")); parent != stays_.end())
+    stay->variables = parent->second->variables;
   return config.hooks.empty() ? nullptr : stay;
 }
 

@@ -34,6 +34,12 @@ TEST_F(SessionHooks, ExportVariablesToCommands) {
   }
 }
 
+TEST_F(SessionHooks, ExportVariablesToSubAgents) {
+  hook("SessionStart", "", R"(echo 'export STAGE=tangerine' >>"$CLAUDE_ENV_FILE")");
+  turn({calls("agent", {{"prompt", "Test it"}, {"role", "tester"}}), runs("echo $STAGE")});
+  EXPECT_THAT(model.request(2).last_result().text, StartsWith("tangerine"));
+}
+
 TEST_F(SessionHooks, ABlockedPromptReachesNeitherLogNorModel) {
   hook("UserPromptSubmit", "",
        R"(jq -r .prompt | grep -q password && { echo No secrets >&2; exit 2; }; echo Sprint 7)");
