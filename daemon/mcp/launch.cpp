@@ -92,7 +92,8 @@ Launch launch_of(const std::string& name, const config::McpServer& server, const
     if (is_plain(each.first)) launch.plain.insert(each);
   }
   launch.start_ms = milliseconds_or(number("MCP_TIMEOUT"), 30'000);
-  launch.call_ms = milliseconds_or(server.timeout.value_or(number("MCP_TOOL_TIMEOUT")), 600'000);
+  const double own_ms = server.timeout.value_or(0);  // Some agents write seconds there.
+  launch.call_ms = milliseconds_or(own_ms >= 1000 ? own_ms : number("MCP_TOOL_TIMEOUT"), 600'000);
   launch.idle_seconds = server.idleSeconds;
   if (launch.kind == Kind::stdio) {
     launch.command.push_back(filled(*server.command));

@@ -142,7 +142,7 @@ for (const era of ["stateful", "stateless"]) {
   test(`an interrupt or a timeout cancels the call at a ${era} server`, async (t) => {
     const script = [call("mcp__s__hang"), call("mcp__hasty__hang"), call("mcp__s__echo", { text: "on" }), done];
     const box = await withServers(t, script, (box) => ({
-      s: logging(box, era),
+      s: { ...logging(box, era), timeout: 1 }, // It is meant as seconds, and passed over.
       hasty: { ...program(era), timeout: 1000 },
     }));
     const user = await box.user();
