@@ -56,9 +56,11 @@ class Translation {
 
   Foreign as_servers() && {
     const Peek all(written_);
-    const bool is_bare = std::ranges::all_of(all.members(), [](const auto& member) {
+    const auto is_server = [](const auto& member) {
       return Peek(member.value())["command"] || Peek(member.value())["url"];
-    });
+    };
+    const bool is_bare = source_.file.filename() == ".mcp.json" ? !all.members().contains("mcpServers")
+                                                                : std::ranges::all_of(all.members(), is_server);
     keep("mcpServers", is_bare ? all : all["mcpServers"]);
     return std::move(made_);
   }

@@ -133,6 +133,12 @@ TEST_F(ClaudeSettings, ABrokenFileIsNamedAndTheRestLoad) {
   EXPECT_TRUE(has("ran"));
 }
 
+TEST_F(ClaudeSettings, ABrokenServerInABareListIsNamedAndTheRestLoad) {
+  project.write(".mcp.json", R"({"db": {"command": "db-server"}, "typo": {"comand": "other"}})");
+  EXPECT_THAT(box.tenon({"trust", "grant"}).out, HasSubstr("the MCP server db runs: db-server"));
+  EXPECT_THAT(run({}).err, HasSubstr("mcpServers.typo: expected a command or a url"));
+}
+
 TEST_F(ClaudeSettings, OneThatMayHoldDenyRulesMakesEveryCallAsk) {
   hook("PreToolUse", "", decides("allow"));
   project.write("secret.txt", "tangerine");
