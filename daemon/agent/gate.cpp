@@ -11,6 +11,7 @@
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/transcript.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/confinement.hpp"
@@ -197,6 +198,7 @@ class Gate::Keeper {
     }
     for (const fs::path& script : policy_->places.scripts) made.rules += '\n' + script.native();
     made.hidden = policy_->hidden_elsewhere();
+    for (const fs::path& file : team::Worktree::withheld_from(home_, project_)) made.hidden.push_back(file);
     config_->sandbox.value_or(config::Sandbox{}).add_to(made, workspace);
     return std::make_shared<const tools::Confinement>(std::move(made));
   }

@@ -8,6 +8,7 @@
 #include "daemon/config/guarded.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/policy/disk.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/workspace.hpp"
@@ -67,11 +68,18 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
   const auto add = [&](Rules& rules, const std::vector<std::string>& texts) {
     for (const std::string& text : texts) rules.add(text, places);
   };
+  // In a worktree, a rule that holds something back is about the project's own files too.
+  const fs::path original = team::original_of(home, project);
+  const auto hold_back = [&](Rules& rules, const std::vector<std::string>& texts) {
+    add(rules, texts);
+    if (original == project) return;
+    for (const std::string& text : texts) rules.add(text, Places{{original}, places.home});
+  };
   add(policy.allow, permissions.allow);
   add(policy.allow, items_in(session.allow + '\n' + session.granted + '\n' + session.lent));
-  add(policy.ask, permissions.ask);
-  add(policy.deny, permissions.deny);
-  add(policy.deny, items_in(session.deny));
+  hold_back(policy.ask, permissions.ask);
+  hold_back(policy.deny, permissions.deny);
+  hold_back(policy.deny, items_in(session.deny));
   return policy;
 }
 

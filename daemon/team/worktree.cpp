@@ -1,5 +1,6 @@
 #include "daemon/team/worktree.hpp"
 
+#include <array>
 #include <set>
 
 #include <fmt/format.h>
@@ -73,6 +74,12 @@ Worktree Worktree::make(const Home& home, const std::string& id, const fs::path&
 
 // The files are copied and not checked out, so that they have the user's very bytes.
 void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::stop_token& stop) const {
+  std::string withheld;
+  const auto withholds = [&](const fs::path& file) {
+    if (!is_inside(file, project_) || may_read(file)) return false;
+    withheld += file.native() + '\0';
+    return true;
+  };
   for (const std::string& name : files_in(runner, top_)) {
     if (stop.stop_requested()) throw Cancelled();
     const fs::path file = top_ / name;
@@ -81,13 +88,14 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
     if (fs::is_directory(status)) fs::create_directories(tree() / name);  // A repository of its own.
     if (!fs::is_regular_file(status) && !fs::is_symlink(status)) continue;
     if (fs::weakly_canonical(file.parent_path()) != file.parent_path()) continue;  // A link has taken a folder's place.
-    if (is_inside(file, project_) && !may_read(file)) continue;
+    if (withholds(file)) continue;
     copy_entry(file, base() / name);
     copy_entry(base() / name, tree() / name);
   }
   // Without its installed packages a project could not be tested.
   for (const std::string& name :
        names_in(git(runner, top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
+    if (!name.ends_with('/')) withholds(top_ / name);
     const fs::path folder = fs::path(name).parent_path();
     if (!name.ends_with('/') || !policy::is_one_of(folder.filename().native(), "node_modules .venv venv vendor"))
       continue;
@@ -96,6 +104,8 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
         fs::create_directory_symlink(top_ / folder, copy, taken);
     }
   }
+  if (!withheld.empty())
+    tools::commit(std::array{tools::FileChange{place_ / ".withheld", std::nullopt, withheld}}, 077);
   fs::create_directories(folder());
   git(runner, tree(), {"reset", "--quiet"});
 }
@@ -126,6 +136,15 @@ std::vector<Worktree> Worktree::all(const Home& home) {
     if (auto worktree = find(home, entry.path().filename().native())) found.push_back(std::move(*worktree));
   }
   return found;
+}
+
+std::vector<fs::path> Worktree::withheld_from(const Home& home, const fs::path& folder) {
+  const std::optional<Worktree> worktree = around(home, folder);
+  if (!worktree) return {};
+  std::vector<fs::path> files = withheld_from(home, worktree->project());
+  const std::string listing = read_file(worktree->place_ / ".withheld", 64 << 20).value_or("");
+  for (const std::string& file : names_in(listing)) files.emplace_back(file);
+  return files;
 }
 
 fs::path Worktree::folder() const { return project_ == top_ ? tree() : tree() / project_.lexically_relative(top_); }

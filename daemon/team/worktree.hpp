@@ -23,6 +23,8 @@ class Worktree {
 
   // The id of the one that a folder is in, or was in. Empty for any other folder.
   static std::string id_around(const Home& home, const fs::path& folder);
+  // The project's own files that could not be read when the one around this folder was made.
+  static std::vector<fs::path> withheld_from(const Home& home, const fs::path& folder);
 
   std::string id() const { return place_.filename(); }
   const fs::path& project() const { return project_; }

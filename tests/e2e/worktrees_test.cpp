@@ -88,6 +88,28 @@ TEST_F(Worktrees, KeepTheProjectsRulesAndHoldNothingThatIsDenied) {
   EXPECT_EQ(box.project.read("secret.txt"), "made-up secret\n");
 }
 
+TEST_F(Worktrees, AreNoWayRoundARuleAboutTheProjectsOwnFiles) {
+  box.project.write("secret.txt", "made-up secret\n");
+  box.tenon({"permissions", "deny", "Read(./secret.txt)"});
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}}), says("Done.")});
+  cast.add("CHILD", {reads((box.project / "secret.txt").string()), says("Could not.")});
+  box.connect().turn("MAIN");
+  EXPECT_THAT(cast.requests_of("CHILD").back().last_result().text, HasSubstr("deny rule"));
+}
+
+TEST_F(Worktrees, HaveASandboxThatHidesTheProjectsOwnSecrets) {
+  box.project.write(".gitignore", "node_modules/\n.env\n");
+  box.project.write(".env", "made-up secret\n");
+  // The sandbox has a /tmp of its own, where it would not see the project at all.
+  const json::array shown(1, json::value(box.project.path().string()));
+  box.configure({{"mode", "auto"}, {"sandbox", json::object{{"writable", shown}}}});
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}}), says("Done.")});
+  cast.add("CHILD", {runs("cd \"$(readlink node_modules)/..\" && cat dos.txt .e*"), says("Could not.")});
+  EXPECT_THAT(box.tenon({"run", "MAIN"}), ExitsWith(0));
+  EXPECT_THAT(cast.requests_of("CHILD").back().last_result().text,
+              AllOf(HasSubstr("two"), Not(HasSubstr("made-up secret"))));
+}
+
 TEST_F(Worktrees, ASessionWorksInOneAndItsMergeIsApprovedAndUndoneInTheProject) {
   cast.add("MAIN", {writes("made", "1\n"), says("Done.")});
   const json::value result =
