@@ -254,8 +254,10 @@ void Session::notify(std::string text) const { audience.tell(event::Notice{secre
 
 void Session::equip(const config::Config& config) {
   Environment environment = origin->environment;
-  workspace_->configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or(""),
-                         variable(environment, "XDG_CONFIG_HOME")});
+  if (family.errands.empty()) {  // They use it from workers.
+    workspace_->configure({cwd(), variable(environment, "HOME"), origin->umask, config.encoding.value_or(""),
+                           variable(environment, "XDG_CONFIG_HOME")});
+  }
   for (const auto& [name, value] : config.env) environment[name] = value;
   std::erase_if(environment, [&](const auto& each) {
     return providers::is_key_variable(each.first, config.providers) || secrets.are_in(each.second);

@@ -33,6 +33,7 @@ struct Turn {
   Setup setup;
   Owner owner;
   std::shared_ptr<Turn> lead;  // The turn that this one, a sub-agent's, is a part of.
+  std::mutex editing;          // A workspace has one witness, and a worktree may come back beside another edit.
   std::atomic<bool> changed = false;
   bool begun = false;  // It has made a request.
   std::optional<Clock::time_point> ended;
@@ -257,8 +258,10 @@ ToolResult Checkpoints::record(const Source& source, const tools::Call& call, to
   };
   if (edits || commands) check_sights(false);
   if (recorded) turn->changed = true;
+  std::unique_lock alone(turn->editing, std::defer_lock);
   std::optional<EditWitness> witness;
   if (recorded && edits) {
+    alone.lock();
     witness.emplace(*shared.store, shared.projects, shared.tell, context.workspace, turn->owner, turn->setup.settings);
   }
   ToolResult result = recorded && commands ? shared.run_command(*turn, call, context) : call.run(context);
