@@ -109,10 +109,7 @@ net::Task<std::string> worktrees(const Parts& parts, Invocation call) {
     co_return patch.empty() ? "No file has changed."
                             : fmt::format("````````diff\n{}````````", team::shortened_report(patch, 1'000'000));
   }
-  for (const auto& [each, session] : parts.sessions.live()) {
-    if (session->cwd() == worktree->folder() && (session->prompts.busy() || session->family.is_watched))
-      throw Error("a session is at work in it");
-  }
+  if (team::is_worked_in(worktree->folder())) throw Error("a session is at work in it");
   co_await net::offload([&] { worktree->remove(runner); });
   co_return "It is removed.";
 }

@@ -72,9 +72,11 @@ ToolResult merge_worktree(const std::shared_ptr<Errand>& errand, const std::stri
     throw BadInput("that is no worktree of this project; /worktree lists them");
   if (worktree->project() != cwd) return merge_by_another_session(errand, *worktree);
   const BroughtBack brought = bring_back(*errand, *worktree);
-  const bool is_a_sessions = session::on_loop(
-      [&] { return !errand->session->store().list(worktree->folder().native(), INT64_MAX, 1).empty(); });
-  if (brought.is_all && !is_a_sessions) worktree->remove(errand->session->runner());
+  const bool is_needed = session::on_loop([&] {
+    const fs::path folder = worktree->folder();
+    return is_worked_in(folder) || !errand->session->store().list(folder.native(), INT64_MAX, 1).empty();
+  });
+  if (brought.is_all && !is_needed) worktree->remove(errand->session->runner());
   return (brought.is_all ? ToolResult::ok : ToolResult::failure)(brought.words);
 }
 
@@ -144,6 +146,13 @@ std::vector<Setting> settings_to_carry(const session::Session& session) {
     if (policy::is_one_of(name, "mode agent_mode allow deny folders granted")) settings.push_back({name, value});
   }
   return settings;
+}
+
+bool is_worked_in(const fs::path& folder) {
+  return std::ranges::any_of(staff.sessions->live(), [&](const auto& each) {
+    const session::Session& one = *each.second;
+    return one.cwd() == folder.native() && (one.prompts.busy() || one.family.is_watched);
+  });
 }
 
 net::Task<> move_into_worktree(std::shared_ptr<session::Session> session, const Home& home, config::Config config) {

@@ -16,6 +16,9 @@ std::string deep_mode(const session::Session& session, const config::Config& con
 // Those of a session's settings that another takes over, when it carries the same work on in another folder.
 std::vector<Setting> settings_to_carry(const session::Session& session);
 
+// Whether a session or a sub-agent is at work in a folder. On the loop.
+bool is_worked_in(const fs::path& folder);
+
 // For a session that has had no turn.
 net::Task<> move_into_worktree(std::shared_ptr<session::Session> session, const Home& home, config::Config config);
 

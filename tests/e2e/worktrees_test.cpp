@@ -75,6 +75,19 @@ TEST_F(Worktrees, AreKeptWhenAChangeIsInTheWayAndMergedLater) {
   EXPECT_EQ(worktrees(), 0);
 }
 
+TEST_F(Worktrees, AreKeptWhenTheyAreMergedWhileASubagentWorksInThem) {
+  cast.add("MAIN", {delegates("CHILD", {{"worktree", true}, {"background", true}}), says("Waiting.")});
+  cast.add("CHILD", {writes("half", "1\n"), holds()});
+  Client client = box.connect();
+  client.start_turn("MAIN");
+  client.wait_until_shown("agent: Waiting.");
+  cast.model.wait_for_holds(1);
+  command(box, client, "/worktree merge " + command(box, client, "/worktree").substr(3, 8));
+  EXPECT_EQ(box.project.read("half"), "1\n");
+  EXPECT_EQ(worktrees(), 1);
+  EXPECT_THAT(box.tenon({"delete", client.session()}), ExitsWith(0));
+}
+
 TEST_F(Worktrees, KeepTheProjectsRulesAndHoldNothingThatIsDenied) {
   box.project.write("secret.txt", "made-up secret\n");
   box.tenon({"permissions", "deny", "Bash(touch *)"});
