@@ -87,6 +87,7 @@ Subagent::Subagent(std::shared_ptr<Errand> errand, const Role& role) : errand_(s
 Subagent::Subagent(std::shared_ptr<Errand> errand, const std::string& id) : errand_(std::move(errand)) {
   const fs::path folder = on_loop([&] {
     watch(staff.sessions->get(id));
+    if (!session_->state().setting("leave").empty()) session_->append(Setting{"leave", ""});  // It was for one task.
     return session_->family.parent && session_->cwd() != errand_->session->cwd() ? session_->cwd() : "";
   });
   const Home& home = errand_->rules.home;

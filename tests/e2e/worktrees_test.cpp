@@ -202,6 +202,21 @@ TEST_F(Deep, HasAJudgeChooseWhereThereAreNoChecks) {
   EXPECT_THAT(cast.model.last_request().user_text(), HasSubstr("The judge said: It is whole."));
 }
 
+TEST_F(Deep, GivesNoWiderModeToAnAttemptThatIsResumedLater) {
+  set_mode("ask");
+  cast.add("Sub-agents have worked", {says("Nothing came of it.")});
+  for (const char* cue : {"smallest change", "Reproduce the", "Distrust"}) cast.add(cue, {says("Nothing to do.")});
+  Client client = box.connect();
+  client.start_turn("/deep Write the answer");
+  client.approve(client.wait_for_approval());
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+
+  cast.add("AGAIN", {delegates("RESUMED", {{"id", last_id(client)}}), says("Oh.")});
+  cast.add("RESUMED", {runs("touch made"), says("Could not.")});
+  command(box, client, "AGAIN");
+  EXPECT_THAT(cast.requests_of("RESUMED").back().last_result().text, StartsWith("Refused"));
+}
+
 TEST_F(Deep, LeavesNothingWhenItIsInterrupted) {
   for (const char* cue : {"smallest change", "Reproduce the", "Distrust"})
     cast.add(cue, {writes("answer", "x"), holds()});
