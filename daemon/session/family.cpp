@@ -28,7 +28,8 @@ std::map<std::string, std::string> rights_of(const Session& session) {
   const State& state = session.state();
   if (!session.family.parent) return state.settings;
   std::map<std::string, std::string> rights = rights_of(*session.family.parent);
-  rights["mode"] = narrower(mode_for_child(session), state.setting("mode"));
+  const bool is_chosen = state.setting("mode") != state.setting("given_mode");  // By the user, for this one.
+  rights["mode"] = narrower(mode_for_child(session), is_chosen ? state.setting("mode") : "");
   if (const std::string mode = narrower(rights["agent_mode"], state.setting("agent_mode"));
       mode != rights["agent_mode"]) {
     rights["agent_mode"] = mode;

@@ -141,7 +141,8 @@ Report Subagent::carry_out(session::Prompt prompt) {
     errand_->check_stop();
     const Usage spent = session_->state().usage;
     if (session_->family.parent) {  // Its own mode only tells the model, and lets the user narrow it.
-      prompt.settings.push_back({"mode", session::mode_for_child(*session_)});
+      for (const char* name : {"mode", "given_mode"})
+        prompt.settings.push_back({name, session::mode_for_child(*session_)});
     }
     staff.agent->submit(staff.sessions->get(session_->id()), std::move(prompt));
     session_->prompts.when_idle([idle] { idle->set_value(); });

@@ -85,6 +85,19 @@ TEST_F(Subagents, HaveNoMoreRightsThanTheParentHasNow) {
   EXPECT_TRUE(fs::is_empty(box.project.path()));
 }
 
+TEST_F(Subagents, StopAskingOnceTheParentsModeAllowsIt) {
+  set_mode("ask");
+  cast.add("MAIN", {delegates("CHILD"), says("Done.")});
+  cast.add("CHILD", {holds() + writes("late", "x\n"), says("Wrote.")});
+  Client client = box.connect();
+  client.start_turn("MAIN");
+  cast.model.wait_for_holds(1);
+  client.set("mode", "accept-edits");
+  cast.model.release();
+  EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
+  EXPECT_EQ(box.project.read("late"), "x\n");
+}
+
 TEST_F(Subagents, KeepToTheToolsOfTheParentsAgent) {
   box.home.write("agents/boss.md", "---\nname: boss\ndescription: Leads\ndisallowedTools: Bash\n---\nLead.\n");
   cast.add("MAIN", {delegates("CHILD"), says("Done.")});
