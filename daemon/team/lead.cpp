@@ -18,12 +18,16 @@
 namespace tenon::team {
 namespace {
 
+bool may_only_read(const session::Session& session) {
+  return session.state().setting("mode") == "plan" || session.state().setting("agent_mode") == "plan";
+}
+
 // Empty for an ordinary turn.
 std::string crew_for(const session::Session& session, const session::Prompt& prompt, const config::Config& config) {
   if (prompt.pace) return "";  // Another daemon began it.
   if (prompt.crew) return *prompt.crew;
   const std::string mode = deep_mode(session, config);
-  if (mode == "off" || session.family.parent || session.state().setting("mode") == "plan") return "";
+  if (mode == "off" || session.family.parent || may_only_read(session)) return "";
   Difficulty guess =
       mode == "on" ? Difficulty{true, "/deep is on"} : difficulty_of(session::typed_text(prompt.message));
   if (guess.is_hard && tools::work_tree_of(session.cwd()).empty())
@@ -89,8 +93,8 @@ net::Task<std::optional<TurnEnd>> lead(session::Session& session, const session:
   std::string_view detail = crew;
   const std::string_view kind = agent::take_word(detail);
   if (kind != "merge" && session::depth_of(session) >= max_depth) throw Error("sub-agents go only two levels deep");
-  if (kind == "deep" && session.state().setting("mode") == "plan")
-    throw Error("/deep changes files, which the mode \"plan\" forbids");
+  if (kind == "deep" && may_only_read(session))
+    throw Error("/deep changes files, and this session's mode or agent may only read");
 
   const std::string card = "call_" + random_id(), task = task_in(session, prompt), cwd = session.cwd();
   const std::string title = kind == "deep"   ? "Make several attempts"
