@@ -20,6 +20,10 @@ constexpr std::string_view orientation =
     "You are a sub-agent: your prompts come from another agent, which sees nothing of your work but your last reply. "
     "Make that a whole, short report: what you found or changed, with paths, what you checked, and what is left.";
 
+constexpr std::string_view in_a_copy =
+    " Your folder is a copy of the project: work there, even where a prompt has the original's path. Your changes are "
+    "brought back, but for files that git ignores, which are lost.";
+
 // A model's words are never a slash command.
 session::Prompt prompt_saying(std::string text, std::shared_ptr<const session::Origin> origin, bool unattended) {
   if (trim(text).starts_with('/')) text.insert(0, "Task: ");
@@ -79,7 +83,7 @@ Subagent::Subagent(std::shared_ptr<Errand> errand, const Role& role) : errand_(s
     const SessionPtr child = staff.sessions->create(worktree_ ? worktree_->folder() : fs::path(parent.cwd()),
                                                     settings_for(parent, agent, role), errand_->origin);
     child->set_title(summary(fmt::format("{}: {}", agent.name, role.title), 80));
-    child->inform({"role", std::string(orientation)});
+    child->inform({"role", fmt::format("{}{}", orientation, worktree_ ? in_a_copy : "")});
     watch(child);
   });
 }
