@@ -81,7 +81,8 @@ class Contest {
     using enum event::OfferKind;
     event::Confirmation question{
         fmt::format("Let {} attempts work unasked in copies of the project", attempts_.size()),
-        fmt::format("They would edit their copies, and run commands in the sandbox. Only the best comes back, as one "
+        fmt::format("As in the mode auto, they would edit their copies and added folders, and run commands in the "
+                    "sandbox. Only the best comes back, as one "
                     "edit.\nChecks: {}",
                     checks_.empty() ? "none were found, so a model judges" : fmt::to_string(fmt::join(checks_, "; "))),
         "",

@@ -98,8 +98,11 @@ TEST_F(Sandbox, GitShowsNoLineOfAHiddenFileFromItsHistory) {
   for (const char* name : {".env", "a b/[c]/.env", "secrets/key"}) dir.write(name, "TOKEN=committed\n");
   dir.write("plain", "TOKEN=ordinary\n");
   dir.write("data.big", "TOKEN=generated\n");
-  home.write(".config/git/attributes", "*.big -diff");
-  outside(fmt::format("git init -q; git add .; {}", commit));
+  dir.write(".gitattributes", "* diff=python\n");
+  outside(fmt::format("git init -q; git add .; {}; echo '*.big -diff' >.git/info/attributes", commit));
+  bash("true");
+  outside("touch later; echo later >>.git/info/exclude");
+  EXPECT_EQ(bash("git status -s"), "[Exit status 0]");
   for (const char* command : {"git log -p", "git show", "git grep TOKEN HEAD", "cd 'a b'; git show"}) {
     EXPECT_THAT(bash(command), AllOf(HasSubstr("ordinary"), Not(HasSubstr("committed")), Not(HasSubstr("generated"))));
   }

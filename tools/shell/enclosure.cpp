@@ -21,7 +21,6 @@
 #include "protocol/types/error.hpp"
 #include "tools/shell/guard.hpp"
 #include "tools/shell/platform.hpp"
-#include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -58,15 +57,6 @@ bool mount_on_itself(const char* path, bool read_only) {
     return false;
   }
   return true;
-}
-
-// As a new file, for a command may have left anything under that name.
-void write_attributes(std::string_view text) {
-  if (read_git_file(attributes_file) == text) return;
-  std::string draft = std::string(attributes_file) + "-XXXXXX";
-  const Fd file(::mkostemp(draft.data(), O_CLOEXEC));
-  require(file && write_all(file.get(), text) ? ::rename(draft.c_str(), attributes_file) : -1, "write",
-          attributes_file);
 }
 
 // Commands get none, but root's keep what it needs to own files and to be another user.
@@ -145,7 +135,7 @@ void Enclosure::prepare(std::span<const std::string> orders) {
     read_only_ |= kind == Order::read_only;
     if (kind == Order::anew) lift_all_but(orders);
     if (kind == Order::git_index) cover_index(each);
-    if (kind == Order::git_attributes) write_attributes(std::string_view(each).substr(1));
+    if (kind == Order::git_info) cover_info(each);
     if (kind == Order::pin) mount_on_itself(&each[1], false);
     if (kind == Order::hide_socket) hide(&each[1], true);
     if ((kind == Order::hide && hide(&each[1], false)) || (kind == Order::protect && mount_on_itself(&each[1], true)))
@@ -186,7 +176,7 @@ void Enclosure::overlay(const char* path, bool may_be_empty) {
 void Enclosure::cover_index(const std::string& order) {
   const char* index = &order[1];
   const Stamp before = Stamp::at(index);
-  if (!before.exists() || indexes_[order].same_as(before)) return;
+  if (!before.exists() || covered_[order].same_as(before)) return;
   std::string copy = "/tmp/.tenon-index-XXXXXX";
   if (!Fd(::mkstemp(copy.data()))) return;
   std::vector<std::string> arguments{"/bin/sh", "-c", R"(
@@ -205,7 +195,21 @@ void Enclosure::cover_index(const std::string& order) {
     mounted_.insert(order);
   }
   ::unlink(copy.c_str());
-  if (is_current) indexes_[order] = Stamp::at(index);
+  if (is_current) covered_[order] = Stamp::at(index);
+}
+
+void Enclosure::cover_info(const std::string& order) {
+  const fs::path info = &order[1];
+  if (const Stamp now = Stamp::at(info.c_str()); !now.exists() || covered_[order].same_as(now)) return;
+  require(::mount("info", info.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"), "cover", info.native());
+  for (std::size_t at = order.find('\0'); at != std::string::npos;) {
+    const std::size_t text = order.find('\0', at + 1) + 1;
+    const Fd file(::open((info / &order[at + 1]).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+    require(write_all(file.get(), &order[text]) ? 0 : -1, "cover", info.native());
+    at = order.find('\0', text);
+  }
+  require(make_read_only(AT_FDCWD, info.c_str(), 0), "cover", info.native());
+  covered_[order] = Stamp::at(info.c_str());
 }
 
 void Enclosure::lift_all_but(std::span<const std::string> orders) {

@@ -27,18 +27,15 @@ enum class Order : char {
   hide = 'h',
   hide_socket = 'k',
   protect = 'p',
-  git_index = 'g',       // Then, each after a NUL, its work tree and the hidden files that git must take for unchanged.
-  git_attributes = 't',  // Not a path, but the text for `attributes_file`.
-  pin = 'i',             // A folder that cannot be renamed.
+  git_index = 'g',  // Then, each after a NUL, its work tree and the hidden files that git must take for unchanged.
+  git_info = 'f',   // Then, each after a NUL, the name and the text of each file that git is to find in that folder.
+  pin = 'i',        // A folder that cannot be renamed.
 };
 
 inline std::string order(Order kind, const fs::path& path = {}) { return static_cast<char>(kind) + path.native(); }
 
 // Where the sandbox has the folder for the caches' changes.
 inline constexpr const char* layers_folder = "/run/layers";
-
-// What git takes for the user's global attributes.
-inline constexpr const char* attributes_file = "/tmp/.tenon-attributes";
 
 // All throw Error.
 class Enclosure {
@@ -55,12 +52,13 @@ class Enclosure {
   void overlay(const char* path, bool may_be_empty);
   bool hide(const char* path, bool only_a_socket) const;  // True if it mounted.
   void cover_index(const std::string& order);
+  void cover_info(const std::string& order);
   void lift_all_but(std::span<const std::string> orders);
 
   std::vector<std::string> writable_;
   std::vector<std::string> overlays_;
   std::set<std::string> mounted_;         // The orders to hide or protect that took a mount.
-  std::map<std::string, Stamp> indexes_;  // As they were left, by order.
+  std::map<std::string, Stamp> covered_;  // Indexes and info folders, as they were left, by order.
   int layers_ = 0;
   dev_t masks_ = 0;
   Fd socket_rules_;

@@ -6,11 +6,42 @@
 #include <fmt/format.h>
 
 #include "protocol/types/paths.hpp"
+#include "protocol/types/text.hpp"
 #include "tools/shell/channel.hpp"
 #include "tools/shell/enclosure.hpp"
 #include "tools/shell/exposure.hpp"
+#include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
+namespace {
+
+// By these git takes hidden files for binary, and so shows no line of them from its history.
+std::string attributes_for(const fs::path& tree, const std::vector<fs::path>& hidden) {
+  std::string lines;
+  for (const fs::path& path : hidden) {
+    if (!is_inside(path, tree)) continue;
+    std::string pattern = path.lexically_relative(tree);
+    // A wildcard stands in for each character that would need quoting.
+    std::ranges::replace_if(
+        pattern, [](unsigned char byte) { return byte <= ' ' || byte == '[' || byte == '\\'; }, '?');
+    lines += fmt::format("\n/{0} -diff\n/{0}/** -diff", pattern);
+  }
+  return lines;
+}
+
+// No .gitattributes can override what this folder says.
+std::string info_order(const fs::path& git, const std::string& attributes) {
+  const fs::path info = (git / trim(read_git_file(git / "commondir")) / "info").lexically_normal();
+  std::string text = order(Order::git_info, info);
+  for (const std::string name : {"exclude", "sparse-checkout", "attributes"}) {
+    std::string content = read_git_file(info / name) + (name == "attributes" ? attributes : "");
+    std::erase(content, '\0');
+    if (!content.empty()) text.append(1, '\0').append(name).append(1, '\0').append(content);
+  }
+  return text;
+}
+
+}  // namespace
 
 void Masks::add(const Survey::Mark& mark) {
   using Kind = Survey::Kind;
@@ -64,23 +95,11 @@ std::vector<std::string> Masks::orders() const {
   }
   for (const auto& [tree, names] : by_tree) {
     const fs::path folder = tree.empty() ? "" : git_folder(tree / ".git");
-    if (!folder.empty()) all.push_back(order(Order::git_index, folder / "index") + '\0' + tree.native() + names);
+    if (folder.empty()) continue;
+    all.push_back(order(Order::git_index, folder / "index") + '\0' + tree.native() + names);
+    all.push_back(info_order(folder, attributes_for(tree, hidden_)));
   }
   return all;
-}
-
-std::string Masks::git_attributes() const {
-  std::string lines;
-  for (const fs::path& path : hidden_) {
-    const fs::path tree = work_tree_of(path.parent_path());
-    if (tree.empty()) continue;
-    std::string pattern = path.lexically_relative(tree);
-    // A wildcard stands in for each character that would need quoting.
-    std::ranges::replace_if(
-        pattern, [](unsigned char byte) { return byte <= ' ' || byte == '[' || byte == '\\'; }, '?');
-    lines += fmt::format("/{0} -diff\n/{0}/** -diff\n", pattern);
-  }
-  return lines;
 }
 
 std::function<bool(const fs::path&)> Masks::guard() const {

@@ -17,8 +17,6 @@ class Masks {
   void hide_socket(const fs::path& path);
 
   std::vector<std::string> orders() const;
-  // By which git takes the hidden files for binary, and so shows no line of them from its history.
-  std::string git_attributes() const;
   std::function<bool(const fs::path&)> guard() const;
 
  private:

@@ -19,7 +19,6 @@
 #include "tools/shell/own_files.hpp"
 #include "tools/shell/runner.hpp"
 #include "tools/shell/survey.hpp"
-#include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -81,13 +80,6 @@ std::vector<fs::path> outermost(std::vector<fs::path> paths) {
     if (!path.empty() && !is_inside_any(path, kept)) kept.push_back(std::move(path));
   }
   return kept;
-}
-
-void configure_git(Environment& environment, const std::string& key, const std::string& value) {
-  const long earlier = std::strtol(variable(environment, "GIT_CONFIG_COUNT").c_str(), nullptr, 10) % 1'000'000;
-  environment["GIT_CONFIG_KEY_" + std::to_string(earlier)] = key;
-  environment["GIT_CONFIG_VALUE_" + std::to_string(earlier)] = value;
-  environment["GIT_CONFIG_COUNT"] = std::to_string(earlier + 1);
 }
 
 }  // namespace
@@ -243,13 +235,6 @@ Sandbox::Terms Sandbox::terms(const Confinement& confinement, const Environment&
   hide(credential_paths(environment), true);
   hide(shell_profiles(environment), false);
   Terms terms{masks.orders(), environment_from(environment, confinement.variables)};
-  if (const std::string attributes = masks.git_attributes(); !attributes.empty()) {
-    const Repository repository(work_tree_of(rules_.folders.front()) / "",
-                                {home_, variable(environment, "XDG_CONFIG_HOME")});
-    terms.orders.push_back(order(Order::git_attributes) + read_git_file(repository.global_attributes()) + '\n' +
-                           attributes);
-    configure_git(terms.environment, "core.attributesFile", attributes_file);
-  }
   terms.may_make = [guard = masks.guard(), hides = rules_.hides, folders = rules_.folders,
                     maker = std::make_shared<OwnFiles::Maker>(own_files_)](const fs::path& path) {
     if (!guard(path)) return false;

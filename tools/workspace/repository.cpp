@@ -57,7 +57,6 @@ Repository::Repository(std::string top, const UserFolders& user)
   if (!home_.empty()) {
     const fs::path folder = (user.config.empty() ? home_ / ".config" : user.config) / "git";
     if (global_patterns_.empty()) global_patterns_ = folder / "ignore";
-    if (global_attributes_.empty()) global_attributes_ = folder / "attributes";
     read_config(folder / "config", 0);
     read_config(home_ / ".gitconfig", 0);
   }
@@ -88,7 +87,6 @@ void Repository::read_config(const fs::path& file, int depth) {
     const std::string key = lowercase(section + '.' + std::string(trim(line.substr(0, equals))));
     const std::string value = config_value(line.substr(equals + 1));
     if (key == "core.excludesfile") global_patterns_ = value.empty() ? fs::path() : expanded(value, top_);
-    if (key == "core.attributesfile") global_attributes_ = value.empty() ? fs::path() : expanded(value, top_);
     if (key == "extensions.objectformat" && value == "sha256") id_size_ = 32;
     bool included = key == "include.path";
     if (key.starts_with(by_folder) && key.ends_with(".path") && !git_.empty()) {

@@ -27,7 +27,6 @@ class Repository {
   const std::string& top() const { return top_; }
   // The global patterns, then those of info/exclude.
   const IgnorePatterns& patterns() const { return patterns_; }
-  const fs::path& global_attributes() const { return global_attributes_; }
   // Whether git's index has this file, or one in this folder. The path is absolute.
   bool tracks(std::string_view path);
 
@@ -45,7 +44,6 @@ class Repository {
   fs::path home_;
   fs::path git_;  // Empty if there is none.
   fs::path global_patterns_;
-  fs::path global_attributes_;
   std::size_t id_size_ = 20;
   IgnorePatterns patterns_;
   std::vector<std::pair<std::string, Stamp>> sources_;

@@ -233,6 +233,11 @@ export interface ListLostFoldersResult {
   folders: Belongings[];
 }
 
+export interface ListMcpServersResult {
+  servers: McpServerInfo[];
+  text: string;
+}
+
 export interface ListMemoryResult {
   project: string;
   notes: MemoryNote[];
@@ -243,6 +248,10 @@ export interface ListModelsResult {
   left_out: number;
   problems: string[];
   addresses: Record<string, string>;
+}
+
+export interface ListPluginsResult {
+  plugins: PluginInfo[];
 }
 
 export interface ListRulesResult {
@@ -267,6 +276,22 @@ export interface ListStarsResult {
 
 export interface ListToolsResult {
   tools: ToolInfo[];
+}
+
+export interface McpItem {
+  name: string;
+  description: string;
+}
+
+export interface McpServerInfo {
+  name: string;
+  target: string;
+  source: string;
+  state: McpState;
+  revision: string;
+  tools: McpItem[];
+  prompts: McpItem[];
+  problems: string[];
 }
 
 export interface MemoryNote {
@@ -301,8 +326,23 @@ export interface Omit {
   leftOut: boolean;
 }
 
+export interface OpenSession {
+  target: string;
+  cwd: string;
+  title: string;
+}
+
 export interface Pins {
   paths: string[];
+}
+
+export interface PluginInfo {
+  name: string;
+  version: string;
+  description: string;
+  source: string;
+  parts: string[];
+  digest: string;
 }
 
 export interface ProjectTrustResult {
@@ -422,6 +462,11 @@ export interface SessionStatus {
   clients: number;
 }
 
+export interface SetMcpServerResult {
+  file: string;
+  warnings: string[];
+}
+
 export interface SettingsText {
   text: string;
   withheld: string[];
@@ -501,6 +546,10 @@ export type HitKind = "title" | "user" | "assistant" | "result" | "compaction";
 export type IfConflict = "stop" | "keep" | "overwrite";
 
 export type IfUncertain = "stop" | "include" | "leave";
+
+export type McpScope = "local" | "project" | "user";
+
+export type McpState = "ready" | "starting" | "needs_login" | "failed" | "disabled";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
@@ -691,6 +740,26 @@ export interface Methods {
     params: { sessionId: string; id?: number };
     result: unknown;
   };
+  "_tenon/mcp/list": {
+    params: { cwd: string; server?: string };
+    result: ListMcpServersResult;
+  };
+  "_tenon/mcp/login": {
+    params: { cwd: string; server: string };
+    result: unknown;
+  };
+  "_tenon/mcp/logout": {
+    params: { cwd: string; server: string };
+    result: unknown;
+  };
+  "_tenon/mcp/set": {
+    params: { cwd: string; server: string; scope?: McpScope; entry?: unknown };
+    result: SetMcpServerResult;
+  };
+  "_tenon/mcp/visit": {
+    params: { url: string };
+    result: unknown;
+  };
   "_tenon/memory/add": {
     params: { cwd: string; text: string; user?: boolean };
     result: AddMemoryResult;
@@ -758,6 +827,18 @@ export interface Methods {
   "_tenon/pins/remove": {
     params: { sessionId: string; path?: string };
     result: Pins;
+  };
+  "_tenon/plugins/add": {
+    params: { cwd: string; source: string; preview?: boolean; digest?: string };
+    result: PluginInfo;
+  };
+  "_tenon/plugins/list": {
+    params: object;
+    result: ListPluginsResult;
+  };
+  "_tenon/plugins/remove": {
+    params: { plugin: string };
+    result: unknown;
   };
   "_tenon/queue/edit": {
     params: { sessionId: string; messageId: string; text?: string; steer?: boolean; position?: number };
@@ -892,6 +973,7 @@ export interface Events {
   "_tenon/models/progress": PullProgress;
   "_tenon/models/verdict": ModelVerdict;
   "_tenon/omit": Omit;
+  "_tenon/open": OpenSession;
   "_tenon/pins/changed": Pins;
   "_tenon/queue": QueueChanged;
   "_tenon/sessions/changed": SessionChanged;
