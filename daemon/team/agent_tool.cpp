@@ -83,7 +83,7 @@ void report_later(std::shared_ptr<Errand> errand, std::function<ToolResult()> wo
 
 tools::Intent AgentTool::intent() const {
   if (id->value_or("") == "parent" && !prompt) throw BadInput("prompt is missing");
-  if (is_team(role->value_or("")) && worktree->value_or(false)) throw BadInput("a team cannot have a worktree");
+  if (is_team(role->value_or("")) && worktree.value_or(false)) throw BadInput("a team cannot have a worktree");
   const std::string who = id->has_value() ? "To " + **id : role->value_or("Sub-agent");
   if (stop.value_or(false)) return {ToolKind::other, "Stop sub-agent " + id->value_or("")};
   return {ToolKind::other, prompt ? summary(who, 60) + ": " + summary(*prompt, 100) : "Look at the sub-agents"};
@@ -111,7 +111,7 @@ ToolResult AgentTool::run(tools::Context& context) const {
   std::string started = "The team";
   if (!as_team) {
     const auto subagent =
-        resumed.empty() ? std::make_shared<Subagent>(errand, Role{roles, task, "", worktree->value_or(spec.worktree)})
+        resumed.empty() ? std::make_shared<Subagent>(errand, Role{roles, task, "", worktree.value_or(spec.worktree)})
                         : std::make_shared<Subagent>(errand, resumed);
     work = [=] { return see_through(*errand, *subagent, task); };
     started = "Sub-agent " + subagent->label();

@@ -7,14 +7,13 @@ namespace tenon::team {
 struct AgentTool {
   static constexpr std::string_view name = "agent";
   static constexpr std::string_view description =
-      "Give a large task or search to a sub-agent, which knows only your prompt, and get its report. Several calls run "
-      "side by side.";
+      "Have a sub-agent, which knows only your prompt, do a large task. Calls run in parallel.";
 
   std::optional<std::string> prompt;
-  Arg<std::optional<std::string>, "coder, researcher, reviewer, tester or planner; a,b+c is a team in phases"> role;
-  Arg<std::optional<std::string>, "Write to an earlier one, or to parent"> id;
+  Arg<std::optional<std::string>, "coder, researcher, reviewer, tester; a,b+c is a team"> role;
+  Arg<std::optional<std::string>, "Of an earlier one, or parent"> id;
   std::optional<bool> background;
-  Arg<std::optional<bool>, "Work in a copy, merged at the end"> worktree;
+  std::optional<bool> worktree;
   std::optional<bool> stop;
 
   tools::Intent intent() const;

@@ -7,7 +7,7 @@ TEST(Terminal, AnswersASubagentAndOpensIt) {
   const ScriptedModel model{calls("agent", {{"prompt", "Make it"}}), runs("touch made"), says("Made."),
                             says("All done.")};
   const Sandbox box(model);
-  Window window(box, {"tenon", "Delegate"});
+  Window window(box, {"tenon", "Delegate it"});
   window.wait_for("enter chooses");
   EXPECT_THAT(window.screen(), ContainsRegex("code [0-9a-f]{8}: .*touch made"));
   window.type("\r");
@@ -17,7 +17,7 @@ TEST(Terminal, AnswersASubagentAndOpensIt) {
   window.wait_for("── code: Make it ──");
   window.wait_for("❯ Make it");
   window.type("/subagents up\r");
-  window.wait_for("── Delegate ──");
+  window.wait_for("── Delegate it ──");
 }
 
 }  // namespace

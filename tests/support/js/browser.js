@@ -5,21 +5,20 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
 
-import { chromium } from "playwright-core";
-
 import { firstLine, tenon } from "./sandbox.js";
 
 const patience = 30_000;
 
 // Where there is none, the process says so and ends as skipped. Close the browser when done.
-export function launchChromium() {
+export async function launchChromium() {
   const executablePath = process.env.PATH.split(delimiter)
     .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
     .find((path) => fs.existsSync(path));
-  if (!executablePath) {
-    console.log("Skipped: Chromium is not installed.");
+  if (!executablePath || parseInt(process.versions.node) < 20) {
+    console.log("Skipped: this needs Chromium, and Node 20 or newer to drive it.");
     process.exit(77);
   }
+  const { chromium } = await import("playwright-core");
   // No name resolves, so nothing can leave this machine.
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
   return chromium.launch({ executablePath, args });
