@@ -358,10 +358,9 @@ Task<TurnEnd> do_chore(const Command& command, Invocation invocation) {
   co_return TurnEnd{};
 }
 
-Task<TurnEnd> go_on(session::Session& session, Prompt& prompt, const Services& services) {
+Task<TurnEnd> go_on(std::optional<Turn>& turn, session::Session& session, Prompt& prompt, const Services& services) {
   Surroundings surroundings = co_await look_around(session, prompt, services);
-  Turn turn(session, prompt, std::move(surroundings), services);
-  co_return co_await turn.run();
+  co_return co_await turn.emplace(session, prompt, std::move(surroundings), services).run();
 }
 
 }  // namespace
@@ -403,7 +402,9 @@ Task<> take_turn(std::shared_ptr<session::Session> held, Prompt prompt, Services
 
 Task<> resume_turn(session::Session& session, Prompt prompt, Services services) {
   const std::stop_callback withdraw(session.prompts.stop_token(), [&] { session.audience.withdraw_all(); });
-  co_await finish(session, go_on(session, prompt, services), services);
+  std::optional<Turn> turn;
+  co_await finish(session, go_on(turn, session, prompt, services), services);
+  if (turn) turn->settle();
 }
 
 }  // namespace tenon::agent

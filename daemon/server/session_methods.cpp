@@ -122,6 +122,12 @@ void stop(const Parts& parts, Peer& /*peer*/, const method::StopSession& params,
   for (const session::Prompt& prompt : session->prompts.waiting())
     result.withdrawn.push_back(text_of(prompt.message.content));
   session->prompts.withdraw_all();
+  for (const auto& [id, other] : parts.sessions.live()) {
+    const SessionPtr& parent = other->family.parent;
+    if (parent != session && (!parent || parent->family.parent != session)) continue;
+    result.wasRunning |= !other->runner().jobs().empty();
+    other->stop_work([] {});
+  }
   session->stop_work([reply, result] { reply.ok(to_json(result)); });
 }
 

@@ -6,6 +6,7 @@
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/merge.hpp"
 #include "daemon/undo/version.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/workspace/diff.hpp"
@@ -85,9 +86,13 @@ ToolResult edit_with(const Errand& errand, const std::vector<FileChange>& change
 Worktree make_worktree(session::Session& session, const Home& home, const config::Config& config,
                        const std::stop_token& stop, const std::string& id) {
   const auto gate = session::on_loop([&] { return agent::Gate(session, home, config, true); });
-  return Worktree::make(
-      home, id.empty() ? random_id().substr(0, 8) : id, session.workspace().options().root, session.runner(),
-      [&](const fs::path& file) { return gate.may_read(file); }, stop);
+  const fs::path project = session.workspace().options().root;
+  // In other modes the rest of the repository is out of a session's reach, and so is its copy.
+  const bool reaches_all = session::on_loop([&] { return session::rights_of(session)["mode"] == "bypass"; });
+  const auto may_copy = [&](const fs::path& file) {
+    return (!reaches_all && !is_inside(file, project)) || gate.may_read(file);
+  };
+  return Worktree::make(home, id.empty() ? random_id().substr(0, 8) : id, project, session.runner(), may_copy, stop);
 }
 
 BroughtBack bring_back(const Errand& errand, const Worktree& worktree) {

@@ -143,6 +143,7 @@ class Contest {
   // The best first, and of equals the smallest.
   std::vector<Attempt*> ranking() {
     std::vector<Attempt*> ranked;
+    ranked.reserve(attempts_.size());
     for (Attempt& attempt : attempts_) ranked.push_back(&attempt);
     std::ranges::sort(ranked, std::greater(), [&](const Attempt* each) {
       return std::tuple(each->score(), -std::ssize(each->patch), -(each - attempts_.data()));

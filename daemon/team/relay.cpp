@@ -8,13 +8,13 @@ namespace tenon::team {
 
 Relay::Relay(std::shared_ptr<session::Session> from, std::shared_ptr<session::Session> to, std::string label,
              std::function<void(std::string)> on_step)
-    : from_(std::move(from)), to_(std::move(to)), label_(std::move(label) + ": "), on_step_(std::move(on_step)) {}
+    : from_(std::move(from)), to_(std::move(to)), label_(std::move(label)), on_step_(std::move(on_step)) {}
 
 Relay::~Relay() { from_->audience.leave(*this); }
 
 void Relay::tell(std::string_view /*session*/, const event::Event& event, Seq /*seq*/) {
-  if (const auto* call = std::get_if<event::CallMade>(&event)) on_step_(label_ + call->title);
-  if (const auto* notice = std::get_if<event::Notice>(&event)) on_step_(label_ + notice->text);
+  if (const auto* call = std::get_if<event::CallMade>(&event)) on_step_(label_ + ": " + call->title);
+  if (const auto* notice = std::get_if<event::Notice>(&event)) on_step_(label_ + ": " + notice->text);
   if (const auto* result = std::get_if<ToolResult>(&event)) {
     const auto card = cards_.extract(result->call);
     if (!card) return;
@@ -28,13 +28,15 @@ event::Question Relay::labelled(event::Question question) {
   std::visit(Overloaded{[&](event::Permission& permission) {
                           event::CallMade& call = permission.call;
                           call.id = cards_.try_emplace(call.id, "call_" + random_id()).first->second;
-                          call.title.insert(0, label_);
+                          call.title.insert(0, label_ + ": ");
+                          permission.details +=
+                              (permission.details.empty() ? "Asked by " : "\nAsked by ") + label_ + '.';
                           to_->audience.tell(call);
                         },
-                        [&](event::Confirmation& confirmation) { confirmation.title.insert(0, label_); },
+                        [&](event::Confirmation& confirmation) { confirmation.title.insert(0, label_ + ": "); },
                         [&](event::Inquiry& inquiry) {
                           inquiry.call.clear();
-                          inquiry.text.insert(0, label_);
+                          inquiry.text.insert(0, label_ + ": ");
                         }},
              question);
   return question;

@@ -109,7 +109,7 @@ void Subagent::watch(const SessionPtr& session) {
                                        [errand = errand_](std::string line) { errand->show(std::move(line)); });
   session->audience.join(*relay);
   relay_ = {
-      relay.get(), [relay, session](void* /*relay*/) mutable {
+      relay.get(), [relay, session = SessionPtr(session)](void* /*relay*/) mutable {
         net::post([relay = std::move(relay), session = std::move(session)] { session->family.is_watched = false; });
       }};
 }
@@ -180,7 +180,7 @@ std::string shortened_report(std::string_view text, std::size_t bytes) {
 }
 
 std::string label_of(const Session& child) {
-  if (!child.family.parent) return "In the project";
+  if (!child.family.parent) return "the merge";
   return fmt::format("{} {}", child.state().setting("agent"), child.id().substr(0, short_id));
 }
 

@@ -76,7 +76,7 @@ Worktree Worktree::make(const Home& home, const std::string& id, const fs::path&
 void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::stop_token& stop) const {
   std::string withheld;
   const auto withholds = [&](const fs::path& file) {
-    if (!is_inside(file, project_) || may_read(file)) return false;
+    if (may_read(file)) return false;
     withheld += file.native() + '\0';
     return true;
   };

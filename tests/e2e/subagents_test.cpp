@@ -114,8 +114,7 @@ TEST_F(Subagents, InTheBackgroundTalkWithTheParentWhoseTurnWaitsForThem) {
   });
   cast.then(always(says("Waiting again.")));
   cast.then(always(says("All done.")));
-  cast.add("CHILD",
-           {holds() + delegates("Which style?", {{"id", "parent"}})});
+  cast.add("CHILD", {holds() + delegates("Which style?", {{"id", "parent"}})});
   cast.then([](const Request& request) {  // The answer may or may not have come by now.
     return holds() + says(request.user_text().find("Use tabs") == npos ? "Thinking." : "Used tabs.");
   });
@@ -160,6 +159,16 @@ TEST_F(Subagents, AreInterruptedWithTheParentAndResumedAfterARestart) {
   EXPECT_THAT(cast.model.last_request().last_result().text, StartsWith("Finished now."));
   const std::vector<Request> childs = cast.requests_of("CHILD");
   EXPECT_TRUE(childs.back().extends(childs.front()));
+}
+
+TEST_F(Subagents, LeaveNoJobWhenTheParentIsStopped) {
+  const Witness server;
+  cast.add("MAIN", {delegates("CHILD"), says("Done.")});
+  cast.add("CHILD", {runs("(" + server.endless() + ") &"), says("It runs.")});
+  box.tenon({"run", "MAIN"});
+  server.wait_until_ready();
+  EXPECT_THAT(box.tenon({"stop"}), ExitsWith(0));
+  server.wait_until_gone();
 }
 
 TEST_F(Subagents, CanBeOpenedPausedAndStoppedByTheUser) {

@@ -1,4 +1,6 @@
 // Skills and Markdown commands, through the real programs.
+#include <future>
+
 #include "support.hpp"
 
 namespace tenon::test {
@@ -39,22 +41,25 @@ TEST(Skills, TheirRulesMayNameTheirOwnFolder) {
 
 TEST(Skills, TheirFilesAreReadUnaskedAndNothingBesideThem) {
   const Scratch elsewhere;
-  const auto reply = std::make_shared<Reply>();
-  const ScriptedModel model(
-      [reply](const Request& request) { return request.results.empty() ? *reply : says("Done."); });
+  std::promise<Reply> planned;
+  const ScriptedModel model([calls = planned.get_future().share()](const Request& request) {
+    return request.results.empty() ? calls.get() : says("Done.");
+  });
+  Reply reply;
   const Sandbox box(model);
   for (const fs::path& folder : {box.home / "skills/own", box.home / "plugins/kit/skills/tool", elsewhere / "linked"}) {
     box.home.write(folder / "SKILL.md", "See notes.txt");
     box.home.write(folder / "notes.txt", "open\n");
     box.home.write(folder / ".env", "tangerine\n");
-    *reply = *reply + reads((folder / "notes.txt").native()) + runs("cat " + (folder / "notes.txt").string()) +
-             reads((folder / ".env").native());
+    reply = reply + reads((folder / "notes.txt").native()) + runs("cat " + (folder / "notes.txt").string()) +
+            reads((folder / ".env").native());
   }
   elsewhere.write("private", "tangerine\n");
   fs::create_symlink(elsewhere / "private", box.home / "skills/own/out");
   fs::create_directory_symlink(elsewhere / "linked", box.home / "skills/linked");
-  *reply = *reply + reads((box.home / "skills/own/out").native()) + reads((box.home / "config.json").native()) +
-           writes((box.home / "skills/own/new").native(), "");
+  reply = reply + reads((box.home / "skills/own/out").native()) + reads((box.home / "config.json").native()) +
+          writes((box.home / "skills/own/new").native(), "");
+  planned.set_value(reply);
   box.tenon({"run", "Go"});
   EXPECT_THAT(model.request(0).system, HasSubstr("- kit:tool"));
   const std::vector<Request::Result> results = model.request(1).results;

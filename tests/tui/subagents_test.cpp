@@ -9,7 +9,7 @@ TEST(Terminal, AnswersASubagentAndOpensIt) {
   const Sandbox box(model);
   Window window(box, {"tenon", "Delegate it"});
   window.wait_for("enter chooses");
-  EXPECT_THAT(window.screen(), ContainsRegex("code [0-9a-f]{8}: .*touch made"));
+  EXPECT_THAT(window.screen(), ContainsRegex("touch made.*Asked by code [0-9a-f]{8}"));
   window.type("\r");
   window.wait_for("All done.");
   window.wait_until_idle();

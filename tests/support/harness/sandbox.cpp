@@ -30,7 +30,8 @@ void point_at(Shell& shell, const ModelServer& model, Format format, std::string
 }
 
 Sandbox::Sandbox() {
-  const std::string reports = "log_path=" + (user_ / "sanitizer").string();
+  // The sanitizers' own memmem reads all of the text for each match.
+  const std::string reports = "intercept_memmem=0:log_path=" + (user_ / "sanitizer").string();
   shell.cwd = project.path();
   shell.env = {{"PATH", variable(current_environment(), "PATH")},
                {"LANG", "C.UTF-8"},
