@@ -1,7 +1,7 @@
 """Usage: tidy.py BUILD_FOLDER [FILE...]
 
-Runs clang-tidy on each unit of compilation that has not passed before as it is now. A pass is remembered in the user's cache,
-under a hash of all that decides it and no path of the checkout, so that every clone shares it.
+Runs clang-tidy on each unit of compilation that has not passed before as it is now. A pass is remembered in the user's
+cache, under a hash of all that decides it and no path of the checkout, so that every clone shares it.
 """
 
 import functools

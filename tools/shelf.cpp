@@ -70,7 +70,8 @@ std::vector<const ToolSpec*> find_tools(const Stock& stock, std::string_view que
   for (std::size_t n = 0; n < scores.size(); ++n) {
     if (scores[n] > 0) found.push_back(&stock.tools[n]);
   }
-  std::ranges::sort(found, {}, [&](const ToolSpec* tool) { return std::pair(-scores[tool - stock.tools.data()], tool); });
+  std::ranges::sort(found, {},
+                    [&](const ToolSpec* tool) { return std::pair(-scores[tool - stock.tools.data()], tool); });
   return found;
 }
 

@@ -9,8 +9,8 @@
 
 namespace tenon::agent {
 
-net::Task<std::map<std::string, std::string>> offer_trust(session::Session& session, const Home& home, const Environment& environment,
-                                                          config::Config& config) {
+net::Task<std::map<std::string, std::string>> offer_trust(session::Session& session, const Home& home,
+                                                          const Environment& environment, config::Config& config) {
   const config::Guarded guarded = config::guarded_in(*config.sources);
   event::Confirmation question{
       "Trust this project's settings",

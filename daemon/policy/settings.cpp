@@ -52,7 +52,8 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
   policy.doubt = config.doubt;
   if (config.sources) {
     for (const auto& [script, digest] : config.sources->scripts) {  // A worktree has a copy of each.
-      places.scripts.insert(places.scripts.end(), {script, project / script.lexically_relative(project_of(*config.sources))});
+      places.scripts.insert(places.scripts.end(),
+                            {script, project / script.lexically_relative(project_of(*config.sources))});
     }
   }
 

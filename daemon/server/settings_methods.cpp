@@ -78,19 +78,20 @@ void refuse_secrets(const Keys& keys, const json::value& value) {
 }
 
 void get(const Parts& parts, Peer& peer, const method::GetSetting& params, const Reply& reply) {
-  answer_from_worker(
-      reply, [&parts, params, origin = peer.origin, profile = params.profile.value_or(variable(peer.origin->environment, "TENON_PROFILE"))] {
-        const Keys keys = params.key ? config::keys_in(*params.key) : Keys();
-        check_name(keys);
-        const json::value all = with_defaults(config::load(parts.home, existing_folder(params.cwd), profile, origin->environment));
-        const Peek wanted = config::value_at(Peek(all), keys);
-        if (!wanted) throw NotFound(fmt::format("{} is not set", config::dotted(keys)));
-        json::value shown = config::nested(keys, wanted.value());
-        std::vector<std::string> withheld = config::remove_secrets(shown.as_object());
-        const Peek value = config::value_at(Peek(shown), keys);
-        if (!value) throw Error(fmt::format("{} may hold a secret, so it is not shown", config::dotted(keys)));
-        return to_json(method::SettingsText{config::pretty(value.value()), std::move(withheld)});
-      });
+  answer_from_worker(reply, [&parts, params, origin = peer.origin,
+                             profile = params.profile.value_or(variable(peer.origin->environment, "TENON_PROFILE"))] {
+    const Keys keys = params.key ? config::keys_in(*params.key) : Keys();
+    check_name(keys);
+    const json::value all =
+        with_defaults(config::load(parts.home, existing_folder(params.cwd), profile, origin->environment));
+    const Peek wanted = config::value_at(Peek(all), keys);
+    if (!wanted) throw NotFound(fmt::format("{} is not set", config::dotted(keys)));
+    json::value shown = config::nested(keys, wanted.value());
+    std::vector<std::string> withheld = config::remove_secrets(shown.as_object());
+    const Peek value = config::value_at(Peek(shown), keys);
+    if (!value) throw Error(fmt::format("{} may hold a secret, so it is not shown", config::dotted(keys)));
+    return to_json(method::SettingsText{config::pretty(value.value()), std::move(withheld)});
+  });
 }
 
 void set(const Parts& parts, Peer& peer, const method::SetSetting& params, const Reply& reply) {
@@ -119,7 +120,8 @@ void set(const Parts& parts, Peer& peer, const method::SetSetting& params, const
       if (!params.project && config::is_users_alone(keys[0])) config::check_profile(config::parse_settings(changed));
       return changed;
     };
-    params.project ? config::change_project(parts.home, existing_folder(*params.project), origin->environment, ".tenon/config.json", change)
+    params.project ? config::change_project(parts.home, existing_folder(*params.project), origin->environment,
+                                            ".tenon/config.json", change)
                    : void(config::change_file(parts.home.config_file(), change));
     return json::object();
   });
