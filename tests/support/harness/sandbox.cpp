@@ -8,6 +8,7 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
 
@@ -30,8 +31,7 @@ void point_at(Shell& shell, const ModelServer& model, Format format, std::string
 }
 
 Sandbox::Sandbox() {
-  // The sanitizers' own memmem reads all of the text for each match.
-  const std::string reports = "intercept_memmem=0:log_path=" + (user_ / "sanitizer").string();
+  const std::string reports = "log_path=" + (user_ / "sanitizer").string();
   shell.cwd = project.path();
   shell.env = {{"PATH", variable(current_environment(), "PATH")},
                {"LANG", "C.UTF-8"},
@@ -60,9 +60,10 @@ Sandbox::~Sandbox() {
   for (const auto& entry : fs::directory_iterator(user_.path())) {
     if (entry.path().stem() == "sanitizer") ADD_FAILURE() << user_.read(entry.path());
   }
+  const auto log = [this] { return read_file(home / "logs/tenond.log", std::size_t{1} << 30).value_or(""); };
+  if (is_sanitized && log().find("Sanitizer") != npos) ADD_FAILURE() << log();  // The daemon's reports go there.
   if (testing::Test::HasFailure() || std::uncaught_exceptions() > 0) {
-    const auto log = read_file(home / "logs/tenond.log", std::size_t{1} << 30);
-    std::cout << "The daemon's log ends:\n" << tail(log.value_or(""), 3000) << '\n';
+    std::cout << "The daemon's log ends:\n" << tail(log(), 3000) << '\n';
   }
 }
 

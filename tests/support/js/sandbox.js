@@ -64,10 +64,12 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
     const [status] = await once(model, "close");
     // A client that was just closed may have left a daemon starting.
     const reports = [];
+    const log = join(env.TENON_HOME, "logs/tenond.log"); // The daemon's go there.
     await eventually(() => {
       execFileSync(tenon, ["daemon", "stop"], { env, stdio: "pipe" });
       const names = fs.readdirSync(root).filter((name) => name.startsWith("sanitizer."));
-      reports.push(...names.map((name) => fs.readFileSync(join(root, name), "utf8")));
+      const files = [...names.map((name) => join(root, name)), log].filter((file) => fs.existsSync(file));
+      reports.push(...files.map((file) => fs.readFileSync(file, "utf8")).filter((text) => text.includes("Sanitizer")));
       fs.rmSync(root, { recursive: true, force: true });
     });
     assert.equal(reports.join("\n"), "", "a sanitizer found a fault");
