@@ -17,6 +17,16 @@ namespace {
 
 constexpr std::string_view cut_short = "tenon stopped in the middle of this turn.";
 
+// Workers read the id and the folder meanwhile, so those are not written over with the same text.
+void update_row(storage::SessionRow& row, storage::SessionRow next) {
+  if (row.cwd != next.cwd) row.cwd = std::move(next.cwd);
+  row.title = std::move(next.title);
+  row.outcome = std::move(next.outcome);
+  row.updated = next.updated;
+  row.started = next.started;
+  row.last_line = std::move(next.last_line);
+}
+
 }  // namespace
 
 Session::Session(storage::Store& store, storage::SessionRow row)
@@ -140,7 +150,7 @@ void Session::move_to(const std::string& folder) {
 
 void Session::save(storage::SessionRow row) {
   store_.save(row);
-  row_ = std::move(row);
+  update_row(row_, std::move(row));
   changed();
 }
 
@@ -162,7 +172,7 @@ void Session::commit(const Entry& entry, const Prompt* accepted) {
     if (accepted != nullptr) prompts.forget(*accepted);
   });
   const bool titled = row.title != row_.title;
-  row_ = std::move(row);
+  update_row(row_, std::move(row));
   if (ends_reply) draft_.reset();
   if (std::holds_alternative<ToolResult>(entry)) {
     output_ = {};
