@@ -104,7 +104,7 @@ scenario("keys, providers and the default model are set by commands", {}, async 
 
 scenario("it says what to do without tenon, and starts once that is there", { installed: false }, async (window) => {
   await window.status("not installed").click();
-  await window.page.getByText("The tenon program was not found. Run").waitFor();
+  await window.page.getByText("The tenon program was not found. Install").waitFor();
   window.install();
   await window.message.waitFor();
   await window.status(/tenon\s*$/).waitFor();

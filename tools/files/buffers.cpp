@@ -90,8 +90,8 @@ void Buffers::forget_closed_editors() {
 }
 
 Buffers& buffers() {
-  static Buffers all;
-  return all;
+  static auto* const all = new Buffers;  // Never destroyed: a job can end while the daemon exits.
+  return *all;
 }
 
 Current load_current(const Workspace& workspace, const fs::path& resolved) {
