@@ -1,4 +1,5 @@
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include <fcntl.h>
@@ -32,6 +33,9 @@ void send_errors_to_log(const Home& home) {
   ::dup2(target.get(), STDERR_FILENO);
 }
 
+// Abandoned work may still run on workers, so static objects must not be destroyed.
+[[noreturn]] void leave() { std::quick_exit(0); }
+
 int run(std::string_view option, std::string_view argument) {
   const Home home(current_environment());
   const std::string hello =
@@ -46,7 +50,7 @@ int run(std::string_view option, std::string_view argument) {
 
   if (option == "--take-over") {
     server::succeed(home, Fd(std::stoi(std::string(argument))));
-    return 0;
+    leave();
   }
   Fd lock = server::become_the_daemon(home);
   if (!lock) {
@@ -67,7 +71,7 @@ int run(std::string_view option, std::string_view argument) {
       server::stop_when_unused();
     }).detach();
   });
-  return 0;
+  leave();
 }
 
 }  // namespace

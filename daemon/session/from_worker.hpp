@@ -1,9 +1,8 @@
 // How a worker thread reaches a session, which belongs to the loop. Both block.
 #pragma once
 
-#include <future>
-
 #include "daemon/session/session.hpp"
+#include "protocol/net/awaited.hpp"
 #include "protocol/net/loop.hpp"
 
 namespace tenon::session {
@@ -11,10 +10,7 @@ namespace tenon::session {
 // Returns or throws what `work` does.
 template <class Work>
 auto on_loop(Work work) {
-  const auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Work>()>>(std::move(work));
-  auto result = task->get_future();
-  net::post([task] { (*task)(); });
-  return result.get();
+  return net::Awaited(net::post, std::move(work)).get();
 }
 
 // Nothing if no answer was given. Throws Cancelled.

@@ -1,5 +1,7 @@
 #include "daemon/team/errand.hpp"
 
+#include <list>
+
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/sessions.hpp"
@@ -61,14 +63,9 @@ ToolResult Errand::call(session::Session& target, ToolCall call, const tools::Ca
 }
 
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& work) {
-  std::vector<std::future<void>> ends;
-  for (std::size_t n = 0; n < count; ++n) {
-    const auto task = std::make_shared<std::packaged_task<void()>>([&work, n] { work(n); });
-    ends.push_back(task->get_future());
-    net::run_on_worker([task] { (*task)(); });
-  }
-  for (const std::future<void>& end : ends) end.wait();
-  for (std::future<void>& end : ends) end.get();
+  std::list<net::Awaited<void>> jobs;
+  for (std::size_t n = 0; n < count; ++n) jobs.emplace_back(net::run_on_worker, [&work, n] { work(n); });
+  for (net::Awaited<void>& job : jobs) job.get();
 }
 
 }  // namespace tenon::team
