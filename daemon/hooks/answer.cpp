@@ -78,7 +78,7 @@ void Answer::add(Answer later) {
   notices.insert(notices.end(), later.notices.begin(), later.notices.end());
 }
 
-Answer answer_of(const Hook& hook, const Exit& exit) {
+Answer answer_of(const Hook& hook, const tools::Exit& exit) {
   Answer answer;
   const auto report = [&](std::string_view what, std::string_view detail) {
     answer.notices.push_back(fmt::format("The {} in {} {}{}{}", title_of(hook), to_utf8(hook.file), what,

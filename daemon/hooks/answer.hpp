@@ -1,7 +1,7 @@
 // What a hook's exit status and output mean. No I/O.
 #pragma once
 
-#include "daemon/hooks/running.hpp"
+#include "tools/shell/program.hpp"
 #include "daemon/hooks/selection.hpp"
 
 namespace tenon::hooks {
@@ -22,6 +22,6 @@ struct Answer {
   void add(Answer later);
 };
 
-Answer answer_of(const Hook& hook, const Exit& exit);
+Answer answer_of(const Hook& hook, const tools::Exit& exit);
 
 }  // namespace tenon::hooks

@@ -106,11 +106,11 @@ tools::Command Stay::command_for(const Hook& hook) const {
 }
 
 Answer Stay::run_one(const Hook& hook, const std::string& input, const std::stop_token& stop) {
-  Patience patience{time_limit_of(hook)};
+  tools::Patience patience{time_limit_of(hook)};
   if (!hook.async && hook.event != "Notification")
     patience.when_slow = [&] { on_loop([&] { session->notify(fmt::format("Waiting for the {}.", title_of(hook))); }); };
   const tools::Command command = on_loop([&] { return command_for(hook); });
-  const Exit exit = run_to_end(session->runner(), command, input, patience, stop);
+  const tools::Exit exit = run_to_end(session->runner(), command, input, patience, stop);
   Answer answer = answer_of(hook, exit);
   if (exit.left || !answer.notices.empty()) {
     on_loop([&] {
@@ -184,7 +184,7 @@ std::map<std::string, std::string> Stay::exported(const std::stop_token& stop) {
   const tools::Command command{
       {shell_of(*session, project), "-c", R"(/usr/bin/env -0; . "$0" >&2; printf '\0'; /usr/bin/env -0)", file},
       project};
-  const Exit exit = run_to_end(session->runner(), command, "", {std::chrono::seconds(30)}, stop);
+  const tools::Exit exit = run_to_end(session->runner(), command, "", {std::chrono::seconds(30)}, stop);
   if (!exit.failure.empty()) on_loop([&] { show(*session, {"Reading CLAUDE_ENV_FILE, the shell " + exit.failure}); });
 
   std::set<std::string_view> before;

@@ -4,19 +4,17 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/plugin.hpp"
-#include "daemon/hooks/running.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/git/git.hpp"
 
 namespace tenon::plugins {
 namespace {
 
 using policy::disk::is_folder;
-
-constexpr std::chrono::minutes time_to_clone{5};
 
 bool is_git_url(std::string_view text) {
   if (text.starts_with('-')) return false;
@@ -37,14 +35,10 @@ std::string without_password(std::string url) {
 void clone(const std::string& url, const session::Origin& origin, const fs::path& target, const std::stop_token& stop) {
   tools::Runner runner("/proc/self/exe");
   Environment environment = origin.environment;
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) environment.erase(name);
+  environment["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file";
   runner.configure(std::move(environment), 022);
-  const std::optional<fs::path> git = runner.find_program("git");
-  if (!git) throw Error("git is not installed, so a plugin can only be added from a folder");
-  const tools::Command command{{*git, "clone", "--quiet", "--depth=1", "--", url, target},
-                               target.parent_path(),
-                               {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"}}};
-  const hooks::Exit exit = hooks::run_to_end(runner, command, "", {time_to_clone}, stop);
+  const tools::Exit exit =
+      tools::Git(runner, target.parent_path(), stop).attempt({"clone", "--quiet", "--depth=1", "--", url, target});
   if (exit.failure.empty()) return;
   throw Error(fmt::format("cannot fetch {}, as git {}: {}", summary(without_password(url), 200), exit.failure,
                           summary(exit.errors, 400)));

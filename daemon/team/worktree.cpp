@@ -10,31 +10,16 @@
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/git/git.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::team {
 namespace {
 
-fs::path worktrees_in(const Home& home) { return fs::weakly_canonical(home.data / "worktrees"); }
+using tools::Git;
 
-// With none of the repository's hooks, and whatever repository the session's variables name.
-std::string git(tools::Runner& runner, const fs::path& folder, std::initializer_list<std::string> words) {
-  const auto program = runner.find_program("git", folder);
-  if (!program) throw Error("a worktree needs git, which is not installed");
-  tools::Command command{{"/usr/bin/env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", *program,
-                          "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="},
-                         folder,
-                         {},
-                         true};
-  command.arguments.insert(command.arguments.end(), words);
-  tools::Process process = runner.start(command);
-  const auto deadline = tools::Clock::now() + std::chrono::minutes(5);
-  while (!process.status() && !process.gone() && process.wait(deadline)) continue;
-  if (process.status() != 0)
-    throw Error(fmt::format("git {} failed: {}", *words.begin(), summary(process.errors, 300)));
-  return std::move(process.output);
-}
+fs::path worktrees_in(const Home& home) { return fs::weakly_canonical(home.data / "worktrees"); }
 
 std::set<std::string> names_in(std::string_view listing) {
   std::set<std::string> names;
@@ -44,7 +29,7 @@ std::set<std::string> names_in(std::string_view listing) {
 }
 
 std::set<std::string> files_in(tools::Runner& runner, const fs::path& tree) {
-  return names_in(git(runner, tree, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
+  return names_in(Git(runner, tree).run({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
 }
 
 void copy_entry(const fs::path& from, const fs::path& to) {
@@ -61,7 +46,7 @@ Worktree Worktree::make(const Home& home, const std::string& id, const fs::path&
   const Worktree made(worktrees_in(home) / id, top, project);
   try {
     fs::create_directories(made.base());
-    git(runner, top, {"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
+    Git(runner, top).run({"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
     made.fill(runner, may_read, stop);
     fs::create_directory_symlink(top, made.place_ / ".top");
     fs::create_directory_symlink(project, made.place_ / ".project");  // Last: with it, the worktree is there.
@@ -94,7 +79,7 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
   }
   // Without its installed packages a project could not be tested.
   for (const std::string& name :
-       names_in(git(runner, top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
+       names_in(Git(runner, top_).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
     if (!name.ends_with('/')) withholds(top_ / name);
     const fs::path folder = fs::path(name).parent_path();
     if (!name.ends_with('/') || !policy::is_one_of(folder.filename().native(), "node_modules .venv venv vendor"))
@@ -107,7 +92,7 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
   if (!withheld.empty())
     tools::commit(std::array{tools::FileChange{place_ / ".withheld", std::nullopt, withheld}}, 077);
   fs::create_directories(folder());
-  git(runner, tree(), {"reset", "--quiet"});
+  Git(runner, tree()).run({"reset", "--quiet"});
 }
 
 std::optional<Worktree> Worktree::find(const Home& home, std::string_view id) {
@@ -200,7 +185,7 @@ void Worktree::remove(tools::Runner& runner) const {
   std::error_code ignored;
   fs::remove(place_ / ".project", ignored);
   try {
-    git(runner, top_, {"worktree", "remove", "--force", "--force", tree()});
+    Git(runner, top_).run({"worktree", "remove", "--force", "--force", tree()});
   } catch (const Error&) {
     ignored.clear();  // Git never had it, or the repository has gone.
   }

@@ -1,36 +1,39 @@
-#include "daemon/hooks/running.hpp"
+#include "tools/shell/program.hpp"
+
+#include <csignal>
+#include <thread>
 
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include "protocol/net/workers.hpp"
 #include "protocol/types/error.hpp"
 
-namespace tenon::hooks {
+namespace tenon::tools {
 namespace {
 
-using tools::Clock;
-
-constexpr std::size_t max_printed = std::size_t{16} << 20;
 constexpr std::chrono::seconds slow{3};
-constexpr std::chrono::seconds time_to_end{4};
+constexpr std::chrono::seconds time_to_go{4};
 
 // On a thread of its own, as the program may print before it has read all, or never read.
-void feed(tools::Process& process, std::string input) {
-  net::run_on_worker([pipe = std::make_shared<Fd>(process.keyboard.release()), input = std::move(input)] {
-    std::ignore = write_all(pipe->get(), input);
-  });
+void feed(Process& process, std::string input) {
+  std::thread([pipe = process.keyboard.release(), input = std::move(input)] {
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    ::pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+    std::ignore = write_all(pipe.get(), input);
+  }).detach();
 }
 
 // Returns why it must be ended, or nothing if it has exited.
-std::string await_status(tools::Process& process, const Patience& patience, const std::stop_token& stop) {
+std::string await_status(Process& process, const Patience& patience, const std::stop_token& stop) {
   const Clock::time_point deadline = Clock::now() + std::chrono::round<Clock::duration>(patience.limit);
   Clock::time_point remark = patience.when_slow ? Clock::now() + slow : Clock::time_point::max();
   while (!process.status()) {
     if (process.gone() || stop.stop_requested()) return "was ended";
     if (Clock::now() >= deadline) return fmt::format("timed out after {:g} s", patience.limit.count());
-    if (process.output.size() + process.errors.size() > max_printed)
-      return fmt::format("printed more than {} MB", max_printed >> 20);
+    if (process.output.size() + process.errors.size() > patience.max_printed)
+      return fmt::format("printed more than {} MB", patience.max_printed >> 20);
     if (Clock::now() >= remark) {
       remark = Clock::time_point::max();
       patience.when_slow();
@@ -42,21 +45,26 @@ std::string await_status(tools::Process& process, const Patience& patience, cons
 
 }  // namespace
 
-Exit run_to_end(tools::Runner& runner, tools::Command command, std::string input, const Patience& patience,
+fs::path require_program(Runner& runner, std::string_view name, std::string_view package, const fs::path& project) {
+  if (std::optional<fs::path> program = runner.find_program(name, project)) return std::move(*program);
+  throw Error(fmt::format("{} is not installed: install the package {}", name, package));
+}
+
+Exit run_to_end(Runner& runner, Command command, std::string input, const Patience& patience,
                 const std::stop_token& stop) {
   if (stop.stop_requested()) throw Cancelled();
   command.separate_errors = true;
-  command.input = tools::Input::pipe;
+  command.input = input.empty() ? Input::none : Input::pipe;
   Exit exit;
   try {
-    const auto process = std::make_shared<tools::Process>(runner.start(command, stop));
-    feed(*process, std::move(input));
+    const auto process = std::make_shared<Process>(runner.start(command, stop));
+    if (!input.empty()) feed(*process, std::move(input));
     exit.failure = await_status(*process, patience, stop);
     exit.output = std::move(process->output);
     exit.errors = std::move(process->errors);
     if (const std::optional<int> status = process->status(); !status) {
       process->end();
-      outwait(*process, Clock::now() + time_to_end);
+      outwait(*process, Clock::now() + time_to_go);
     } else if (WIFEXITED(*status)) {
       exit.code = WEXITSTATUS(*status);
       if (exit.code != 0) exit.failure = fmt::format("exited with status {}", WEXITSTATUS(*status));
@@ -71,7 +79,7 @@ Exit run_to_end(tools::Runner& runner, tools::Command command, std::string input
   return exit;
 }
 
-void outwait(tools::Process& process, Clock::time_point deadline, const std::stop_token& stop) {
+void outwait(Process& process, Clock::time_point deadline, const std::stop_token& stop) {
   while (!process.gone() && Clock::now() < deadline && !stop.stop_requested()) {
     process.wait(deadline, stop);
     process.output.clear();
@@ -79,4 +87,4 @@ void outwait(tools::Process& process, Clock::time_point deadline, const std::sto
   }
 }
 
-}  // namespace tenon::hooks
+}  // namespace tenon::tools
