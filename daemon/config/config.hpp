@@ -85,6 +85,8 @@ struct Config {
   std::optional<Sandbox> sandbox;
   std::optional<Undo> undo;
   std::optional<Deep> deep;
+  std::vector<std::string> checks;  // The commands that check and test the project, in place of those that tenon finds.
+  std::optional<std::string> image_model;
   std::map<std::string, std::string> env;  // Added to the environment of commands and hooks.
   int compact_at = 85;                     // The percentage of the window at which a session is compacted. 0 is never.
   bool notifications = true;               // On the desktop, when a session that nobody watches needs the user or ends.
@@ -106,8 +108,8 @@ struct Config {
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
                       (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo, deep,
-                       env, compact_at, notifications, idle_seconds, keep_sessions_days, permissions, profile,
-                       profiles))
+                       checks, image_model, env, compact_at, notifications, idle_seconds, keep_sessions_days,
+                       permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
 // restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.

@@ -72,6 +72,8 @@ constexpr std::pair<std::string_view, std::string_view> descriptions[] = {
     {"deep.checks", "The commands that score them, in place of those that tenon finds"},
     {"deep.models", "The models that the attempts take in turn"},
     {"deep.judge", "The model that chooses between equals"},
+    {"checks", "The commands that check and test the project, in place of those that tenon finds"},
+    {"image_model", "The model that generates images and removes backgrounds, as provider/id"},
     {"undo", "Checkpoints of the project's files"},
     {"undo.enabled", "Whether changes can be taken back"},
     {"undo.exclude", "Paths that undo does not cover, as in a .gitignore file"},

@@ -1,8 +1,8 @@
 // What a hook's exit status and output mean. No I/O.
 #pragma once
 
-#include "tools/shell/program.hpp"
 #include "daemon/hooks/selection.hpp"
+#include "tools/shell/program.hpp"
 
 namespace tenon::hooks {
 

@@ -78,8 +78,8 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
     copy_entry(base() / name, tree() / name);
   }
   // Without its installed packages a project could not be tested.
-  for (const std::string& name :
-       names_in(Git(runner, top_).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
+  for (const std::string& name : names_in(
+           Git(runner, top_).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
     if (!name.ends_with('/')) withholds(top_ / name);
     const fs::path folder = fs::path(name).parent_path();
     if (!name.ends_with('/') || !policy::is_one_of(folder.filename().native(), "node_modules .venv venv vendor"))

@@ -4,8 +4,8 @@
 
 namespace tenon::tools {
 
-// A PDF's text, through pdftotext, with a line such as "[Page 2 of 9]" before each page. Empty if no page has text, as in
-// a scan. Blocks. Throws Error, saying what is wrong with the file or that the program is missing, and Cancelled.
+// A PDF's text, through pdftotext, with a line such as "[Page 2 of 9]" before each page. Empty if no page has text, as
+// in a scan. Blocks. Throws Error, saying what is wrong with the file or that the program is missing, and Cancelled.
 std::string pdf_text(Runner& runner, std::string_view bytes, const std::stop_token& stop);
 
 }  // namespace tenon::tools
