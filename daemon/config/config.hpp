@@ -26,6 +26,15 @@ struct Local {
 };
 BOOST_DESCRIBE_STRUCT(Local, (), (program, arguments, context, idle_seconds))
 
+// The browser that the tool of that name drives.
+struct Browser {
+  std::optional<std::string> program;
+  std::vector<std::string> arguments;
+  bool visible = false;
+  int idle_seconds = 600;
+};
+BOOST_DESCRIBE_STRUCT(Browser, (), (program, arguments, visible, idle_seconds))
+
 // docs/permissions.md has the rules' syntax.
 struct Permissions {
   std::vector<std::string> allow;
@@ -80,6 +89,7 @@ struct Config {
   std::vector<std::string> failover;  // Models to turn to, in order, when the session's cannot answer.
   std::optional<Limits> limits;
   std::optional<Local> local;
+  std::optional<Browser> browser;
   providers::ProviderConfigs providers;
   std::optional<Permissions> permissions;
   std::optional<Sandbox> sandbox;
@@ -107,9 +117,9 @@ struct Config {
   std::shared_ptr<const Sources> sources;
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
-                      (model, mode, encoding, effort, retries, failover, limits, local, providers, sandbox, undo, deep,
-                       checks, image_model, env, compact_at, notifications, idle_seconds, keep_sessions_days,
-                       permissions, profile, profiles))
+                      (model, mode, encoding, effort, retries, failover, limits, local, browser, providers, sandbox,
+                       undo, deep, checks, image_model, env, compact_at, notifications, idle_seconds,
+                       keep_sessions_days, permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
 // restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.
