@@ -35,6 +35,16 @@ struct Browser {
 };
 BOOST_DESCRIBE_STRUCT(Browser, (), (program, arguments, visible, idle_seconds))
 
+// Search by meaning.
+struct Embeddings {
+  std::optional<std::string> model;  // Without one, no code is sent anywhere.
+  std::optional<int> dimensions;
+  std::optional<std::string> query_prefix;
+  std::optional<std::string> text_prefix;
+  int wait_seconds = 10;
+};
+BOOST_DESCRIBE_STRUCT(Embeddings, (), (model, dimensions, query_prefix, text_prefix, wait_seconds))
+
 // docs/permissions.md has the rules' syntax.
 struct Permissions {
   std::vector<std::string> allow;
@@ -89,6 +99,7 @@ struct Config {
   std::vector<std::string> failover;  // Models to turn to, in order, when the session's cannot answer.
   std::optional<Limits> limits;
   std::optional<Local> local;
+  std::optional<Embeddings> embeddings;
   std::optional<Browser> browser;
   providers::ProviderConfigs providers;
   std::optional<Permissions> permissions;
@@ -117,8 +128,8 @@ struct Config {
   std::shared_ptr<const Sources> sources;
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
-                      (model, mode, encoding, effort, retries, failover, limits, local, browser, providers, sandbox,
-                       undo, deep, checks, image_model, env, compact_at, notifications, idle_seconds,
+                      (model, mode, encoding, effort, retries, failover, limits, local, embeddings, browser, providers,
+                       sandbox, undo, deep, checks, image_model, env, compact_at, notifications, idle_seconds,
                        keep_sessions_days, permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
