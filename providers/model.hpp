@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,7 @@
 
 namespace tenon::providers {
 
+class Courier;
 struct Format;
 
 BOOST_DEFINE_ENUM_CLASS(Effort, none, minimal, low, medium, high, xhigh, max)
@@ -98,6 +100,7 @@ struct Model {
   std::string provider;
   std::string id;
   const Format* format = nullptr;
+  std::shared_ptr<const Courier> courier;  // Carries its requests, for a model that is not reached over HTTP.
 
   std::string base_url;  // Without a final slash.
   std::string key;       // May be empty for a local server.

@@ -64,6 +64,17 @@ ToolResult CallHost::execute() {
   return result;
 }
 
+void CallHost::authorize(const Step& step, tools::Context& context) const {
+  const ToolCall as_call{call.id, call.name, step.arguments.value_or(call.arguments)};
+  const tools::Call prepared{.intent = step.intent, .tool = prepared_.tool};
+  hooks::CallHooks hooks(step.arguments ? rules.hooks : nullptr, {session.id(), turn_, call.id}, as_call, prepared,
+                         context);
+  Advice advice = hooks.advise(*gate_);
+  if (advice.original != nullptr) throw Error("Refused by the user's hook, which would change: " + step.intent.title);
+  advice.is_covered = step.is_covered;
+  gate_->authorize(as_call, prepared, context, advice);
+}
+
 void CallHost::show_output(std::string text) {
   net::post([&session = session, id = call.id, text = std::move(text)] { session.show_output(id, text); });
 }

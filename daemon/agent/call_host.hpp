@@ -45,6 +45,15 @@ class CallHost final : public tools::Host {
   // Never throws.
   ToolResult execute();
 
+  // For what a running call turns out to do as well, such as reaching another host. It is judged as a call of its own,
+  // and asks if need be. With `arguments`, hooks are asked too. Throws Error with the refusal, or Cancelled.
+  struct Step {
+    tools::Intent intent;
+    std::optional<std::string> arguments;
+    bool is_covered = false;  // See Advice.
+  };
+  void authorize(const Step& step, tools::Context& context) const;
+
   void show_output(std::string text) override;
   std::optional<std::string> ask(const std::string& question, const std::vector<std::string>& choices) override;
   bool may_read(const fs::path& file) const override;

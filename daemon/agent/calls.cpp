@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t max_side_by_side = 16;
 
 bool only_reads(const tools::Call& call) {
-  return call.intent.kind == ToolKind::read || call.intent.kind == ToolKind::search;
+  return call.intent.kind == ToolKind::read || call.intent.kind == ToolKind::search ||
+         call.intent.kind == ToolKind::fetch;
 }
 
 bool go_together(const tools::Call& a, const tools::Call& b) {

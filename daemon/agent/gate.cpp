@@ -146,6 +146,7 @@ class Gate::Keeper {
     const bool never_asks = policy_->mode == policy::ModeId::dont_ask;
     const Verdict asking = never_asks ? Verdict::refuse : Verdict::ask;
     if (advice.allows && ruling.verdict == asking && ruling.cause <= Cause::elsewhere) ruling = {{}, true};
+    if (advice.is_covered && ruling.cause != Cause::rule) ruling = {};
 
     const auto hold_back = [&](policy::Ruling stricter) {
       if (std::pair(stricter.verdict, stricter.cause) <= std::pair(ruling.verdict, ruling.cause)) return;

@@ -11,6 +11,7 @@ struct Advice {
   bool allows = false;                    // In place of the user, unless a rule, a secret or a guard is why it asks.
   std::optional<std::string> asks;        // Why the user must be asked.
   const tools::Call* original = nullptr;  // If they changed it: what holds that back holds this back too.
+  bool is_covered = false;                // By the approval of its call, so that only a rule or a hook holds it back.
 };
 
 // Decides whether a call may run, and asks the user where policy says so.

@@ -45,6 +45,15 @@ struct Embeddings {
 };
 BOOST_DESCRIBE_STRUCT(Embeddings, (), (model, dimensions, query_prefix, text_prefix, wait_seconds))
 
+// The tool web_search. The key goes only to this engine, and to this address if there is one.
+struct WebSearch {
+  std::optional<std::string> engine;
+  std::optional<std::string> url;
+  std::optional<std::string> key;
+  std::optional<std::string> model;
+};
+BOOST_DESCRIBE_STRUCT(WebSearch, (), (engine, url, key, model))
+
 // docs/permissions.md has the rules' syntax.
 struct Permissions {
   std::vector<std::string> allow;
@@ -101,6 +110,7 @@ struct Config {
   std::optional<Local> local;
   std::optional<Embeddings> embeddings;
   std::optional<Browser> browser;
+  std::optional<WebSearch> web_search;
   providers::ProviderConfigs providers;
   std::optional<Permissions> permissions;
   std::optional<Sandbox> sandbox;
@@ -128,9 +138,9 @@ struct Config {
   std::shared_ptr<const Sources> sources;
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
-                      (model, mode, encoding, effort, retries, failover, limits, local, embeddings, browser, providers,
-                       sandbox, undo, deep, checks, image_model, env, compact_at, notifications, idle_seconds,
-                       keep_sessions_days, permissions, profile, profiles))
+                      (model, mode, encoding, effort, retries, failover, limits, local, embeddings, browser, web_search,
+                       providers, sandbox, undo, deep, checks, image_model, env, compact_at, notifications,
+                       idle_seconds, keep_sessions_days, permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
 // restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.

@@ -6,6 +6,7 @@
 
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/words.hpp"
+#include "protocol/net/reach.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::policy {
@@ -91,6 +92,23 @@ Ruling judge_named(const Policy& policy, Subject subject, const std::string& nam
   return policy.mode == ModeId::bypass ? Ruling{} : std::move(otherwise);
 }
 
+// What trusts its neighbours is opened only by a rule about it: WebFetch(domain:10.0.*) is one, and WebFetch is not.
+Ruling judge_host(const Policy& policy, const std::string& host) {
+  Ruling asks{ask, Cause::elsewhere, "it reaches " + host, {}, {fmt::format("WebFetch(domain:{})", host)}};
+  const net::Reach reach = net::reach_of(host);
+  if (reach == net::Reach::open) return judge_named(policy, Subject::domain, host, std::move(asks));
+
+  asks.cause = Cause::secret;
+  asks.why += fmt::format(", which is on {}", net::words_for(reach));
+  Ruling ruling = judge_named(policy, Subject::domain, host, asks);
+  if (ruling.verdict != allow || policy.mode == ModeId::bypass) return ruling;
+  const Rule* naming = policy.allow.find(Subject::domain, [&](const Rule& rule) {
+    const bool is_specific = !rule.pattern.starts_with('*') || rule.pattern.ends_with("localhost");
+    return !rule.pattern.empty() && is_specific && matches(rule, host);
+  });
+  return naming != nullptr ? by_rule(allow, *naming) : asks;
+}
+
 }  // namespace
 
 void Ruling::add(Ruling other) {
@@ -141,13 +159,11 @@ Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const 
   Ruling unknown_tool;
   if (action.tool.starts_with("mcp__")) {
     unknown_tool = {Verdict::ask, Cause::mode, "tenon cannot tell what this tool does", {}, {action.tool}};
+  } else if (action.tool == "web_search") {
+    unknown_tool = {Verdict::ask, Cause::elsewhere, "it sends the query to a search service", {}, {"WebSearch"}};
   }
   Ruling ruling = judge_named(*this, Subject::tool, action.tool, unknown_tool);
-  if (const auto& domain = action.domain) {
-    ruling.add(judge_named(
-        *this, Subject::domain, *domain,
-        {Verdict::ask, Cause::elsewhere, "it reaches " + *domain, {}, {fmt::format("WebFetch(domain:{})", *domain)}}));
-  }
+  if (const auto& domain = action.domain) ruling.add(judge_host(*this, *domain));
   if (action.command) {
     Ruling command = judge_command(*this, action, has_sandbox);
     ruling.confine = command.confine;

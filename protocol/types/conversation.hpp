@@ -130,7 +130,7 @@ struct Todo {
 };
 BOOST_DESCRIBE_STRUCT(Todo, (), (content, status))
 
-BOOST_DEFINE_ENUM_CLASS(ToolKind, read, search, edit, execute, think, switch_mode, other)
+BOOST_DEFINE_ENUM_CLASS(ToolKind, read, search, edit, execute, think, fetch, switch_mode, other)
 BOOST_DEFINE_ENUM_CLASS(ToolStatus, pending, in_progress, completed, failed, cancelled)
 
 struct ToolResult {

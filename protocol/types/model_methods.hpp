@@ -13,8 +13,10 @@ struct ModelInfo {
   std::optional<double> output_price;
   std::vector<std::string> abilities;
   bool is_default = false;
+  std::optional<std::string> note;  // What to know before choosing it.
 };
-BOOST_DESCRIBE_STRUCT(ModelInfo, (), (name, context, largest_context, input_price, output_price, abilities, is_default))
+BOOST_DESCRIBE_STRUCT(ModelInfo, (),
+                      (name, context, largest_context, input_price, output_price, abilities, is_default, note))
 
 // Lists the models that this connection can use. Without `provider` or `all`, long lists are shortened.
 struct ListModels {

@@ -124,7 +124,7 @@ Lines call_card(const Call& call, Detail detail) {
   const bool worked = call.status == "completed";
   Lines lines =
       heading(call, worked ? "●" : "✗", worked ? Ink::good : (call.status == "failed" ? Ink::bad : Ink::dim), detail);
-  const bool is_lookup = call.kind == "read" || call.kind == "search";
+  const bool is_lookup = call.kind == "read" || call.kind == "search" || call.kind == "fetch";
   if (call.patches.size() == 1) lines[0].add(tally(show_diff(call.patches[0].text, "", 0)));
   if (worked && is_lookup) lines[0].add(" · " + counted(split_lines(call.output).size(), "line"), {Ink::dim});
   append(lines, patch_lines(call, detail));
