@@ -50,7 +50,7 @@ class DevTools {
 
   // Blocks until the browser answers. Throws Error with the cause and the remedy, or Cancelled.
   DevTools(const Launch& launch, Listener on_event, const std::stop_token& stop);
-  // Blocks until the browser has saved its profile and ended, for two seconds at most. No listener is called after it.
+  // Blocks until the browser has saved its profile and ended, for a few seconds at most.
   ~DevTools();
 
   // Returns the command's result. `session` is a page's, or empty for the browser itself.

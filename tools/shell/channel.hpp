@@ -19,6 +19,7 @@ namespace word {
 // To a runner in the sandbox, with orders.
 inline constexpr const char* enclose = "enclose";  // Once, at its start. The answer is `ready` or `failed`.
 inline constexpr const char* prepare = "prepare";  // Before each request.
+inline constexpr const char* socket = "socket";    // With a family, and the descriptor on which to hand one back.
 inline constexpr const char* ready = "ready";
 // To the supervisor.
 inline constexpr const char* list = "list";  // Asks for `running`.

@@ -54,7 +54,9 @@ struct Runner::Child {
 
   pid_t pid = 0;
   Fd socket;
+  std::mutex writing;  // To a sandbox's socket.
   std::unique_ptr<Sandbox> sandbox;
+  bool has_own_network = false;
 };
 
 Runner::Runner(fs::path program)
@@ -114,6 +116,7 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
       Sandbox::Terms terms = child->sandbox->terms(*confinement, *environment, stop);
       process.sandbox_ = child;
       process.may_make_ = std::move(terms.may_make);
+      const std::scoped_lock writing(child->writing);
       return send_message(child->socket, terms.orders) &&
              send_message(child->socket, request_for(command, terms.environment, umask), ends);
     };
@@ -138,6 +141,22 @@ void Runner::renew_sandbox(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Cancelled();
 }
 
+Runner::MakeSocket Runner::sandbox_sockets() {
+  const std::scoped_lock lock(child_mutex_);
+  return [weak = std::weak_ptr(confined_)](int family) {
+    const std::shared_ptr<Child> child = weak.lock();
+    if (!child || !child->has_own_network) return Fd();
+    SocketPair pair;
+    {
+      const std::scoped_lock writing(child->writing);
+      send_message(child->socket, {word::socket, std::to_string(family)}, {pair.theirs.get()});
+    }
+    pair.theirs.close();
+    std::optional<Message> answer = receive_message(pair.ours);
+    return answer && !answer->descriptors.empty() ? std::move(answer->descriptors[0]) : Fd();
+  };
+}
+
 std::vector<Job> Runner::jobs() { return jobs_->running(false); }
 
 bool Runner::stop_job(int id) { return jobs_->stop(id); }
@@ -158,6 +177,7 @@ std::shared_ptr<Runner::Child> Runner::start_child(const Confinement* confinemen
   if (!program) throw_errno("cannot start " + program_.string());
   Pipe errors;
   child->sandbox = std::make_unique<Sandbox>(*confinement, environment);
+  child->has_own_network = !confinement->network;
   child->pid = platform::spawn(child->sandbox->launch({"/proc/self/fd/3", "--runner"}), {},
                                {pair.theirs.get(), -1, errors.write.get(), program.get()});
   pair.theirs.close();

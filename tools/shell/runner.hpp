@@ -59,6 +59,11 @@ class Runner {
   // does.
   void renew_sandbox(const std::stop_token& stop);
 
+  // Makes TCP sockets of a given family on the sandbox's own loopback. It may outlive the runner, and gives no socket
+  // where there is no such loopback. Both may block.
+  using MakeSocket = std::function<Fd(int family)>;
+  MakeSocket sandbox_sockets();
+
   const std::shared_ptr<Jobs>& job_table() const { return jobs_; }
 
   // Neither blocks.

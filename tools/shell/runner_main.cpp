@@ -11,6 +11,7 @@
 #include <set>
 
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,6 +54,12 @@ void end_descendants(Signals& signals, const std::function<void()>& reap,
     pollfd change{signals.descriptor(), POLLIN};
     if (::poll(&change, 1, 50) > 0) signals.asked_to_end();
   }
+}
+
+// A socket stays in the network in which it was made.
+void hand_over_socket(const Message& request) {
+  const Fd made(::socket(request.number(1), SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (made) send_message(request.descriptors[0], {word::socket}, {made.get()});
 }
 
 class Supervisor {
@@ -151,6 +158,7 @@ class ForkServer {
         auto request = receive_message(daemon_);
         if (!request) break;
         if (request->descriptors.empty()) obey(*request);
+        if (request->descriptors.size() == 1) hand_over_socket(*request);
         if (request->descriptors.size() == 3) fork_supervisor(std::move(*request));
       }
     }
