@@ -1,3 +1,6 @@
+# This folder wires the others together and has no hot loops. Smaller code means less memory and fewer page faults.
+add_compile_options($<$<CONFIG:Release>:-Os>)
+
 tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools spdlog::spdlog_header_only
               grammar::bash lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp)
 target_include_directories(tenon_daemon SYSTEM PRIVATE ${valijson_INCLUDE})

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include <fmt/format.h>
 #include <sqlite3.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "protocol/types/error.hpp"
 
@@ -43,7 +45,7 @@ bool clear_gap(Page& page) {
   return true;
 }
 
-// The system's own methods for database files, with another way to write.
+// The system's own methods for files, but for one.
 struct Methods : sqlite3_io_methods {
   const sqlite3_io_methods* plain;
 };
@@ -61,16 +63,37 @@ int write_wiped(sqlite3_file* file, const void* data, int size, sqlite3_int64 of
   return plain.xWrite(file, data, size, offset);
 }
 
-int open_wiped(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int flags, int* flags_out) {
-  static sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
-  const int status = system->xOpen(system, name, file, flags, flags_out);
-  if (status != SQLITE_OK || (flags & SQLITE_OPEN_MAIN_DB) == 0) return status;
+// The log that was opened last, if that made it: nobody else has written to it.
+std::atomic<sqlite3_file*> unused_log;
+
+// SQLite syncs a log's header so that an earlier log's frames cannot pass for the new one's. A new file has none, so a
+// daemon's first request need not wait for the disk. A checkpoint still syncs the log, and its folder, first.
+int sync_unless_unused(sqlite3_file* log, int flags) {
+  constexpr sqlite3_int64 header_size = 32;
+  const sqlite3_io_methods& plain = *static_cast<const Methods*>(log->pMethods)->plain;
+  sqlite3_int64 size = 0;
+  const bool is_unused = unused_log.exchange(nullptr) == log && plain.xFileSize(log, &size) == SQLITE_OK;
+  return is_unused && size == header_size ? SQLITE_OK : plain.xSync(log, flags);
+}
+
+template <auto method, auto ours>
+void replace_method(sqlite3_file* file) {
   static const Methods methods = [&] {
-    Methods ours{*file->pMethods, file->pMethods};
-    ours.xWrite = write_wiped;
-    return ours;
+    Methods changed{*file->pMethods, file->pMethods};
+    changed.*method = ours;
+    return changed;
   }();
   if (file->pMethods == methods.plain) file->pMethods = &methods;
+}
+
+int open_ours(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int flags, int* flags_out) {
+  static sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
+  const bool is_log = (flags & SQLITE_OPEN_WAL) != 0;
+  if (is_log) unused_log = ::access(name, F_OK) == 0 ? nullptr : file;
+  const int status = system->xOpen(system, name, file, flags, flags_out);
+  if (status != SQLITE_OK) return status;
+  if (is_log) replace_method<&sqlite3_io_methods::xSync, sync_unless_unused>(file);
+  if ((flags & SQLITE_OPEN_MAIN_DB) != 0) replace_method<&sqlite3_io_methods::xWrite, write_wiped>(file);
   return status;
 }
 
@@ -95,7 +118,7 @@ const char* wiping_vfs() {
   static const char* const name = [] {
     static sqlite3_vfs vfs = *sqlite3_vfs_find(nullptr);
     vfs.zName = "tenon";
-    vfs.xOpen = open_wiped;
+    vfs.xOpen = open_ours;
     sqlite3_vfs_register(&vfs, 0);
     return vfs.zName;
   }();
