@@ -164,9 +164,7 @@ class Gate::Keeper {
   }
 
   policy::Policy::HasSandbox sandbox_test(tools::Context& context) const {
-    return [this, &context] {
-      return config_->sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(context.runner).empty();
-    };
+    return [this, &context] { return config_->uses_sandbox() && tools::why_no_sandbox(context.runner).empty(); };
   }
 
   void approve(const policy::Action& action, const tools::Context& context) {

@@ -63,6 +63,14 @@ struct Permissions {
 };
 BOOST_DESCRIBE_STRUCT(Permissions, (), (allow, ask, deny, folders))
 
+// Where the agent's commands run, if it names an image.
+struct Container {
+  std::string image;
+  std::optional<std::string> program;
+  std::vector<std::string> arguments;
+};
+BOOST_DESCRIBE_STRUCT(Container, (), (image, program, arguments))
+
 // As in Claude Code's .mcp.json. ${VAR} is left as it was written. It has a command or a url.
 struct McpServer {
   std::optional<std::string> type;
@@ -114,6 +122,7 @@ struct Config {
   providers::ProviderConfigs providers;
   std::optional<Permissions> permissions;
   std::optional<Sandbox> sandbox;
+  std::optional<Container> container;
   std::optional<Undo> undo;
   std::optional<Deep> deep;
   std::vector<std::string> checks;  // The commands that check and test the project, in place of those that tenon finds.
@@ -136,10 +145,13 @@ struct Config {
   std::vector<std::string> warnings;  // About settings that were ignored.
   bool awaits_trust = false;          // The project has settings that the user has not been asked about.
   std::shared_ptr<const Sources> sources;
+
+  bool uses_container() const { return container && !container->image.empty(); }
+  bool uses_sandbox() const { return (!sandbox || sandbox->enabled) && !uses_container(); }
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
                       (model, mode, encoding, effort, retries, failover, limits, local, embeddings, browser, web_search,
-                       providers, sandbox, undo, deep, checks, image_model, env, compact_at, notifications,
+                       providers, sandbox, container, undo, deep, checks, image_model, env, compact_at, notifications,
                        idle_seconds, keep_sessions_days, permissions, profile, profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no

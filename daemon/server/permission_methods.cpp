@@ -121,9 +121,7 @@ void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, c
     const policy::Policy policy = policy::make_policy(config, session, parts.home, project, origin->environment);
     tools::Runner runner("/proc/self/exe");
     runner.configure(origin->environment, origin->umask);
-    const auto has_sandbox = [&] {
-      return config.sandbox.value_or(config::Sandbox{}).enabled && tools::why_no_sandbox(runner).empty();
-    };
+    const auto has_sandbox = [&] { return config.uses_sandbox() && tools::why_no_sandbox(runner).empty(); };
     const policy::Action action{ToolKind::execute, "bash", {}, command};
     const policy::Ruling ruling = policy.judge(action, has_sandbox);
     return to_json(method::CheckCommand::Result{

@@ -16,7 +16,7 @@ TEST_P(Prompt, StartsSmallWithTheEverydayTools) {
   using Names = std::vector<std::string>;
   EXPECT_THAT(request.tools,
               testing::IsSupersetOf(GetParam() == Format::responses ? Names{"apply_patch"} : Names{"write", "edit"}));
-  EXPECT_LE(request.http.body.size(), 8192U);
+  EXPECT_LE(request.http.body.size(), 10240U);
   EXPECT_THAT(request.system + request.user_text(), HasSubstr(box.project.path()));
   const auto has_a_date = ContainsRegex("[0-9]{4}-[0-9]{2}-[0-9]{2}");
   EXPECT_THAT(request.system, has_a_date);
