@@ -22,6 +22,13 @@ using Credentials = std::map<std::string, Credential>;  // By provider.
 // How the name of an MCP server's sign-in starts. Its key is a JSON object.
 inline constexpr std::string_view mcp_credential = "MCP ";
 
+// The same for a token of one of the gateway's channels.
+inline constexpr std::string_view gateway_credential = "gateway ";
+
+inline bool is_of_provider(std::string_view name) {
+  return !name.starts_with(mcp_credential) && !name.starts_with(gateway_credential);
+}
+
 // What must be hidden of one.
 std::vector<std::string> secrets_of(std::string_view name, const Credential& credential);
 

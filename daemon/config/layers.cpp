@@ -231,7 +231,7 @@ class Stack {
 }  // namespace
 
 bool is_users_alone(std::string_view key) {
-  return policy::is_one_of(key, "profile profiles idle_seconds keep_sessions_days");
+  return policy::is_one_of(key, "profile profiles idle_seconds keep_sessions_days gateway");
 }
 
 std::vector<std::string> check_settings(const json::object& settings) {

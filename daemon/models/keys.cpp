@@ -96,7 +96,7 @@ net::Task<std::string> Keys::fetch(KeyProgram program, std::string name, std::st
 Environment Keys::with_stand_ins(const config::Config& config, const Environment& environment) const {
   Environment completed = environment;
   for (const auto& [provider, credential] : readable_credentials(home_)) {
-    if (provider.starts_with(storage::mcp_credential)) continue;
+    if (!storage::is_of_provider(provider)) continue;
     const providers::Setup setup = providers::setup_of(provider, environment, config.providers);
     if (setup.key_source.empty() && may_go_there(credential, setup)) stand_in(completed, credential, setup);
   }

@@ -56,7 +56,7 @@ method::ListKeys::Result Logins::list() const {
   const storage::Credentials stored = storage::read_credentials(home);
   method::ListKeys::Result result{.providers = providers::provider_names(config.providers)};
   for (const auto& [provider, credential] : stored) {
-    if (!provider.starts_with(storage::mcp_credential) && std::ranges::count(result.providers, provider) == 0)
+    if (storage::is_of_provider(provider) && std::ranges::count(result.providers, provider) == 0)
       result.providers.push_back(provider);
   }
   for (const std::string& provider : result.providers) {

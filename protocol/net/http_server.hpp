@@ -4,6 +4,7 @@
 #include <map>
 
 #include "protocol/net/async.hpp"
+#include "protocol/types/error.hpp"
 #include "protocol/types/fd.hpp"
 
 namespace tenon::net {
@@ -16,13 +17,26 @@ struct Visit {
   bool wants_socket = false;
   std::uint16_t from_port = 0;
   std::uint16_t to_port = 0;
+  std::map<std::string, std::string, std::less<>> headers;  // With lowercase names.
+  // Nothing of a body is read until this is called, once. It throws TooLarge.
+  std::function<Task<std::string>(std::size_t limit)> read_body;
+  std::stop_token left;  // Fires when a visitor whose body was read hangs up.
+
+  std::string_view header(std::string_view name) const;  // Empty if there is none.
 };
+
+struct TooLarge : BadInput {
+  using BadInput::BadInput;
+};
+
+using SendPiece = std::function<Task<>(std::string)>;
 
 struct Served {
   unsigned status = 200;
   std::map<std::string, std::string> headers;
   std::string body;
   Fd lines;  // Accepts a WebSocket: each of its messages is a line on this local socket, both ways.
+  std::function<Task<>(SendPiece)> stream;  // Writes the body piece by piece.
 };
 
 // Destroying it ends its connections too.

@@ -115,6 +115,7 @@ BOOST_DESCRIBE_STRUCT(RevertedFile, (), (path, action))
 // With nothing selected: the last turn that changed files, or for a redo the last undo.
 struct Revert : ChangeSelection {
   bool all = false;
+  bool andLater = false;  // For an undo with `turn`: also every turn after that one.
   bool dryRun = false;
   std::optional<IfUncertain> uncertain;
   std::optional<IfConflict> conflicts;
@@ -129,7 +130,7 @@ struct Revert : ChangeSelection {
     std::vector<FileRemark> conflicts, uncertain, uncovered;
   };
 };
-BOOST_DESCRIBE_STRUCT(Revert, (ChangeSelection), (all, dryRun, uncertain, conflicts))
+BOOST_DESCRIBE_STRUCT(Revert, (ChangeSelection), (all, andLater, dryRun, uncertain, conflicts))
 BOOST_DESCRIBE_STRUCT(Revert::Result, (),
                       (found, stopped, applied, cwd, turn, prompt, files, conflicts, uncertain, uncovered))
 
