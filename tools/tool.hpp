@@ -49,6 +49,10 @@ class Host {
 
   // False for a file that a search must pass over. Its links are resolved.
   virtual bool may_read(const std::filesystem::path& /*file*/) const { return true; }
+  // The same text for as long as may_read gives the same answers.
+  virtual std::string reading_rules() const { return ""; }
+  // For a call that names a folder and changes files below it: false for one that is held back more than that folder.
+  virtual bool may_change(const std::filesystem::path& /*file*/) const { return true; }
 };
 
 struct Context {

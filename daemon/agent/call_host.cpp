@@ -91,4 +91,8 @@ std::optional<std::string> CallHost::ask(const std::string& question, const std:
 
 bool CallHost::may_read(const fs::path& file) const { return gate_->may_read(file); }
 
+std::string CallHost::reading_rules() const { return gate_->reading_rules(); }
+
+bool CallHost::may_change(const fs::path& file) const { return gate_->may_change(file); }
+
 }  // namespace tenon::agent

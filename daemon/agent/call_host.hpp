@@ -57,6 +57,8 @@ class CallHost final : public tools::Host {
   void show_output(std::string text) override;
   std::optional<std::string> ask(const std::string& question, const std::vector<std::string>& choices) override;
   bool may_read(const fs::path& file) const override;
+  std::string reading_rules() const override;
+  bool may_change(const fs::path& file) const override;
 
   session::Session& session;
   const ToolCall& call;

@@ -88,6 +88,7 @@ class Gate::Keeper {
 
   void authorize(const ToolCall& call, const tools::Call& prepared, tools::Context& context, const Advice& advice) {
     const policy::Action action = action_of(prepared, context);
+    named_ = action.paths;
     const auto has_sandbox = sandbox_test(context);
     const Judgement ruling = judge(action, context, advice);
     if (ruling.confine != policy::Confine::none) context.confinement = confinement(ruling.confine, context.workspace);
@@ -132,6 +133,23 @@ class Gate::Keeper {
     // To approve a folder is not to approve the secrets in it.
     return std::ranges::any_of(approved_, [&](const fs::path& path) {
       return is_inside(file, path) && policy_->judge_file(policy::Access::read, path, path).cause == ruling.cause;
+    });
+  }
+
+  std::string reading_rules() {
+    load();
+    return fmt::format("{}\n{}\n{}", path_rules(), policy_->doubt, approved_.empty() ? "" : approved_[0].native());
+  }
+
+  // Whoever allows the call allows only what its folder is held back for: no rule, secret or guard below it.
+  bool may_change(const fs::path& file) {
+    load();
+    const policy::Ruling ruling = policy_->judge_file(policy::Access::edit, file, file);
+    if (ruling.verdict != Verdict::ask) return ruling.verdict == Verdict::allow;
+    return std::ranges::any_of(named_, [&](const fs::path& path) {
+      const fs::path real = fs::weakly_canonical(path);
+      const policy::Ruling above = policy_->judge_file(policy::Access::edit, real, real);
+      return is_inside(file, real) && above.verdict == Verdict::ask && above.cause == ruling.cause;
     });
   }
 
@@ -185,16 +203,21 @@ class Gate::Keeper {
         std::make_shared<const policy::Policy>(policy::make_policy(*config_, settings_, home_, project_, environment));
   }
 
+  std::string path_rules() const {
+    std::string text = policy_->mode == policy::ModeId::bypass ? "bypass" : "";
+    for (const policy::Rules* rules : {&policy_->allow, &policy_->ask, &policy_->deny}) {
+      text += '\n';
+      for (const auto& rule : rules->all()) text += rule.globs.empty() ? "" : rule.text;
+    }
+    return text;
+  }
+
   std::shared_ptr<const tools::Confinement> confinement(policy::Confine confine,
                                                         const tools::Workspace& workspace) const {
     tools::Confinement made{policy_->places.folders, confine == policy::Confine::read_only};
     made.hides = [policy = policy_](const fs::path& file) { return policy->hides(file); };
     made.protects = [policy = policy_](const fs::path& file) { return policy->protects(file); };
-    made.rules = policy_->mode == policy::ModeId::bypass ? "bypass" : "";
-    for (const policy::Rules* rules : {&policy_->allow, &policy_->ask, &policy_->deny}) {
-      made.rules += '\n';
-      for (const auto& rule : rules->all()) made.rules += rule.globs.empty() ? "" : rule.text;
-    }
+    made.rules = path_rules();
     for (const fs::path& script : policy_->places.scripts) made.rules += '\n' + script.native();
     made.hidden = policy_->hidden_elsewhere();
     for (const fs::path& file : team::Worktree::withheld_from(home_, project_)) made.hidden.push_back(file);
@@ -241,7 +264,7 @@ class Gate::Keeper {
   std::optional<config::Config> reloaded_;
   std::shared_ptr<const policy::Policy> policy_;
   bool is_approved_ = false;
-  std::vector<fs::path> approved_;
+  std::vector<fs::path> named_, approved_;
 };
 
 Gate::Gate(session::Session& session, const Home& home, const config::Config& config, bool unattended)
@@ -257,5 +280,9 @@ bool Gate::would_ask(const tools::Call& prepared, tools::Context& context, const
 }
 
 bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }
+
+std::string Gate::reading_rules() const { return keeper_->reading_rules(); }
+
+bool Gate::may_change(const fs::path& file) const { return keeper_->may_change(file); }
 
 }  // namespace tenon::agent

@@ -33,6 +33,13 @@ tenon_find_library(editorconfig editorconfig/editorconfig.h)
 tenon_find_library(pcre2-8 pcre2.h)
 target_link_libraries(lib::editorconfig INTERFACE lib::pcre2-8)
 tenon_find_library(gumbo gumbo.h)
+tenon_find_library(re2 re2/re2.h)
+file(STRINGS ${re2_INCLUDE}/re2/re2.h re2_needs_abseil REGEX "include \"absl/")
+if(re2_needs_abseil) # As it does since 2023.
+  find_package(absl CONFIG REQUIRED)
+  target_link_libraries(lib::re2 INTERFACE absl::flat_hash_map absl::flat_hash_set absl::str_format absl::strings
+                        absl::synchronization $<TARGET_NAME_IF_EXISTS:absl::absl_log> $<TARGET_NAME_IF_EXISTS:absl::absl_check>)
+endif()
 tenon_find_library(stb stb/stb_image.h)
 tenon_find_library(webp webp/decode.h)
 tenon_find_library(yaml-cpp yaml-cpp/yaml.h)

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include <malloc.h>
+
 #include "tools/workspace/index_tree.hpp"
 
 namespace tenon::tools {
@@ -20,7 +22,11 @@ Index::Index(const fs::path& root, const UserFolders& user) : tree_(std::make_un
 
 // The kernel takes many milliseconds to end a watcher, and the last holder may be the event loop.
 Index::~Index() {
-  if (tree_->generation != 0) std::thread([tree = std::move(tree_)] {}).detach();
+  if (tree_->generation == 0) return;
+  std::thread([tree = std::move(tree_), kept = std::move(kept_)]() mutable {
+    tree.reset();
+    if (!std::exchange(kept, {}).empty()) ::malloc_trim(0);
+  }).detach();
 }
 
 bool Index::list(std::string_view folder, const std::function<void(const Entry&)>& visit) {
@@ -34,6 +40,17 @@ std::uint64_t Index::generation() {
   const std::scoped_lock lock(mutex_);
   tree_->refresh();
   return tree_->generation;
+}
+
+std::uint64_t Index::revision() {
+  const std::scoped_lock lock(mutex_);
+  tree_->refresh();
+  return tree_->revision;
+}
+
+bool Index::is_watched() {
+  const std::scoped_lock lock(mutex_);
+  return tree_->is_watched();
 }
 
 bool Index::follow(const std::function<void(const Entry&)>& visit) {

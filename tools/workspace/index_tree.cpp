@@ -164,9 +164,10 @@ void Index::Tree::update(const std::string& prefix, const std::string& name) {
   if (found == folders_.end()) return;
   Folder& folder = found->second;
   const std::string path = prefix + name;
-  const std::optional<Item> old = folder.listing.find(name),
-                            now = look_at(folder, path, AT_FDCWD, (root_ + path).c_str());
+  const std::optional<Item> old = folder.listing.find(name);
+  std::optional<Item> now = look_at(folder, path, AT_FDCWD, (root_ + path).c_str());
   if (!old && !now) return;
+  if (old && now) now->reports = static_cast<std::uint8_t>(old->reports + 1);
   if (!old && entries_ >= max_entries) {
     whole = false;
     return;
@@ -200,7 +201,9 @@ void Index::Tree::settle(const Folder& folder, const std::string& path, const st
   const bool renamed = !old || !now || before.ignored != after.ignored || before.kind != after.kind;
   const bool touched = !before.stamp.same_as(after.stamp);
   if (renamed) ++generation;
+  if (before.matched != after.matched) ++revision;
   if (renamed || touched || !before.stamp.settled() || (reported && after.kind != Kind::folder)) {
+    ++revision;
     note(path, {.stamp = after.stamp,
                 .existed = old || revealed,
                 .ignored = now ? after.ignored : before.ignored,
@@ -243,13 +246,21 @@ void Index::Tree::note(const std::string& path, const Change& change) {
 }
 
 void Index::Tree::list(const std::string& prefix, const std::function<void(const Entry&)>& visit) const {
-  std::string path;
-  for (auto each = folders_.find(prefix); each != folders_.end() && each->first.starts_with(prefix); ++each) {
-    const Listing& listing = each->second.listing;
-    for (const Item& item : listing.items()) {
-      visit({path.assign(each->first).append(listing.name(item)), item.kind, item.ignored, item.stamp});
-    }
+  const auto found = folders_.find(prefix);
+  if (found == folders_.end()) return;
+  const Listing& listing = found->second.listing;
+  std::string path = prefix;
+  for (const Item& item : listing.items()) {
+    path.resize(prefix.size());
+    visit({path.append(listing.name(item)), item.kind, item.ignored, item.stamp, item.matched, item.reports});
+    if (item.is_entered()) list(path += '/', visit);
   }
+}
+
+bool Index::Tree::is_watched() {
+  if (folders_.empty() && Watcher::may_miss_changes_in(root_)) return false;
+  if (folders_.empty()) scan_all();
+  return whole && unwatched_.empty();
 }
 
 }  // namespace tenon::tools

@@ -15,9 +15,11 @@ class Index::Tree {
 
   void refresh();
   void list(const std::string& prefix, const std::function<void(const Entry&)>& visit) const;
+  bool is_watched();
 
   bool whole = true;
   std::uint64_t generation = 0;
+  std::uint64_t revision = 1;
   std::optional<Changes> changes;  // Kept while somebody follows them.
 
  private:

@@ -15,6 +15,7 @@ class Listing {
     Index::Kind kind = Index::Kind::file;
     bool matched = false;  // By an ignore rule. If git tracks it, it is not ignored all the same.
     bool ignored = false;
+    std::uint8_t reports = 0;
 
     bool is_entered() const { return kind == Index::Kind::folder && !ignored; }
   };

@@ -13,16 +13,6 @@
 namespace tenon::tools {
 namespace {
 
-// Other machines, or a virtual machine's host, change these unseen.
-bool is_shared(const std::string& folder) {
-  constexpr std::uint32_t virtualbox = 0x786F4256, lustre = 0x0BD00BD0, gpfs = 0x47504653;
-  constexpr auto kinds = std::to_array<std::uint32_t>(
-      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC,
-       CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC, OCFS2_SUPER_MAGIC, virtualbox, lustre, gpfs});
-  struct statfs system{};
-  return ::statfs(folder.c_str(), &system) != 0 || std::ranges::count(kinds, std::uint32_t(system.f_type)) != 0;
-}
-
 std::size_t most_watches() {
   const Fd file(::open("/proc/sys/fs/inotify/max_user_watches", O_RDONLY | O_CLOEXEC));
   std::array<char, 32> text{};
@@ -31,9 +21,18 @@ std::size_t most_watches() {
 
 }  // namespace
 
+bool Watcher::may_miss_changes_in(const std::string& folder) {
+  constexpr std::uint32_t virtualbox = 0x786F4256, lustre = 0x0BD00BD0, gpfs = 0x47504653;
+  constexpr auto kinds = std::to_array<std::uint32_t>(
+      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC,
+       CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC, OCFS2_SUPER_MAGIC, virtualbox, lustre, gpfs});
+  struct statfs system{};
+  return ::statfs(folder.c_str(), &system) != 0 || std::ranges::count(kinds, std::uint32_t(system.f_type)) != 0;
+}
+
 Watcher::Id Watcher::watch(const std::string& folder) {
   static const std::size_t most = most_watches();
-  if (is_shared(folder)) return none;
+  if (may_miss_changes_in(folder)) return none;
   if (!queue_) queue_ = Fd(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   // A write through a mapping shows only as the closing of its file.
   constexpr std::uint32_t changes = IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE;

@@ -14,6 +14,9 @@ class Watcher {
   using Id = int;
   static constexpr Id none = -1;
 
+  // Whether it is on a file system that other machines, or a virtual machine's host, change unseen.
+  static bool may_miss_changes_in(const std::string& folder);
+
   // A folder has one id, whatever it is called. None where changes could be missed: on a network's file system, say,
   // or past the system's limit, of which half is left to other programs.
   Id watch(const std::string& folder);
