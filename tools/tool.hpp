@@ -62,6 +62,8 @@ struct Context {
   std::stop_token stop;
   std::size_t output_limit = 50'000;               // About the most bytes of text that a result may hold.
   std::shared_ptr<const Confinement> confinement;  // For a command that must run in the sandbox.
+  // What the project's formatter makes of a file's text, if it has one. May be empty. Throws Error if that fails.
+  std::function<std::optional<std::string>(const std::filesystem::path& file, const std::string& text)> format;
 };
 
 // A call whose arguments are valid.

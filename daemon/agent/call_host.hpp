@@ -13,6 +13,10 @@ namespace tenon::hooks {
 class TurnHooks;
 }
 
+namespace tenon::lsp {
+struct Unchecked;
+}
+
 namespace tenon::undo {
 class Checkpoints;
 }
@@ -31,6 +35,7 @@ struct CallRules {
   const extensions::Catalogue* catalogue = nullptr;
   const extensions::AgentSpec* agent = nullptr;
   hooks::TurnHooks* hooks = nullptr;
+  lsp::Unchecked* unchecked = nullptr;  // The edits of the reply whose calls are running.
 };
 
 // Takes one call through policy and runs it. It is made on the loop and used on a worker, from where it reaches the
@@ -57,6 +62,7 @@ class CallHost final : public tools::Host {
   void show_output(std::string text) override;
   std::optional<std::string> ask(const std::string& question, const std::vector<std::string>& choices) override;
   bool may_read(const fs::path& file) const override;
+  const Gate& gate() const { return *gate_; }
   std::string reading_rules() const override;
   bool may_change(const fs::path& file) const override;
 

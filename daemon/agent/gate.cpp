@@ -153,6 +153,12 @@ class Gate::Keeper {
     });
   }
 
+  std::shared_ptr<const tools::Confinement> sandbox(tools::Context& context) {
+    load();
+    if (policy_->mode == policy::ModeId::bypass || !sandbox_test(context)()) return nullptr;
+    return confinement(policy::Confine::writable, context.workspace);
+  }
+
  private:
   struct Judgement : policy::Ruling {
     bool by_hooks = false;  // Policy alone would have ruled otherwise.
@@ -277,6 +283,10 @@ void Gate::authorize(const ToolCall& call, const tools::Call& prepared, tools::C
 
 bool Gate::would_ask(const tools::Call& prepared, tools::Context& context, const Advice& advice) const {
   return keeper_->would_ask(prepared, context, advice);
+}
+
+std::shared_ptr<const tools::Confinement> Gate::sandbox(tools::Context& context) const {
+  return keeper_->sandbox(context);
 }
 
 bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }

@@ -28,6 +28,9 @@ class Gate {
   // Whether a file's content may reach the model with nobody asked, or under the approval of this call.
   // Its links are resolved.
   bool may_read(const fs::path& file) const;
+
+  // For a program that runs unasked, and is no call's command. Null if there is no sandbox, or the mode has none.
+  std::shared_ptr<const tools::Confinement> sandbox(tools::Context& context) const;
   // These two are as in tools::Host.
   std::string reading_rules() const;
   bool may_change(const fs::path& file) const;

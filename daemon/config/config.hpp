@@ -4,6 +4,7 @@
 
 #include "daemon/config/deep_settings.hpp"
 #include "daemon/config/gateway_settings.hpp"
+#include "daemon/config/language_settings.hpp"
 #include "daemon/config/sandbox_settings.hpp"
 #include "daemon/config/undo_settings.hpp"
 #include "protocol/types/home.hpp"
@@ -126,6 +127,9 @@ struct Config {
   std::optional<Container> container;
   std::optional<Undo> undo;
   std::optional<Deep> deep;
+  std::optional<Lsp> lsp;
+  bool format = false;  // With the formatter that the project's files name.
+  std::map<std::string, Formatter> formatters;
   std::optional<Gateway> gateway;
   std::vector<std::string> checks;  // The commands that check and test the project, in place of those that tenon finds.
   std::optional<std::string> image_model;
@@ -153,8 +157,9 @@ struct Config {
 };
 BOOST_DESCRIBE_STRUCT(Config, (),
                       (model, mode, encoding, effort, retries, failover, limits, local, embeddings, browser, web_search,
-                       providers, sandbox, container, undo, deep, gateway, checks, image_model, env, compact_at,
-                       notifications, idle_seconds, keep_sessions_days, permissions, profile, profiles))
+                       providers, sandbox, container, undo, deep, lsp, format, formatters, gateway, checks, image_model,
+                       env, compact_at, notifications, idle_seconds, keep_sessions_days, permissions, profile,
+                       profiles))
 
 // The user's settings, then a profile's, then the project's. They are read for every turn, so a change needs no
 // restart. Throws Error, naming the file and line. `environment` is the session's, and says where ~/.claude is.

@@ -48,8 +48,8 @@ void Plan::File::replace_all(std::string_view content) {
   exists = true;
 }
 
-Plan::Plan(const Workspace& workspace, const std::vector<std::string>& paths)
-    : workspace_(workspace), paths_(resolve_all(workspace, paths)), locks_(paths_) {}
+Plan::Plan(const Workspace& workspace, const std::vector<std::string>& paths, Reading reading)
+    : workspace_(workspace), paths_(resolve_all(workspace, paths)), reading_(reading), locks_(paths_) {}
 
 Plan::File& Plan::file(std::size_t n) {
   const fs::path& path = paths_[n];
@@ -67,8 +67,9 @@ Plan::File& Plan::file(std::size_t n) {
 
   const TextFile original(workspace_, path, bytes);
   const auto seen = workspace_.seen_fingerprint(path);
-  if (!seen && !bytes.empty()) throw Error(name + " exists, and you have not read it. Read it first.");
-  const bool outdated = kind == Loaded::Kind::file && seen && seen != fingerprint(bytes);
+  const bool is_unread = !seen && !bytes.empty();
+  if (is_unread && reading_ == Reading::needed) throw Error(name + " exists, and you have not read it. Read it first.");
+  const bool outdated = is_unread || (kind == Loaded::Kind::file && seen && seen != fingerprint(bytes));
   auto existing = kind == Loaded::Kind::file ? std::optional(std::move(bytes)) : std::nullopt;
   return files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated,
                                   current.unsaved == Current::Unsaved::shown, original.text()});

@@ -30,8 +30,11 @@ class Plan {
     void replace_all(std::string_view content);  // Keeps its line endings.
   };
 
+  // Whether the model must have read a file. One that it has not counts as outdated.
+  enum class Reading : char { needed, needless };
+
   // Until it ends, no other session changes these files.
-  Plan(const Workspace& workspace, const std::vector<std::string>& paths);
+  Plan(const Workspace& workspace, const std::vector<std::string>& paths, Reading reading = Reading::needed);
 
   // The file of the nth path. Several paths may lead to one file. Throws Error if it may not be changed.
   File& file(std::size_t n);
@@ -47,6 +50,7 @@ class Plan {
 
   const Workspace& workspace_;
   std::vector<fs::path> paths_;
+  Reading reading_;
   FileLocks locks_;
   std::deque<File> files_;
 };
