@@ -16,6 +16,7 @@ constexpr std::array<std::string_view, 2> steps{
 #include "library.sql.inc"
     ,
 #include "family.sql.inc"
+#include "automation.sql.inc"
 #include "gateway.sql.inc"
     // clang-format on
 };

@@ -74,6 +74,7 @@ void Store::remove(std::string_view id) {
     database_.run("DELETE FROM entries WHERE session = ?", id);
     database_.run("DELETE FROM sessions WHERE id = ?", id);
     database_.run("DELETE FROM queue WHERE session = ?", id);
+    database_.run("DELETE FROM batch_items WHERE session = ?", id);
     clear_draft(id);
     release_blobs(database_, id);
   });

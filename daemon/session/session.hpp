@@ -8,6 +8,10 @@
 #include "daemon/session/secrets.hpp"
 #include "daemon/session/state.hpp"
 
+namespace tenon::agent {
+class Throttle;
+}
+
 namespace tenon::config {
 struct Config;
 }
@@ -91,6 +95,7 @@ class Session {
   Secrets secrets;
   std::string announced;                              // A fingerprint of the commands that its clients were told of.
   std::shared_ptr<const Origin> origin;               // Null after a restart, until a prompt brings one.
+  std::shared_ptr<agent::Throttle> throttle;          // Set while it is at work as an item of a batch.
   std::function<void(const event::Event&)> tell_all;  // Its own clients, and those that watch all sessions.
   std::function<void()> on_change;                    // Of what a list of sessions shows.
 

@@ -98,6 +98,12 @@ struct Checkpoints::Shared : std::enable_shared_from_this<Shared> {
     sights.forget(session);
   }
 
+  void drop_keys_of(const std::string& root) {
+    const std::scoped_lock lock(mutex);
+    if (std::ranges::none_of(turns, [&](const auto& each) { return each.second->setup.root == root; }))
+      store->keys.erase(root);
+  }
+
   void drop_forgotten() {
     const std::scoped_lock one_at_a_time(dropping);
     std::unique_lock lock(mutex);
@@ -224,6 +230,17 @@ void Checkpoints::close_turn(session::Session& session) {
     Ledger ledger(*shared.store, turn->owner.session);
     ledger.tidy(turn->owner.turn);
     if (has_jobs) ledger.add(Uncovered{turn->owner.turn, "", Gap::job});
+  });
+}
+
+void Checkpoints::release(const std::string& session) {
+  const std::shared_ptr<Turn> turn = shared_->turn_of(session);
+  const std::scoped_lock lock(shared_->mutex);
+  if (!turn || !turn->ended || shared_->with_jobs.contains(session)) return;
+  shared_->turns.erase(session);
+  shared_->in_background([&shared = *shared_, session, root = turn->setup.root] {
+    if (!shared.turn_of(session)) shared.let_go(session);
+    if (!shared.projects.follows(root)) net::post([&shared, root] { shared.drop_keys_of(root); });
   });
 }
 

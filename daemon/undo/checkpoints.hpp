@@ -36,8 +36,9 @@ class Checkpoints {
   // Returns work, if there is any, that must be done on a worker before the session's news are taken.
   std::function<void()> before_request(session::Session& session);
   void close_turn(session::Session& session);
-  void forget(const std::string& session);  // It has been deleted.
-  void user_saved(const fs::path& file);    // In an editor. Its links are resolved.
+  void release(const std::string& session);  // No other turn is likely to follow. Its changes can still be undone.
+  void forget(const std::string& session);   // It has been deleted.
+  void user_saved(const fs::path& file);     // In an editor. Its links are resolved.
 
   // On a worker.
   ToolResult record(const Source& source, const tools::Call& call, tools::Context& context);

@@ -20,6 +20,13 @@ class KnownKeys {
     all_ = next;
   }
 
+  void erase(const std::string& root) {
+    const std::scoped_lock lock(mutex_);
+    const auto next = std::make_shared<All>(*all_);
+    next->erase(root);
+    all_ = next;
+  }
+
   bool are_in(std::string_view bytes) const {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const All> all = all_;

@@ -160,6 +160,11 @@ void Projects::outdate() {
   for (const auto& [root, project] : projects_) project->outdate();
 }
 
+bool Projects::follows(const std::string& root) {
+  const std::scoped_lock lock(mutex_);
+  return projects_.contains(root);
+}
+
 void Projects::leave(const std::string& session) {
   const std::scoped_lock lock(mutex_);
   if (const auto left = workers_.extract(session)) turn_over(left.mapped().root);

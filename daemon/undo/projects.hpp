@@ -28,6 +28,7 @@ class Projects {
 
   void outdate();  // The baselines have lost some files.
 
+  bool follows(const std::string& root);
   // Stops following the projects of no other session. Their baselines stay.
   void leave(const std::string& session);
 

@@ -13,9 +13,9 @@ using namespace method;
 namespace mp = boost::mp11;
 
 // All other named structs are methods. Omit is both.
-using Events =
-    mp::mp_list<ChangesUpdated, DaemonUpgraded, FilesChanged, GoalChanged, LineChanged, ModelVerdict, Omit, OpenSession,
-                Pins, PullProgress, QueueChanged, ReloadFiles, SessionChanged, SessionDeleted, Starred>;
+using Events = mp::mp_list<BatchProgress, ReadBatch, ChangesUpdated, DaemonUpgraded, FilesChanged, GoalChanged,
+                           LineChanged, ModelVerdict, Omit, OpenSession, Pins, PullProgress, QueueChanged, ReloadFiles,
+                           SessionChanged, SessionDeleted, Starred>;
 using Methods = mp::mp_push_back<mp::mp_set_difference<Named, Events>, Omit>;
 
 // What is sent to the daemon may leave out whatever has a default. What comes from it is whole, and has a name.
