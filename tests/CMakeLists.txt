@@ -73,6 +73,9 @@ if(TENON_FUZZ)
   target_link_libraries(fuzzer PRIVATE tenon_fuzz_targets -fsanitize=fuzzer)
 endif()
 
+tenon_tests(container tenon_test_harness)
+add_dependencies(container_tests tenon tenond)
+
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
 

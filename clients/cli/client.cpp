@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "clients/cli/launch.hpp"
+#include "clients/cli/place.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
 
@@ -21,12 +22,25 @@ void throw_daemon_gone() {
   throw Error("lost the connection to the daemon. Sessions are saved: `tenon run --continue` goes on.");
 }
 
-Client Client::open(const Home& home, bool attended) {
-  Client client(connect_or_start(home));
+// Its answer is not waited for: if it fails, so does the next request.
+static std::string handshake(bool attended) {
   method::Initialize initialize{2, {{"name", "tenon"}, {"version", version()}}, json::object()};
   if (attended) initialize.capabilities = parse_json(R"({"elicitation": {"form": {}}})");
-  // Its answer is not waited for: if it fails, so does the next request.
-  client.send(hello() + rpc::request(0, method::Initialize::name, to_json(initialize)));
+  return rpc::request(0, method::Initialize::name, to_json(initialize));
+}
+
+Client Client::open(const Home& home, bool attended) {
+  if (auto tunnel = open_tunnel()) return through(std::move(tunnel), attended);
+  Client client(connect_or_start(home));
+  client.send(hello() + handshake(attended));
+  return client;
+}
+
+// The other end says hello, with its own environment.
+Client Client::through(std::shared_ptr<Tunnel> tunnel, bool attended) {
+  Client client(std::move(tunnel->socket));
+  client.tunnel_ = std::move(tunnel);
+  client.send(handshake(attended));
   return client;
 }
 

@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 
+#include "clients/cli/tunnel.hpp"
 #include "protocol/rpc/frames.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/home.hpp"
@@ -20,6 +22,7 @@ class Client {
 
   // Starts the daemon if need be, and agrees on ACP v2. `attended`: a person is there to fill in forms.
   static Client open(const Home& home, bool attended = false);
+  static Client through(std::shared_ptr<Tunnel> tunnel, bool attended);  // One that has been greeted.
 
   // Returns the request's id.
   template <class Method>
@@ -59,6 +62,7 @@ class Client {
   std::optional<rpc::Message> next_frame();
   json::value result_of(std::int64_t id);
 
+  std::shared_ptr<Tunnel> tunnel_;
   Fd socket_;
   rpc::FrameReader frames_{std::numeric_limits<std::size_t>::max()};
   std::deque<rpc::Message> set_aside_;

@@ -4,6 +4,7 @@
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "clients/cli/launch.hpp"
+#include "clients/cli/place.hpp"
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
@@ -48,6 +49,11 @@ int daemon_status(const Home& home, const Given& given) {
 }
 
 int relay_acp(const Home& home, const Given& /*given*/) {
+  if (const std::shared_ptr<Tunnel> tunnel = open_tunnel()) {
+    print(tunnel->greeting);
+    if (!rpc::relay_stdio(tunnel->socket, "")) throw Error("the connection was lost");
+    return 0;
+  }
   if (!rpc::relay_stdio(connect_or_start(home), hello())) throw Error("the daemon stopped");
   return 0;
 }

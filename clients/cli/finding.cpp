@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "clients/cli/place.hpp"
+
 namespace tenon::cli {
 
 void for_each_session(Client& client, const std::optional<std::string>& cwd,
@@ -17,12 +19,12 @@ void for_each_session(Client& client, const std::optional<std::string>& cwd,
 std::string session_meant(Client& client, const std::optional<std::string>& named) {
   if (named) return *named;
   std::string found;
-  for_each_session(client, fs::current_path(), [&](const method::SessionInfo& session) {
+  for_each_session(client, working_folder(), [&](const method::SessionInfo& session) {
     if (session.title) found = session.sessionId;
     return found.empty();
   });
   if (found.empty())
-    throw Error("there is no session in " + fs::current_path().string() +
+    throw Error("there is no session in " + working_folder().string() +
                 ". If the folder was renamed, run `tenon move` in it.");
   return found;
 }
@@ -33,7 +35,7 @@ bool is_at_work(const method::SessionInfo& session) {
 
 std::string session_at_work(Client& client, const std::optional<std::string>& named) {
   if (named) return *named;
-  std::vector<method::SessionInfo> found = client.call(method::ListSessions{fs::current_path()}).sessions;
+  std::vector<method::SessionInfo> found = client.call(method::ListSessions{working_folder()}).sessions;
   std::erase_if(found, std::not_fn(is_at_work));
   if (found.size() <= 1) return found.empty() ? session_meant(client, std::nullopt) : found[0].sessionId;
   std::string problem = "several sessions are at work in this folder; name one:";

@@ -7,6 +7,7 @@
 
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/place.hpp"
 #include "clients/tui/start.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/text.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 using namespace tenon;
 using namespace tenon::cli;
+
+using Words = std::vector<std::string>;
 
 constexpr int wrong_usage = 2;
 
@@ -40,8 +43,8 @@ class CommandLine {
   }
 
   // CLI11 would split a word in brackets at its commas, so such a word gets an end that no argument can have.
-  void parse(std::span<char*> words) {
-    std::vector<std::string> reversed(words.rbegin(), words.rend() - 1);
+  void parse(const Words& words) {
+    Words reversed(words.rbegin(), words.rend());
     for (std::string& word : reversed) {
       if (word.starts_with('[') && word.ends_with(']')) word += '\0';
     }
@@ -49,7 +52,7 @@ class CommandLine {
   }
 
   // One word that could be a command's name costs no money unless it follows "--".
-  void refuse_mistyped_command(std::span<char*> words) const {
+  void refuse_mistyped_command(const Words& words) const {
     if (is_command_ || std::ranges::count(words, std::string_view("--")) > 0) return;
     const std::string prompt = given.text("PROMPT").value_or("");
     if (prompt.empty() ||
@@ -99,22 +102,39 @@ class CommandLine {
   bool is_command_ = false;
 };
 
+// The UI and the relay stay here, so that they outlast a drop. Any other command runs on that machine.
+void take_host(Words& words) {
+  if (!words.empty() && words[0].starts_with("--host=")) {
+    words.insert(words.begin() + 1, words[0].substr(words[0].find('=') + 1));
+  } else if (words.size() < 2 || words[0] != "--host") {
+    return;
+  }
+  const std::string host = words[1];
+  words.erase(words.begin(), words.begin() + 2);
+  work_on(host);
+  if (words.empty() || words[0] == "attach" || words[0] == "acp") return;
+  if (std::ranges::count(all_commands(), words[0], &Command::path) > 0) run_there(Host(host), words);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  CommandLine line(argc > 1 ? argv[1] : (tui::has_terminal() ? "" : "--help"));
+  Words words(argv + 1, argv + argc);
+  if (!words.empty() && words[0] == relayed_flag) words = take_relayed(std::span(words).subspan(1));
+  take_host(words);
+  CommandLine line(!words.empty() ? words[0] : (tui::has_terminal() ? "" : "--help"));
   try {
-    line.parse(std::span(argv, argc));
+    line.parse(words);
   } catch (const CLI::ExtrasError& error) {
-    line.refuse_mistyped_command(std::span(argv, argc));
+    line.refuse_mistyped_command(words);
     line.app.exit(error);
     return wrong_usage;
   } catch (const CLI::ParseError& error) {
     return line.app.exit(error) == 0 ? 0 : wrong_usage;
   }
-  line.refuse_mistyped_command(std::span(argv, argc));
-  if (line.action != nullptr && (argc > 1 || tui::has_terminal()))
+  line.refuse_mistyped_command(words);
+  if (line.action != nullptr && (!words.empty() || tui::has_terminal()))
     return line.action(Home(current_environment()), line.given);
   print(line.app.help());
   return 0;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "clients/cli/place.hpp"
 #include "clients/cli/console.hpp"
 #include "protocol/types/permission_methods.hpp"
 #include "protocol/types/text.hpp"
@@ -11,7 +12,7 @@
 namespace tenon::cli {
 namespace {
 
-std::string here() { return to_utf8(fs::current_path()); }
+std::string here() { return to_utf8(working_folder()); }
 
 std::vector<Parameter> session_parameters() {
   return {{"--allow", "Let calls run unasked, as in 'Bash(npm test *)' or 'Edit(src/**)'", "RULE", Times::many},
@@ -105,7 +106,7 @@ method::NewSession::Settings permission_settings(const Given& given) {
     for (const std::string& rule : given.all("--" + list)) settings[list] += to_utf8(rule) + '\n';
   }
   for (const std::string& folder : given.all("--add-dir"))
-    settings["folders"] += to_utf8(fs::current_path() / folder) + '\n';
+    settings["folders"] += to_utf8(working_folder() / folder) + '\n';
   if (const auto profile = given.text("--profile")) settings["profile"] = to_utf8(*profile);
   return settings;
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "clients/cli/place.hpp"
 #include "clients/tui/app.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
@@ -77,7 +78,7 @@ Line App::banner() const {
                                  : session.cwd;
   return Line("tenon", {Ink::accent, bold}, Flow::cells)
       .add(fmt::format(" {} · ", version()), {Ink::dim})
-      .add(folder, {Ink::dim}, file_link(session.cwd));
+      .add(cli::remote_host() != nullptr ? cli::remote_host()->name + ':' + session.cwd : folder, {Ink::dim}, file_link(session.cwd));
 }
 
 Line App::activity_line(std::string_view spinner) const {

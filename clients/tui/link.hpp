@@ -15,10 +15,10 @@ class Link {
   // Starts the daemon if need be. The requests of an earlier connection are forgotten.
   void connect();
   bool is_up() const { return client_.fd() >= 0; }
-  int fd() const { return client_.fd(); }
+  int fd() const { return next_try_ ? next_try_->socket.get() : client_.fd(); }
   bool daemon_runs() const;
 
-  // Connects first, if the connection was lost.
+  // Connects first, if the connection was lost. One to another machine comes back by itself, and until then this throws.
   cli::Client& client();
 
   // An error that nobody takes is thrown by `deliver`.
@@ -44,10 +44,14 @@ class Link {
   std::function<void()> on_reconnect;
 
  private:
+  void take_next_try();
+
   const Home& home_;
   cli::Client client_{Fd()};
   std::map<std::int64_t, std::pair<Done, Failed>> waiting_;
   bool lost_ = false;
+  std::shared_ptr<cli::Tunnel> next_try_;
+  std::string trouble_;  // What became of the last.
 };
 
 }  // namespace tenon::tui

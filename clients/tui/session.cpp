@@ -1,5 +1,6 @@
 #include "clients/tui/session.hpp"
 
+#include "clients/cli/place.hpp"
 #include "protocol/types/job_methods.hpp"
 #include "protocol/types/text.hpp"
 
@@ -15,9 +16,12 @@ Lines answer_card(std::string_view text, int columns) {
 
 }  // namespace
 
-Session::Session(const Home& home) : cwd(to_utf8(fs::current_path())), link(home) {
+Session::Session(const Home& home) : cwd(to_utf8(cli::working_folder())), link(home) {
   link.on_message = [this](rpc::Message message) { hear(std::move(message)); };
-  link.on_reconnect = [this] { resume(); };
+  link.on_reconnect = [this] {
+    if (cli::remote_host() != nullptr) transcript.note("Connected again.", Ink::dim);
+    resume();
+  };
 }
 
 void Session::start_over(std::string session) {
@@ -131,6 +135,11 @@ bool Session::attempt(const std::function<void()>& work) {
 void Session::receive() {
   if (link.receive()) return;
   on_questions_void();
+  if (cli::remote_host() != nullptr) {
+    standing.activity = event::Activity::idle;
+    transcript.note("The connection was lost. The session runs on, and tenon keeps trying.", Ink::warning);
+    return;
+  }
   if (std::exchange(standing.activity, event::Activity::idle) != event::Activity::idle) {
     transcript.note("The daemon stopped in the middle of the turn. The session is saved; send a message to go on.",
                     Ink::warning);

@@ -6,6 +6,7 @@
 #include "clients/cli/console.hpp"
 #include "clients/cli/finding.hpp"
 #include "clients/cli/permissions.hpp"
+#include "clients/cli/place.hpp"
 #include "clients/tui/app.hpp"
 #include "clients/tui/plain.hpp"
 #include "protocol/types/text.hpp"
@@ -46,6 +47,7 @@ Editor first_message(const cli::Given& given) {
 
 int start(const Home& home, const cli::Given& given) {
   if (!has_terminal()) throw BadInput("this is no terminal. In a script, use: tenon run PROMPT");
+  if (const auto host = given.text("--host")) cli::work_on(*host);
   const Environment environment = current_environment();
   const Preferences preferences = Preferences::load(home);
   const Editor message = first_message(given);
@@ -66,9 +68,9 @@ int start(const Home& home, const cli::Given& given) {
   if (session.standing.is_busy() && session.standing.title.empty()) {
     if (session.link.is_up()) session.interrupt();  // No task has begun, so there is nothing to come back to.
   } else if (session.standing.is_busy()) {
-    cli::print_error(fmt::format("\nIt runs on. Come back with `tenon attach`, or end it with `tenon stop {}`.\n", id));
+    cli::print_error(fmt::format("\nIt runs on. Come back with `{0} attach`, or end it with `{0} stop {1}`.\n", cli::command_name(), id));
   } else if (!session.standing.title.empty()) {
-    cli::print_error(cli::styled(cli::Style::dim, "\nTo go on: tenon --resume " + id) + '\n');
+    cli::print_error(cli::styled(cli::Style::dim, "\nTo go on: " + cli::command_name() + " --resume " + id) + '\n');
   }
   return status;
 }
@@ -80,7 +82,8 @@ bool has_terminal() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILE
 cli::Command command() {
   return {"", "", start,
           cli::with_session_parameters({{"PROMPT", "What to do first, in quotes"},
-                                        {"--plain", "Only print lines, for a screen reader or a simple terminal"}})};
+                                        {"--host", "Work on another machine, through SSH. Before a command, it runs that there", "[USER@]HOST[:FOLDER]"},
+{"--plain", "Only print lines, for a screen reader or a simple terminal"}})};
 }
 
 int attach(const Home& home, const std::string& session) {

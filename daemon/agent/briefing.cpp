@@ -12,6 +12,8 @@
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
+#include "tools/shell/container.hpp"
+#include "tools/shell/runner.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -47,6 +49,10 @@ void Briefing::open_turn(const providers::Model& model) {
   const std::string_view undated = system.substr(0, system.rfind('\n'));
   if (state.notes.contains("instructions") || !undated.ends_with(system_text(session_.cwd(), text))) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
+  }
+  if (const auto container = session_.runner().container(); container || state.notes.contains("container")) {
+    note("container", container ? "Your commands run in a container of the image " + container->image + ", which has only the project's folder."
+                                : "Your commands run on the user's machine again.");
   }
   if (state.notes.contains("date") || !system.ends_with(today())) note("date", today());
   if (state.turn_seq == 0) {

@@ -9,6 +9,7 @@
 #include "protocol/types/session_methods.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/recency.hpp"
+#include "tools/shell/container.hpp"
 #include "tools/shell/runner.hpp"
 #include "tools/workspace/workspace.hpp"
 
@@ -272,7 +273,14 @@ void Session::equip(const config::Config& config) {
   std::erase_if(environment, [&](const auto& each) {
     return providers::is_key_variable(each.first, config.providers) || secrets.are_in(each.second);
   });
-  runner_->configure(std::move(environment), origin->umask);
+  std::shared_ptr<const tools::Container> container;
+  if (const auto& wanted = config.container; wanted && config.uses_container()) {
+    Environment variables(config.env.begin(), config.env.end());
+    std::erase_if(variables, [&](const auto& each) { return !environment.contains(each.first); });
+    container = std::make_shared<const tools::Container>(tools::Container{
+        wanted->image, wanted->program.value_or(""), wanted->arguments, variables, cwd(), store().database().path().parent_path() / "run"});
+  }
+  runner_->configure(std::move(environment), origin->umask, std::move(container));
 }
 
 void Session::extend_reply(bool reasoning, std::string_view text) {

@@ -12,6 +12,7 @@
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/channel.hpp"
+#include "tools/shell/container.hpp"
 #include "tools/shell/jobs.hpp"
 #include "tools/shell/platform.hpp"
 #include "tools/shell/sandbox.hpp"
@@ -46,7 +47,7 @@ struct Runner::Child {
       while (::waitpid(child, nullptr, options) < 0 && errno == EINTR) continue;
     };
     try {
-      std::thread([reap, freed_there = std::move(sandbox)] { reap(0); }).detach();
+      std::thread([reap, freed_there = std::move(sandbox), closed_there = std::move(engine_errors)] { reap(0); }).detach();
     } catch (const std::exception&) {
       reap(WNOHANG);
     }
@@ -57,6 +58,9 @@ struct Runner::Child {
   std::mutex writing;  // To a sandbox's socket.
   std::unique_ptr<Sandbox> sandbox;
   bool has_own_network = false;
+  Container container;
+  Environment variables;  // In there.
+  Fd engine_errors;
 };
 
 Runner::Runner(fs::path program)
@@ -68,8 +72,14 @@ Runner::Runner(fs::path program)
 
 Runner::~Runner() { jobs_->close(); }
 
-void Runner::configure(Environment environment, mode_t umask) {
+std::shared_ptr<const Container> Runner::container() {
   const std::scoped_lock lock(mutex_);
+  return container_;
+}
+
+void Runner::configure(Environment environment, mode_t umask, std::shared_ptr<const Container> container) {
+  const std::scoped_lock lock(mutex_);
+  container_ = std::move(container);
   environment_ = std::make_shared<Environment>(std::move(environment));
   umask_ = umask;
 }
@@ -111,6 +121,11 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
 
     const Confinement* confinement = command.confinement.get();
     const auto send = [&](const std::shared_ptr<Child>& child) {
+      if (command.container) {
+        process.sandbox_ = child;
+        return child->container == *command.container &&
+               send_message(child->socket, request_for(command, child->variables, umask), ends);
+      }
       if (confinement == nullptr) return send_message(child->socket, request_for(command, *environment, umask), ends);
       if (!child->sandbox->serves(*confinement)) return false;
       Sandbox::Terms terms = child->sandbox->terms(*confinement, *environment, stop);
@@ -121,9 +136,9 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
              send_message(child->socket, request_for(command, terms.environment, umask), ends);
     };
     const std::scoped_lock sending(child_mutex_);
-    std::shared_ptr<Child>& child = confinement != nullptr ? confined_ : bare_;
+    std::shared_ptr<Child>& child = command.container ? contained_ : confinement != nullptr ? confined_ : bare_;
     if (!child || !send(child)) {
-      child = start_child(confinement, *environment);
+      child = command.container ? start_child(*command.container, *environment, stop) : start_child(confinement, *environment);
       if (!send(child)) throw_errno("cannot reach the process that starts commands");
     }
   }
@@ -186,6 +201,28 @@ std::shared_ptr<Runner::Child> Runner::start_child(const Confinement* confinemen
   const std::optional<Message> answer = receive_message(child->socket);
   if (!answer) throw Error("the sandbox did not start: " + summary(read_all(errors.read.get(), "why", 1 << 16), 300));
   if (answer->fields[0] != word::ready) throw Error(answer->fields.at(1));
+  return child;
+}
+
+std::shared_ptr<Runner::Child> Runner::start_child(const Container& container, const Environment& environment,
+                                                   const std::stop_token& stop) {
+  std::optional<fs::path> engine = container.engine;
+  if (!engine->is_absolute()) engine = find_program(container.engine.empty() ? "podman" : container.engine, container.project);
+  if (!engine && container.engine.empty()) engine = find_program("docker", container.project);
+  if (!engine) {
+    throw Error("the setting container.image needs " + (container.engine.empty() ? "podman or docker" : container.engine) +
+                ", which is not installed");
+  }
+  auto child = std::make_shared<Child>();
+  auto [socket, errors] = start_contained(container, *engine, environment, program_, child->pid, stop);
+  child->socket = std::move(socket);
+  child->engine_errors = std::move(errors);
+  child->container = container;
+  child->variables = container.variables;
+  const std::optional<Message> hello = receive_message(child->socket);
+  if (!hello) throw Error("the container ended at once");
+  for (const std::string& each : std::span(hello->fields).subspan(1))
+    child->variables.emplace(each.substr(0, each.find('=')), each.substr(each.find('=') + 1));
   return child;
 }
 

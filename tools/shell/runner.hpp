@@ -15,6 +15,7 @@
 namespace tenon::tools {
 
 struct Confinement;
+struct Container;
 class Jobs;
 
 // A command in the background, or what a finished one left running.
@@ -33,6 +34,7 @@ struct Command {
   bool separate_errors = false;  // Otherwise they are part of the output.
   Input input = Input::none;
   std::shared_ptr<const Confinement> confinement;  // To run it in the sandbox.
+  std::shared_ptr<const Container> container;      // Or there.
 };
 
 // Starts one session's commands through a small child process, started on need. Any thread may use it.
@@ -44,7 +46,10 @@ class Runner {
   ~Runner();
 
   // For the commands to come.
-  void configure(Environment environment, mode_t umask);
+  void configure(Environment environment, mode_t umask, std::shared_ptr<const Container> container = {});
+
+  // Where the agent's own commands belong, if not on this machine.
+  std::shared_ptr<const Container> container();
 
   const fs::path& program() const { return program_; }
 
@@ -77,20 +82,23 @@ class Runner {
   struct Child;
 
   std::shared_ptr<Child> start_child(const Confinement* confinement, const Environment& environment) const;
+  std::shared_ptr<Child> start_child(const Container& container, const Environment& environment,
+ const std::stop_token& stop);
 
   const fs::path program_;
   const std::shared_ptr<Jobs> jobs_;
 
   std::mutex child_mutex_;  // Held while sending, which may block.
-  std::shared_ptr<Child> bare_, confined_;
+  std::shared_ptr<Child> bare_, confined_, contained_;
 
   std::mutex mutex_;
   std::shared_ptr<const Environment> environment_;
   mode_t umask_ = 022;
+  std::shared_ptr<const Container> container_;
   std::shared_ptr<const Confinement> last_confinement_;
 };
 
-// The child's side. Returns its exit status.
-int runner_main();
+// The child's side, on standard input or, in a container, at `socket`. Returns its exit status.
+int runner_main(const fs::path& socket = {});
 
 }  // namespace tenon::tools

@@ -16,7 +16,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/exec.hpp"
 #include "tools/shell/channel.hpp"
 #include "tools/shell/enclosure.hpp"
 #include "tools/shell/platform.hpp"
@@ -225,7 +227,13 @@ class ForkServer {
 
 }  // namespace
 
-int runner_main() {
+int runner_main(const fs::path& socket) {
+  if (!socket.empty()) {
+    const Fd daemon = rpc::connect_local(socket);
+    std::vector<std::string> hello = assignments(current_environment());
+    hello.insert(hello.begin(), word::ready);
+    if (!send_message(daemon, hello) || ::dup2(daemon.get(), STDIN_FILENO) < 0) throw_errno("cannot reach the daemon");
+  }
   try {
     platform::adopt_orphans("tenon-runner");
     fs::current_path("/");

@@ -2,6 +2,7 @@ local M = {}
 
 ---@class tenon.Config
 ---@field program? string The program `tenon`.
+---@field host? string Work on another machine: `[USER@]HOST[:FOLDER]`.
 ---@field side? "left"|"right"
 ---@field width? number In columns, or below 1 a share of the screen.
 ---@field preview? boolean Show proposed edits in diff mode unasked.
@@ -17,6 +18,7 @@ end
 ---@type table<string, {default: any, expected: string, fits: fun(value: any): boolean}>
 local settings = {
   program = { default = "tenon", expected = "a path", fits = is("string") },
+  host = { default = nil, expected = "[USER@]HOST[:FOLDER]", fits = is("string") },
   preview = { default = true, expected = "true or false", fits = is("boolean") },
   side = {
     default = "right",

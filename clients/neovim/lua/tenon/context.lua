@@ -1,5 +1,6 @@
 -- Turns what is in the editor into words for a message. All of it lands in the draft, where it can be read and cut.
 local buffers = require("tenon.editor.buffers")
+local config = require("tenon.config")
 local draft = require("tenon.draft")
 local session = require("tenon.session")
 local task = require("tenon.task")
@@ -13,6 +14,9 @@ local most_entries, largest_file = 200, 23e6
 ---@param path string
 ---@return string
 local function name_of(path)
+  if config.get("host") then
+    return path
+  end
   return text.relative(buffers.real(path), session.now.id and session.now.cwd or session.editor_folder())
 end
 

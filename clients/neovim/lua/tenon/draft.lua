@@ -1,4 +1,5 @@
 -- The buffer in which a message is written.
+local config = require("tenon.config")
 local completion = require("tenon.completion")
 local events = require("tenon.events")
 local is_utf8 = require("tenon.text").is_utf8
@@ -29,7 +30,8 @@ end
 
 ---@return string path Where this folder's unsent text waits while there is no buffer for it.
 local function shelf()
-  return ("%s/tenon-drafts/%s"):format(vim.fn.stdpath("state"), vim.fn.sha256(session.editor_folder()))
+  local place = config.get("host") or session.editor_folder()
+  return ("%s/tenon-drafts/%s"):format(vim.fn.stdpath("state"), vim.fn.sha256(place))
 end
 
 -- It appends, as another Neovim may have left some too.

@@ -22,7 +22,8 @@ function M.check()
   health.ok("The program is " .. program)
 
   health.start("tenon doctor")
-  local doctor = vim.system({ program, "doctor" }):wait(30000)
+  local host = config.get("host")
+  local doctor = vim.system(host and { program, "--host", host, "doctor" } or { program, "doctor" }):wait(30000)
   for _, line in ipairs(text.lines(doctor.stdout .. doctor.stderr)) do
     local verdict, name, detail = line:match("^(%S+)%s+(%S+)%s+(.*)")
     if verdict == "ok" or verdict == "FAIL" then

@@ -1,6 +1,8 @@
 -- JSON-RPC on the daemon's socket. What arrives is emitted under its method's name, with `(params, id)`.
+local config = require("tenon.config")
 local daemon = require("tenon.daemon")
 local events = require("tenon.events")
+local remote = require("tenon.remote")
 local task = require("tenon.task")
 local text = require("tenon.text")
 
@@ -13,6 +15,7 @@ local retry_delay = 1000
 
 local pipe ---@type uv.uv_pipe_t?
 local socket ---@type string?
+local problem ---@type string? Why another machine did not answer.
 local last_id = 0
 local waiting = {} ---@type table<integer, fun(response: table)>
 
@@ -75,9 +78,10 @@ local function lose()
   assert(pipe):close()
   pipe = nil
   local unanswered = waiting
+  local message = config.get("host") and "the connection was lost." or "the daemon has stopped."
   waiting = {}
   for _, done in pairs(unanswered) do
-    done({ error = { code = M.codes.lost, message = "the daemon has stopped." } })
+    done({ error = { code = M.codes.lost, message = message } })
   end
   events.emit("lost")
   watch_for_daemon()
@@ -120,10 +124,14 @@ local join = task.one_at_a_time(function()
   if pipe then
     return
   end
-  pipe = daemon.connect(assert(socket))
+  if config.get("host") then
+    pipe, problem = remote.connect() -- The other end says hello, with its own environment.
+  else
+    pipe = daemon.connect(assert(socket))
+    M.notify("_tenon/hello", daemon.hello())
+  end
   if pipe then
     listen(pipe)
-    M.notify("_tenon/hello", daemon.hello())
     local capabilities = { elicitation = { form = vim.empty_dict() } }
     local params = { protocolVersion = 2, info = { name = "tenon.nvim", version = "1" }, capabilities = capabilities }
     write({ id = 0, method = "initialize", params = params }) -- If it fails, so does the next request.
@@ -145,11 +153,11 @@ watch_for_daemon = task.batched(
 ---Connects, and starts the daemon if need be.
 M.open = task.one_at_a_time(function()
   if not pipe then
-    socket = daemon.start()
+    socket = not config.get("host") and daemon.start() or nil
     join()
   end
   if not pipe then
-    task.fail("the daemon does not stay up. :checkhealth tenon may say why.")
+    task.fail(problem or "the daemon does not stay up. :checkhealth tenon may say why.")
   end
 end)
 

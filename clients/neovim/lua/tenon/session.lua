@@ -1,8 +1,10 @@
 -- The one session that Neovim is attached to. It emits "redraw" when its transcript changes, and "standing" when the
 -- rest does.
 local Transcript = require("tenon.transcript")
+local config = require("tenon.config")
 local events = require("tenon.events")
 local link = require("tenon.link")
+local remote = require("tenon.remote")
 local task = require("tenon.task")
 
 local page_size = 50
@@ -48,8 +50,15 @@ end
 
 M.now = blank(nil, vim.fn.getcwd())
 
+---On another machine, it connects first.
 ---@return string
 function M.editor_folder()
+  if config.get("host") then
+    if not remote.folder then
+      link.open()
+    end
+    return assert(remote.folder)
+  end
   return vim.uv.fs_realpath(vim.fn.getcwd()) or vim.fn.getcwd()
 end
 
@@ -283,7 +292,10 @@ events.on("connected", function()
 end)
 
 events.on("lost", function()
-  if M.now.state ~= "idle" then
+  if config.get("host") then
+    M.now.state = "idle"
+    M.note("The connection was lost. The session runs on, and tenon keeps trying.", "TenonWarning")
+  elseif M.now.state ~= "idle" then
     set_state({ state = "idle", _meta = { tenon = { stop = "error", error = "the daemon stopped" } } })
     M.note("The daemon stopped in the middle of the turn. The session is saved.", "TenonWarning")
     task.run(link.open)

@@ -1,14 +1,21 @@
 -- Buffers that hold files, and changing them for the daemon.
+local config = require("tenon.config")
 local patch = require("tenon.patch")
 
 local api = vim.api
 local M = {}
 
+---@param name string
+---@return boolean is_a_file_that_the_daemon_sees
+function M.is_shared(name)
+  return vim.startswith(name, "/") and not config.get("host")
+end
+
 ---@param buffer integer
----@return string? path Nothing for a terminal, a help page or the like.
+---@return string? path Nothing for a terminal, a help page or the like, nor if the project is on another machine.
 function M.path_of(buffer)
   local name = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == "" and api.nvim_buf_get_name(buffer) or ""
-  return vim.startswith(name, "/") and name or nil
+  return M.is_shared(name) and name or nil
 end
 
 ---@param path string

@@ -71,7 +71,7 @@ end
 local function report_diagnostics()
   for buffer in pairs(undiagnosed) do
     local path = api.nvim_buf_is_valid(buffer) and api.nvim_buf_get_name(buffer) or ""
-    if vim.startswith(path, "/") then
+    if buffers.is_shared(path) then
       local found = {}
       for level, severity in ipairs({ "error", "warning" }) do
         for _, each in ipairs(vim.list_slice(vim.diagnostic.get(buffer, { severity = level }), 1, most_diagnostics)) do
@@ -172,7 +172,7 @@ events.autocmd("DiagnosticChanged", function(event)
 end)
 
 events.autocmd("BufWritePost", function(event)
-  if vim.startswith(event.match, "/") then
+  if buffers.is_shared(event.match) then
     unsaved[event.match] = nil
     link.notify("_tenon/editor/saved", { path = event.match })
     M.flush()

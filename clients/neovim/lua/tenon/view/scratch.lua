@@ -1,4 +1,6 @@
 -- What the plugin's own buffers and windows have in common.
+local config = require("tenon.config")
+
 local M = {}
 
 ---@param name string
@@ -74,7 +76,7 @@ end
 ---@param line? integer
 function M.open_file(path, line)
   local window = M.file_window() or vim.api.nvim_open_win(0, false, { split = "left", win = -1 })
-  local buffer = vim.fn.bufadd(path)
+  local buffer = vim.fn.bufadd(config.get("host") and require("tenon.remote").url_of(path) or path)
   vim.api.nvim_set_current_win(window)
   vim.cmd("normal! m'")
   vim.bo[buffer].buflisted = true
