@@ -71,7 +71,7 @@ Tunnel::Tunnel(const Host& host, bool is_later_try) : host_(host.name) {
     ::dup2(theirs.get(), STDOUT_FILENO);
     ::dup2(errors.write.get(), STDERR_FILENO);
     ::execvp(words[0], words.data());
-    write_all(STDERR_FILENO, "ssh is not installed");
+    std::ignore = write_all(STDERR_FILENO, "ssh is not installed");
     ::_exit(1);
   }
   errors_ = std::move(errors.read);

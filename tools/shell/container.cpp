@@ -62,7 +62,7 @@ std::vector<std::string> engine_arguments(const Container& container, const fs::
 
 Fd await_runner(const Fd& listener, const Fd& errors, const std::stop_token& stop) {
   const Pipe alarm;
-  const std::stop_callback on_stop(stop, [&] { write_all(alarm.write.get(), "!"); });
+  const std::stop_callback on_stop(stop, [&] { std::ignore = write_all(alarm.write.get(), "!"); });
   std::string said;
   while (!stop.stop_requested()) {
     std::array<pollfd, 3> inputs{{{listener.get(), POLLIN}, {errors.get(), POLLIN}, {alarm.read.get(), POLLIN}}};
