@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "protocol/types/one_of.hpp"
+
 namespace tenon::policy {
 
 template <class Test>
@@ -15,14 +17,7 @@ bool any_word(std::string_view words, Test test) {
   return false;
 }
 
-inline bool is_one_of(std::string_view word, std::string_view words) {
-  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
-  for (std::size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
-  }
-  return false;
-}
+using tenon::is_one_of;
 
 inline bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
