@@ -2,13 +2,13 @@
 add_compile_options($<$<CONFIG:Release>:-Os>)
 
 tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools spdlog::spdlog_header_only
-              grammar::bash lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp)
+              grammar::bash lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp lib::gumbo lib::z)
 target_include_directories(tenon_daemon SYSTEM PRIVATE ${valijson_INCLUDE})
 target_compile_definitions(tenon_daemon PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 tenon_embed(tenon_daemon agent/system.md)
 tenon_embed(tenon_daemon agent/summary.md)
 tenon_embed(tenon_daemon agent/init.md)
-file(GLOB built_in CONFIGURE_DEPENDS extensions/built_in/*.md)
+file(GLOB built_in CONFIGURE_DEPENDS extensions/built_in/*.md chat_page/sites/*.json chat_page/page.js)
 foreach(file ${built_in})
   tenon_embed(tenon_daemon ${file})
 endforeach()

@@ -15,7 +15,7 @@ die() {
 have() {
   command -v "$1" >/dev/null && return
   local folder
-  for folder in {/usr,/usr/local,/opt/homebrew}/{sbin,include,lib,lib64} /usr/lib/*-linux-gnu*; do
+  for folder in {/usr,/usr/local,/opt/homebrew}/{sbin,include,lib,lib64,share} /usr/lib/*-linux-gnu*; do
     [[ -e $folder/$1 ]] && return
   done
   return 1

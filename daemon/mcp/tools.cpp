@@ -1,11 +1,10 @@
 // Servers' tools and resources, on the shelf.
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/use_future.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "daemon/agent/shelves.hpp"
 #include "daemon/mcp/servers.hpp"
+#include "protocol/net/blocking.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/mcp/content.hpp"
 #include "tools/mcp/headers.hpp"
@@ -17,16 +16,11 @@ namespace {
 
 using namespace std::chrono_literals;
 using net::Task;
+using net::wait_for;
 using tools::mcp::prefix_of;
 
 constexpr std::string_view list_resources = "list_resources";
 constexpr std::string_view read_resource = "read_resource";
-
-// From a worker.
-template <class T>
-T wait_for(Task<T> task) {
-  return net::asio::co_spawn(net::loop(), std::move(task), net::asio::use_future).get();
-}
 
 Caller caller_of(agent::CallHost& host) {
   return {host.session.prompts.stop_token(), host.rules.unattended ? nullptr : &host.session, host.call.id};

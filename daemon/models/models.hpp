@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/chat_page/chat_pages.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/models/caller.hpp"
 #include "daemon/models/keys.hpp"
@@ -60,6 +61,7 @@ class Models {
 
   Knowledge& knowledge() { return knowledge_; }
   LocalModels& local() { return local_; }
+  const chat_page::ChatPages& chat_pages() const { return chat_pages_; }
   Keys& keys() { return keys_; }
 
  private:
@@ -77,6 +79,7 @@ class Models {
   storage::Store& store_;
   net::HttpClient& http_;
   LocalModels local_{home_, http_};
+  chat_page::ChatPages chat_pages_{home_};
   Knowledge knowledge_{store_.database(), http_};
   std::optional<std::string> last_used_;  // Once read.
 };

@@ -119,7 +119,8 @@ class ResponseReader {
 }  // namespace
 
 Task<HttpResponse> HttpClient::send(const HttpRequest& request, const Environment& environment, std::stop_token stop) {
-  const Destination destination = destination_of(request.url, environment);
+  Destination destination = destination_of(request.url, environment);
+  destination.route.addresses = request.addresses;
   const std::string head = request_head(request, destination);
   std::vector<std::string_view> pieces{head};
   pieces.insert(pieces.end(), request.body.begin(), request.body.end());

@@ -22,6 +22,8 @@ struct HttpRequest {
 
   // Or, for a download: it takes the body out of a 2xx response after each read, and the next read waits for it.
   std::function<Task<>(HttpResponse& so_far)> drain;
+
+  std::vector<std::string> addresses;  // As in Route.
 };
 
 struct HttpResponse {

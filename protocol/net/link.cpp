@@ -61,7 +61,10 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
     const std::stop_callback on_stop(stop, [this] { close(); });
     const Address& first = route_.proxy ? *route_.proxy : route_.server;
     std::vector<tcp::endpoint> endpoints;
-    if (is_numeric(first.host)) {
+    if (!route_.proxy && !route_.addresses.empty()) {
+      for (const std::string& address : route_.addresses)
+        endpoints.push_back(look_up({.host = address, .port = first.port}, tcp::resolver::numeric_host).at(0));
+    } else if (is_numeric(first.host)) {
       endpoints = look_up(first, tcp::resolver::numeric_host);
     } else {
       endpoints = co_await offload([first] { return look_up(first); }, stop);
@@ -195,6 +198,19 @@ Task<std::shared_ptr<Link>> Link::open(Route route, std::stop_token stop) {
   auto link = std::make_shared<TcpLink>(std::move(route));
   co_await link->connect(std::move(stop));
   co_return link;
+}
+
+Task<std::vector<std::string>> addresses_of(Route route, std::stop_token stop) {
+  const auto flags = route.proxy ? tcp::resolver::numeric_host : tcp::resolver::flags{};
+  const auto find = [server = route.server, flags] { return look_up(server, flags); };
+  std::vector<std::string> addresses;
+  try {
+    for (const tcp::endpoint& endpoint : co_await offload(find, stop))
+      addresses.push_back(endpoint.address().to_string());
+  } catch (const NetworkError&) {
+    if (!route.proxy) throw;
+  }
+  co_return addresses;
 }
 
 std::string basic_auth_header(std::string_view name, const Address& address) {

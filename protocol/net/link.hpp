@@ -36,6 +36,9 @@ class Link {
   virtual Task<std::string_view> read() = 0;
 };
 
+// Of the route's server. Behind a proxy, which looks names up itself, there is one only if the host is a number.
+Task<std::vector<std::string>> addresses_of(Route route, std::stop_token stop);
+
 // "Name: Basic ...\r\n", or nothing if the address has no credentials.
 std::string basic_auth_header(std::string_view name, const Address& address);
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "protocol/types/environment.hpp"
 
@@ -24,6 +25,7 @@ struct Route {
   std::optional<Address> proxy;
   std::string ca_file;  // Trusted beside the system's, as is ca_folder.
   std::string ca_folder;
+  std::vector<std::string> addresses;  // If there are any, the server is reached at one, and its name is not looked up.
 
   bool operator==(const Route&) const = default;
 };

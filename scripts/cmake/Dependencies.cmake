@@ -26,6 +26,7 @@ function(tenon_find_library name header)
 endfunction()
 
 tenon_find_library(sqlite3 sqlite3.h)
+tenon_find_library(z zlib.h)
 tenon_find_library(zstd zstd.h)
 tenon_find_library(xxhash xxhash.h)
 tenon_find_library(utf8proc utf8proc.h)
