@@ -41,6 +41,7 @@ void add_context_methods(Router& router, const Parts& parts);
 void add_extension_methods(Router& router, const Parts& parts);
 void add_file_methods(Router& router, const Parts& parts);
 void add_history_methods(Router& router, const Parts& parts);
+void add_image_tool(Router& router, const Parts& parts);
 void add_job_methods(Router& router, const Parts& parts);
 void add_library_methods(Router& router, const Parts& parts);
 void add_listing_methods(Router& router, const Parts& parts);
@@ -53,6 +54,7 @@ void add_session_commands(Router& router, const Parts& parts);
 void add_session_methods(Router& router, const Parts& parts);
 void add_settings_methods(Router& router, const Parts& parts);
 void add_team_commands(Router& router, const Parts& parts);
+void add_test_and_git_commands(Router& router, const Parts& parts);
 void add_undo_methods(Router& router, const Parts& parts);
 
 // Announces a session's commands and options, if the files of its commands or agents have changed.

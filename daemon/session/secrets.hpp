@@ -10,6 +10,7 @@ class Secrets {
   // One that is too short to be a real key is left out, as it would match ordinary text.
   void add(const std::vector<std::string>& keys);
 
+  const std::vector<std::string>& all() const { return keys_; }
   bool are_in(std::string_view text) const;
   bool are_in(const Entry& entry) const;
 
