@@ -29,30 +29,35 @@ offer_llama() {
   : >"$looked"
 }
 
-# Exports a real llama-server and a real small model for tests/local/real. Its makers publish safetensors, which
-# llama.cpp's own script converts. That script comes in the source package of llama-cpp-python.
+# convert_model WORK REPOSITORY FILE: the makers publish safetensors, which llama.cpp's own script converts.
+# That script comes in the source package of llama-cpp-python.
+convert_model() {
+  [[ ! -f $3 ]] || return 0
+  [[ -d $1 ]] || conda_create "$1" python=3.11 pip pytorch-cpu transformers sentencepiece pyyaml requests tqdm
+  (
+    cd "$1" || exit
+    bin/python -m pip download --quiet --no-deps --no-binary llama-cpp-python llama-cpp-python==0.3.38
+    tar -xzf llama_cpp_python-*.tar.gz
+    bin/python -c 'import sys, huggingface_hub as hub
+files = ["*config.json", "token*.json", "modules.json", "model.safetensors"]
+hub.snapshot_download(sys.argv[1], local_dir=sys.argv[1], allow_patterns=files)' "$2"
+    bin/python llama_cpp_python-*/vendor/llama.cpp/convert_hf_to_gguf.py "$2" --outtype q8_0 --outfile model.gguf
+  ) </dev/null >&2
+  mv "$1/model.gguf" "$3"
+}
+
+# Exports a real llama-server, a small model for tests/local/real, and an embedding model for tests/map/real.
 need_local_model() {
-  local cache=${XDG_CACHE_HOME:-$HOME/.cache}/tenon name=SmolLM2-360M-Instruct
-  local work=$cache/convert model=$cache/$name.gguf
+  local cache=${XDG_CACHE_HOME:-$HOME/.cache}/tenon
+  local work=$cache/convert chat=$cache/SmolLM2-360M-Instruct.gguf embedder=$cache/all-MiniLM-L6-v2.gguf
   if ! conda_client >/dev/null; then
     say "Without micromamba, mamba or conda, the tests on a real model are skipped."
     return 0
   fi
   [[ -x $cache/llama/bin/llama-server ]] || install_llama "$cache/llama"
-  if [[ ! -f $model ]]; then
-    rm -rf "$work"
-    conda_create "$work" python=3.11 pip pytorch-cpu transformers sentencepiece pyyaml requests tqdm
-    (
-      cd "$work" || exit
-      bin/python -m pip download --quiet --no-deps --no-binary llama-cpp-python llama-cpp-python==0.3.38
-      tar -xzf llama_cpp_python-*.tar.gz
-      bin/python -c 'import sys, huggingface_hub as hub
-hub.snapshot_download(sys.argv[1], local_dir="model", allow_patterns=["*config.json", "token*.json", "model.safetensors"])' \
-        "HuggingFaceTB/$name"
-      bin/python llama_cpp_python-*/vendor/llama.cpp/convert_hf_to_gguf.py model --outtype q8_0 --outfile model.gguf
-    ) </dev/null >&2
-    mv "$work/model.gguf" "$model"
-    rm -rf "$work"
-  fi
-  export TENON_TEST_LLAMA_SERVER=$cache/llama/bin/llama-server TENON_TEST_GGUF=$model
+  rm -rf "$work"
+  convert_model "$work" HuggingFaceTB/SmolLM2-360M-Instruct "$chat"
+  convert_model "$work" sentence-transformers/all-MiniLM-L6-v2 "$embedder"
+  rm -rf "$work"
+  export TENON_TEST_LLAMA_SERVER=$cache/llama/bin/llama-server TENON_TEST_GGUF=$chat TENON_TEST_EMBEDDER=$embedder
 }

@@ -19,8 +19,10 @@ install(DIRECTORY docs DESTINATION ${documents})
 # The notices of what is linked in or bundled. The system has those of its libraries, where it is like Debian.
 # Boost asks for none in a program, and OpenSSL is shared.
 install(FILES clients/web/dist/NOTICES.txt DESTINATION ${documents}/notices RENAME web)
-install(FILES ${grammars}/node_modules/tree-sitter-bash/LICENSE DESTINATION ${documents}/notices
-        RENAME tree-sitter-bash)
+file(GLOB packages RELATIVE ${grammars}/node_modules ${grammars}/node_modules/tree-sitter-*)
+foreach(package ${packages})
+  install(FILES ${grammars}/node_modules/${package}/LICENSE DESTINATION ${documents}/notices RENAME ${package})
+endforeach()
 file(STRINGS scripts/packages libraries REGEX "^build +lib")
 list(TRANSFORM libraries REPLACE "^build +lib([^ ]+)-dev .*" "\\1")
 list(FILTER libraries EXCLUDE REGEX "^(boost|ssl)")

@@ -1,4 +1,9 @@
-// The grammar's scanner miscounts its state by a few bytes, so a long here-document delimiter overruns the buffer.
+// The grammar's scanner gives isdigit whole code points, for which it reads far past its table.
+#include <ctype.h>
+#undef isdigit
+#define isdigit(code) ((code) >= '0' && (code) <= '9')
+
+// It also miscounts its state by a few bytes, so a long here-document delimiter overruns the buffer.
 #define tree_sitter_bash_external_scanner_serialize serialize_unchecked
 #include "scanner.c"
 #undef tree_sitter_bash_external_scanner_serialize
