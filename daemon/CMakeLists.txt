@@ -2,7 +2,7 @@
 add_compile_options($<$<CONFIG:Release>:-Os>)
 
 tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools spdlog::spdlog_header_only
-              grammar::bash lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp lib::gumbo lib::z)
+              lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp lib::gumbo lib::z)
 target_include_directories(tenon_daemon SYSTEM PRIVATE ${valijson_INCLUDE})
 target_compile_definitions(tenon_daemon PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 tenon_embed(tenon_daemon agent/system.md)

@@ -18,6 +18,9 @@ struct View {
   std::string folder;  // Only what is below it, from the root and with a final slash. May be empty.
 };
 
+inline constexpr std::size_t bytes_per_token = 3;  // Signatures take more tokens than prose does.
+inline constexpr std::size_t fewest_tokens = 100;
+
 // The definitions that matter most, to the project and to `task` if there is one, within about so many tokens.
 // Blocks. Throws Error and Cancelled.
 std::string repository_map(const View& view, std::string_view task, std::size_t tokens);

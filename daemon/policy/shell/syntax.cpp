@@ -6,10 +6,9 @@
 #include <ranges>
 #include <string>
 
-#include <tree_sitter/api.h>
-
 #include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/map/syntax_tree.hpp"
 
 extern "C" const TSLanguage* tree_sitter_bash();
 
@@ -17,7 +16,7 @@ namespace tenon::policy {
 namespace {
 
 constexpr int max_depth = 400;
-constexpr std::uint64_t max_microseconds = 1'000'000;
+constexpr std::chrono::seconds max_parse_time{1};
 
 // Where the grammar and bash are known to part ways without an error. Each function says whether they agree.
 
@@ -122,27 +121,6 @@ class Converter {
   TSTreeCursor cursor_;
 };
 
-// Null if it takes too long. tree-sitter 0.25 changed the way to say so.
-TSTree* parse_in_time(TSParser* parser, std::string_view text) {
-#if TREE_SITTER_LANGUAGE_VERSION < 15
-  ts_parser_set_timeout_micros(parser, max_microseconds);
-  return ts_parser_parse_string(parser, nullptr, text.data(), static_cast<std::uint32_t>(text.size()));
-#else
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point deadline = Clock::now() + std::chrono::microseconds(max_microseconds);
-  const auto read = [](void* whole, std::uint32_t from, TSPoint /*place*/, std::uint32_t* size) {
-    const std::string_view all = *static_cast<std::string_view*>(whole);
-    const std::string_view rest = all.substr(std::min<std::size_t>(from, all.size()));
-    *size = static_cast<std::uint32_t>(rest.size());
-    return rest.data();
-  };
-  const auto is_late = [](TSParseState* state) {
-    return Clock::now() > *static_cast<Clock::time_point*>(state->payload);
-  };
-  return ts_parser_parse_with_options(parser, nullptr, {&text, read, TSInputEncodingUTF8}, {&deadline, is_late});
-#endif
-}
-
 }  // namespace
 
 Syntax parse_bash(std::string_view command) {
@@ -151,9 +129,7 @@ Syntax parse_bash(std::string_view command) {
   std::ranges::replace_if(ascii, [](char c) { return (c & 0x80) != 0; }, '%');
   mask_around_heredocs(ascii);
 
-  const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
-  ts_parser_set_language(parser.get(), tree_sitter_bash());
-  const std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree(parse_in_time(parser.get(), ascii), ts_tree_delete);
+  const tools::SyntaxTree tree = tools::parse_in_time(tree_sitter_bash(), ascii, max_parse_time);
   if (!tree) return {.doubtful = true};
 
   const TSNode root = ts_tree_root_node(tree.get());

@@ -1,0 +1,53 @@
+#include "daemon/map/cache.hpp"
+
+#include <mutex>
+
+#include "protocol/types/text.hpp"
+
+namespace tenon::map {
+namespace {
+
+constinit std::mutex opening;  // Two who turn on a new file's log at once would fail, not wait.
+
+// Each project's folder has a link to the project. Once that has gone, so does the copy of its code.
+void remove_orphans(const fs::path& all) {
+  std::error_code ignored;
+  for (const fs::directory_entry& folder : fs::directory_iterator(all, ignored)) {
+    const bool is_gone = fs::status(folder.path() / "project", ignored).type() == fs::file_type::not_found;
+    if (is_gone) fs::remove_all(folder.path(), ignored);
+  }
+}
+
+}  // namespace
+
+Cache::Cache(const Home& home, fs::path root, std::string_view name, const char* schema)
+    : root_(std::move(root)), file_(home.data / "code" / fingerprint(root_.native()) / name), schema_(schema) {}
+
+bool Cache::exists() const {
+  std::error_code ignored;
+  return fs::exists(file_, ignored);
+}
+
+storage::Database Cache::open() const {
+  const std::scoped_lock lock(opening);
+  if (const fs::path folder = file_.parent_path(); !exists()) {
+    make_private_folder(folder.parent_path());
+    remove_orphans(folder.parent_path());
+    make_private_folder(folder);
+    std::error_code is_there;
+    fs::create_directory_symlink(root_, folder / "project", is_there);
+  }
+  storage::Database database(file_);
+  database.run_script(std::string("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;") + schema_);
+  return database;
+}
+
+bool Cache::discard_if_damaged(const Error& error) const {
+  if (!std::string_view(error.what()).starts_with(file_.native() + " is damaged")) return false;
+  const std::scoped_lock lock(opening);
+  std::error_code ignored;
+  for (const char* ending : {"-wal", "-shm", ""}) fs::remove(file_.native() + ending, ignored);
+  return true;
+}
+
+}  // namespace tenon::map
