@@ -76,6 +76,9 @@ endif()
 tenon_tests(container tenon_test_harness)
 add_dependencies(container_tests tenon tenond)
 
+tenon_tests(map tenon_test_harness tenon_tools)
+add_dependencies(map_tests tenon tenond)
+
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
 
@@ -113,8 +116,9 @@ endforeach()
 
 # Skipped unless `scripts/test --full` has supplied a model. It wants every core.
 add_test(NAME real_local_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local/real)
-set_tests_properties(real_local_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
-                                                 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+add_test(NAME real_embedding_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/map/real)
+set_tests_properties(real_local_model real_embedding_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
+                                                                      ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 
 foreach(suite conformance reference processes sessions remote)
   add_test(NAME mcp_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/mcp/${suite}.test.js)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_future.hpp>
 #include <fmt/format.h>
 
 #include "daemon/config/layers.hpp"
@@ -134,13 +135,7 @@ Embedder::Answer Embedder::send(std::span<const std::string> inputs, int tries, 
     }
     co_return answer;
   };
-  const auto promise = std::make_shared<std::promise<Answer>>();
-  std::future<Answer> future = promise->get_future();
-  net::post([&, promise] {
-    net::asio::co_spawn(net::loop(), exchange(*this, body, tries, stop),
-                        [promise](const std::exception_ptr&, Answer answer) { promise->set_value(std::move(answer)); });
-  });
-  Answer answer = future.get();
+  Answer answer = net::asio::co_spawn(net::loop(), exchange(*this, body, tries, stop), net::asio::use_future).get();
   if (stop.stop_requested()) throw Cancelled();
   return answer;
 }

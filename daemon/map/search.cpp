@@ -10,6 +10,7 @@
 #include "daemon/map/terms.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/workspace/diff.hpp"
 
 namespace tenon::map {
 namespace {
@@ -92,7 +93,7 @@ std::string shown(Corpus& corpus, const Found& found) {
   const std::optional<tools::CodePiece> piece = corpus.piece(best[0].first);
   if (!piece) return "";
   std::string text = fmt::format("{}:{}\n", summary(found.path, 300), place_of(*piece));
-  std::vector<std::string_view> lines = tools::split_into_lines(piece->text);
+  std::vector<std::string_view> lines = tools::split_lines(piece->text);
   std::erase_if(lines, [](std::string_view line) { return trim(line).empty(); });
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), lines_shown))) {
     text += fmt::format("  {}\n", head(line.substr(0, line.find('\n')), 160));

@@ -123,12 +123,14 @@ std::string as_block(const std::string& text) {
 
 using Answering = std::string (*)(const Asker&, const std::string& argument);
 
-// A turn may be setting up the session's workspace, so a command has one of its own. They share the index.
+// The session's workspace is set up only by a turn, so a command has one of its own.
 net::Task<std::string> answer_on_worker(Answering answering, agent::Invocation call) {
   tools::Workspace::Options options = call.session->workspace().options();
-  options.root = call.session->cwd();
+  options.home = variable(call.origin->environment, "HOME");
+  options.config_home = variable(call.origin->environment, "XDG_CONFIG_HOME");
   const tools::Workspace workspace(std::move(options));
-  std::ignore = call.session->workspace().index();  // So that the session keeps what is read.
+  std::ignore = workspace.index();
+  std::ignore = call.session->workspace().index();  // The same one, which the session keeps with all that is read.
   co_return co_await net::offload(
       [&] { return answering(Asker(*call.session, workspace, call.origin, {}), call.argument); });
 }

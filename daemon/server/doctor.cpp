@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/config.hpp"
+#include "daemon/map/service.hpp"
 #include "daemon/models/local_table.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
@@ -80,6 +82,7 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
   check("local", [&] { return models::describe_llama_server(home, config, environment); });
   check("bash", [&] { return check_program("bash", "bash", environment); });
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
+  check("search", [&] { return map::check_search(real_folder(cwd), config, environment); });
   check("sandbox", [&] { return check_sandbox(config.sandbox.value_or(config::Sandbox{})); });
   check("log", [&] { return home.log_file().string(); });
   return checks;

@@ -7,6 +7,7 @@
 #include "daemon/context/client_context.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
+#include "daemon/map/service.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
@@ -46,6 +47,7 @@ class Server {
           add_mcp_methods, add_team_commands}) {
       add(router_, parts_);
     }
+    map::install(home_, models_);
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "protocol/types/text.hpp"
+#include "tools/workspace/diff.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -49,7 +50,7 @@ std::string qualified_name(const std::vector<Symbol>& symbols, int place) {
 }  // namespace
 
 std::vector<CodePiece> pieces_of(std::string_view text, const std::vector<Symbol>& symbols) {
-  const std::vector<std::string_view> lines = split_into_lines(text);
+  const std::vector<std::string_view> lines = split_lines(text);
   std::vector<std::size_t> sizes{0};  // Indentation does not count, as no model gets it.
   for (const std::string_view line : lines) sizes.push_back(sizes.back() + trim(line).size());
   const std::vector<int> owners = owners_of(lines, sizes, symbols);

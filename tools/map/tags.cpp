@@ -6,6 +6,7 @@
 #include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/map/imports.hpp"
+#include "tools/workspace/diff.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -74,7 +75,9 @@ std::string signature_of(const SyntaxNode& node, const SyntaxNode& name, const D
   const SyntaxNode body = (is_given ? given_to(node) : node)["body"];
   std::size_t end = body ? end_before(body) : node.end();
   if (definition.kind == SymbolKind::value) {
-    end = name.end();
+    SyntaxNode declarator = node["declarator"];
+    if (declarator["value"]) declarator = declarator["declarator"];
+    end = declarator ? declarator.end() : name.end();
   } else if (definition.kind == SymbolKind::function && !is_given) {
     if (node["declarator"]) end = node["declarator"].end();
     if (node.type() == "preproc_function_def" && node["parameters"]) end = node["parameters"].end();
@@ -92,7 +95,7 @@ Tags headings_of(std::string_view text) {
   std::vector<std::pair<std::size_t, int>> open;  // The level of each, and its place.
   std::string_view fence;
   int number = 0;
-  for (const std::string_view line : split_into_lines(text)) {
+  for (const std::string_view line : split_lines(text)) {
     ++number;
     const std::string_view start = trim(line).substr(0, 3);
     if (start == "```" || start == "~~~") fence = fence.empty() ? start : (fence == start ? "" : fence);
@@ -234,14 +237,6 @@ std::string squeezed(std::string_view text) {
     if (!is_space || !(out.ends_with(' ') || out.ends_with('('))) out += is_space ? ' ' : c;
   }
   return out;
-}
-
-std::vector<std::string_view> split_into_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (; !text.empty(); text.remove_prefix(lines.back().size())) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-  }
-  return lines;
 }
 
 }  // namespace tenon::tools

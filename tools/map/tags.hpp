@@ -63,7 +63,4 @@ class Tagger {
 // With one space for each run of white space.
 std::string squeezed(std::string_view text);
 
-// Each with its line break.
-std::vector<std::string_view> split_into_lines(std::string_view text);
-
 }  // namespace tenon::tools

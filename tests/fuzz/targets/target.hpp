@@ -26,6 +26,7 @@ Targets stream_targets();
 Targets provider_targets();
 Targets editing_targets();
 Targets tool_targets();
+Targets map_targets();
 Targets policy_targets();
 Targets settings_targets();
 Targets session_targets();
