@@ -151,7 +151,7 @@ std::vector<Corpus::Hit> Corpus::by_meaning(std::int64_t space, const Vector& qu
       all.emplace_back(like, Hit{rows.integer(0), rows.text(1)});
     }
   }
-  std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.first; });
+  std::ranges::sort(all, {}, [](const auto& each) { return std::pair(-each.first, each.second.piece); });
   Shortlist list(admits, files);
   for (auto each = all.begin(); each != all.end() && !list.is_full(); ++each) list.offer(std::move(each->second));
   return std::move(list.hits);

@@ -34,7 +34,7 @@ std::string overview(const Graph& graph, const std::string& folder, std::size_t 
     if (folders.empty() || folders.back().second != name) folders.emplace_back(0, name);
     ++folders.back().first;
   }
-  std::ranges::stable_sort(folders, std::greater(), [](const auto& each) { return each.first; });
+  std::ranges::sort(folders, std::greater());
   std::string line = fmt::format("{} source file{}", paths.size(), paths.size() == 1 ? "" : "s");
   for (std::size_t n = 0; n < std::min(folders.size(), most_folders_shown); ++n) {
     const std::string more = fmt::format("{} {} {}", n == 0 ? ':' : ',', summary(folders[n].second, 80), folders[n].first);
@@ -123,7 +123,7 @@ class Page {
 
   std::string heading_of(std::uint32_t file) const {
     std::vector<Graph::Link> imports = graph_.uses[file].imports;
-    std::ranges::stable_sort(imports, std::greater(), [&](const Graph::Link& link) { return ranking_.files[link.to]; });
+    std::ranges::sort(imports, {}, [&](const Graph::Link& link) { return std::pair(-ranking_.files[link.to], link.to); });
     std::vector<std::string> names;
     for (const Graph::Link& link : std::span(imports).first(std::min(imports.size(), most_imports_shown))) {
       names.push_back(short_name(graph_.sources[link.to]->file.path));

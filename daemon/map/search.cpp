@@ -78,7 +78,7 @@ std::vector<Found> fused(const std::vector<std::vector<Corpus::Hit>>& rankings, 
       found->pieces[hit.piece] += worth(rank + 1);
     }
   }
-  std::ranges::stable_sort(all, std::greater(), &Found::score);
+  std::ranges::sort(all, {}, [](const Found& found) { return std::pair(-found.score, std::string_view(found.path)); });
   return all;
 }
 
@@ -89,7 +89,7 @@ std::string place_of(const tools::CodePiece& piece) {
 // The best piece's first lines, and where the next best are.
 std::string shown(Corpus& corpus, const Found& found) {
   std::vector<std::pair<std::int64_t, double>> best(found.pieces.begin(), found.pieces.end());
-  std::ranges::stable_sort(best, std::greater(), [](const auto& each) { return each.second; });
+  std::ranges::sort(best, {}, [](const auto& each) { return std::pair(-each.second, each.first); });
   const std::optional<tools::CodePiece> piece = corpus.piece(best[0].first);
   if (!piece) return "";
   std::string text = fmt::format("{}:{}\n", summary(found.path, 300), place_of(*piece));

@@ -47,7 +47,7 @@ std::optional<std::string> outline(std::string_view path, std::string_view text,
   // Level by level, so that one long class does not crowd out the rest.
   std::vector<const OutlineRow*> shown(rows.size());
   std::ranges::transform(rows, shown.begin(), [](const OutlineRow& row) { return &row; });
-  std::ranges::stable_sort(shown, {}, &OutlineRow::depth);
+  std::ranges::sort(shown, {}, [](const OutlineRow* row) { return std::pair(row->depth, row); });
   std::size_t size = out.size() + room_for_a_note;
   shown.erase(std::ranges::find_if(shown, [&](const OutlineRow* row) { return (size += row->text.size()) > limit; }),
               shown.end());
