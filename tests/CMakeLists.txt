@@ -125,3 +125,9 @@ foreach(suite conformance reference processes sessions remote)
   set_tests_properties(mcp_${suite} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
                                                ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+foreach(file checks/runners git/commands git/secrets documents/reading documents/notebooks documents/images)
+  string(REPLACE "/" "_" name ${file})
+  add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file}.test.js)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -44,6 +44,7 @@ constexpr auto aliases = std::to_array<Alias>({
     {"role", "subagenttype agenttype agent"},
     {"id", "agentid resume"},
     {"choices", "options"},
+    {"remove", "delete"},
     {"completed", "done complete"},
 });
 

@@ -6,6 +6,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
+#include "tools/documents/notebook_tool.hpp"
 #include "tools/files/apply_patch.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/edit.hpp"
@@ -44,6 +45,7 @@ std::vector<Listing>& listings() {
       {make_tool<JobTool>(), "jobs bashoutput"},
       {make_tool<WriteTodos>(), "todos todowrite writetodos"},
       {make_tool<Ask>(), "askuser askuserquestion question"},
+      {make_tool<NotebookTool>(), "notebookedit", {}, Placing::shelf},
   };
   return all;
 }

@@ -5,13 +5,13 @@
 
 #include "daemon/agent/gate.hpp"
 #include "daemon/agent/loans.hpp"
+#include "daemon/agent/own_call.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/context/editors.hpp"
 #include "daemon/extensions/prompts.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
-#include "daemon/session/transcript.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -22,7 +22,7 @@ using session::on_loop, session::Session;
 
 // The daemon never hears of these, as the clients take them.
 constexpr std::string_view clients_commands =
-    "model models mode effort sessions resume new clear review rewind jobs copy login theme vim vi keys quit exit";
+    "model models mode effort sessions resume new clear changes rewind jobs copy login theme vim vi keys quit exit";
 
 Placeholders placeholders_in(const Session& session, const Skill& skill, const Catalogue& catalogue) {
   Placeholders placeholders = placeholders_of(skill, catalogue, session.cwd());
@@ -44,16 +44,7 @@ void lend_rules(Session& session, const Skill& skill) {
 
 // As a call of bash by the model would run, and shown as one. Blocks.
 std::string output_of(const std::string& command, Session& session, const agent::CallRules& rules) {
-  const ToolCall call{.id = random_id(), .name = "bash", .arguments = serialize(json::object{{"command", command}})};
-  const tools::Call bash = tools::prepare(call);
-  const auto host = on_loop([&] {
-    session.audience.tell(session::describe(call, bash.intent, session.workspace()));
-    return std::make_shared<agent::CallHost>(session, call, bash, rules);
-  });
-  const ToolResult result = host->execute();
-  on_loop([&] { session.audience.tell(std::get<ToolResult>(session.secrets.hidden(Entry(result)))); });
-  if (result.status == ToolStatus::cancelled) throw Cancelled();
-  return text_of(result.content);
+  return text_of(agent::run_own_call(session, rules, "bash", json::object{{"command", command}}).content);
 }
 
 // Blocks.

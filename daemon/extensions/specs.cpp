@@ -18,7 +18,7 @@ constexpr std::string_view mcp = "mcp__";
 
 // Tools that give the same power count as one.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 10> same_tools{{
-    {"edit", "multiedit applypatch"},
+    {"edit", "multiedit applypatch notebook notebookedit"},
     {"bash", "shell job bashoutput killshell killbash"},
     {"glob", "ls list"},
     {"fetch", "webfetch"},

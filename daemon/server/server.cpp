@@ -44,7 +44,7 @@ class Server {
          {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
           add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
           add_library_methods, add_memory_methods, add_file_methods, add_extension_methods, add_plugin_methods,
-          add_mcp_methods, add_team_commands}) {
+          add_mcp_methods, add_team_commands, add_test_and_git_commands, add_image_tool}) {
       add(router_, parts_);
     }
     map::install(home_, models_);

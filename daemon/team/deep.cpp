@@ -5,9 +5,10 @@
 
 #include <fmt/ranges.h>
 
+#include "daemon/checks/detection.hpp"
+#include "daemon/checks/digest.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/team/bring_back.hpp"
-#include "daemon/team/checks.hpp"
 #include "daemon/team/subagent.hpp"
 #include "protocol/types/text.hpp"
 
@@ -49,8 +50,9 @@ class Contest {
   }
 
   ToolResult run() {
-    checks_ = settings_.checks.empty() ? checks_in(session::on_loop([&] { return errand_->session->cwd(); }))
-                                       : settings_.checks;
+    checks_ = settings_.checks.empty() ? errand_->config.checks : settings_.checks;
+    if (checks_.empty())
+      checks_ = checks::checks_in(session::on_loop([&] { return errand_->session->cwd(); }), checks::Building::apart);
     const std::string leave = ask_for_leave();
     side_by_side(attempts_.size(), [&](std::size_t n) { begin(n, leave); });
     for (int round = 0; round < settings_.rounds && refine();) ++round;
@@ -121,8 +123,8 @@ class Contest {
       if (result.status == ToolStatus::completed)
         ++attempt.passed;
       else
-        attempt.failures +=
-            fmt::format("\n$ {}\n{}", check, tail(text_of(result.content), max_feedback / checks_.size()));
+        attempt.failures += fmt::format("\n$ {}\n{}", check,
+                                        checks::digest(text_of(result.content), true, max_feedback / checks_.size()));
     }
     worktree.drop_files_made_since(changes, runner);  // What the checks built is no part of the attempt.
     errand_->show(standing_of(attempt));

@@ -2,10 +2,11 @@
 
 #include <list>
 
+#include "daemon/agent/own_call.hpp"
 #include "daemon/extensions/catalogue.hpp"
-#include "daemon/session/from_worker.hpp"
 #include "daemon/session/sessions.hpp"
-#include "daemon/session/transcript.hpp"
+#include "protocol/net/awaited.hpp"
+#include "protocol/net/loop.hpp"
 #include "protocol/net/workers.hpp"
 #include "protocol/types/text.hpp"
 
@@ -49,17 +50,7 @@ void Errand::show(std::string line) const {
 
 ToolResult Errand::call(session::Session& target, ToolCall call, const tools::Call& prepared) const {
   check_stop();
-  call.id = "call_" + random_id();
-  agent::CallHost host = session::on_loop([&] {
-    target.audience.tell(session::describe(call, prepared.intent, target.workspace()));
-    return agent::CallHost(target, call, prepared, rules);
-  });
-  const ToolResult result = host.execute();
-  return session::on_loop([&] {
-    ToolResult shown = std::get<ToolResult>(target.secrets.hidden(Entry(result)));
-    target.audience.tell(shown);
-    return shown;
-  });
+  return agent::run_own_call(target, rules, std::move(call), prepared);
 }
 
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& work) {

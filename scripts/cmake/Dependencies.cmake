@@ -43,6 +43,11 @@ if(re2_needs_abseil) # As it does since 2023.
 endif()
 tenon_find_library(stb stb/stb_image.h)
 tenon_find_library(webp webp/decode.h)
+find_library(sharpyuv_LIBRARY NAMES libsharpyuv.a sharpyuv NAMES_PER_DIR) # Split off in libwebp 1.3.
+if(sharpyuv_LIBRARY)
+  target_link_libraries(lib::webp INTERFACE ${sharpyuv_LIBRARY})
+endif()
+tenon_find_library(expat expat.h)
 tenon_find_library(yaml-cpp yaml-cpp/yaml.h)
 tenon_find_library(cmark-gfm cmark-gfm.h)
 tenon_find_library(cmark-gfm-extensions cmark-gfm-core-extensions.h)

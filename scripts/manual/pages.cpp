@@ -112,7 +112,7 @@ std::string slash_commands_page() {
   run_a_daemon_once();
   std::string page = page_heading("Slash commands", "the daemon's commands") +
                      "The daemon [carries these out](../sessions.md#slash-commands), so every client has them. Each "
-                     "client adds its own.\n" +
+                     "client adds its own, and those for\n[tests and git](../git.md) have their own page.\n" +
                      table({"Command", "What it does"});
   for (const auto& [name, description, hint] : agent::own_commands().all)
     page += row({code(fmt::format("/{}{}{}", name, hint.empty() ? "" : " ", hint)), prose(description)});

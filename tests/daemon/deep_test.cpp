@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "daemon/team/checks.hpp"
+#include "daemon/checks/detection.hpp"
 #include "daemon/team/difficulty.hpp"
 #include "tests/support/basics/scratch.hpp"
 
@@ -20,14 +20,14 @@ TEST(Difficulty, TakesMoreThanOneSign) {
 
 TEST(Checks, FollowFromTheProjectsFiles) {
   const test::Scratch project;
-  EXPECT_THAT(checks_in(project.path()), ::testing::IsEmpty());
+  EXPECT_THAT(checks_in(project.path(), checks::Building::apart), ::testing::IsEmpty());
   project.write("package.json",
                 "\xEF\xBB\xBF{\"scripts\": {\"typecheck\": \"tsc\",\r\n\"test\": \"echo no test specified\"}}");
   project.write("go.mod", "module example.com/m\n");
-  EXPECT_THAT(checks_in(project.path()),
+  EXPECT_THAT(checks_in(project.path(), checks::Building::apart),
               ::testing::ElementsAre("CI=1 npm run typecheck", "go vet ./...", "go test ./..."));
   project.write("Makefile", "check: all\n");
-  EXPECT_THAT(checks_in(project.path()), ::testing::ElementsAre("make", "make check"));
+  EXPECT_THAT(checks_in(project.path(), checks::Building::apart), ::testing::ElementsAre("make", "make check"));
 }
 
 }  // namespace

@@ -166,7 +166,7 @@ TEST_F(Limits, OfFiles) {
   expect_call_refused("32 MiB", "read", {{"path", "huge"}});
   expect_call_refused("not a regular file", "read", {{"path", "/dev/zero"}});
   write_sparse(box.project, "a.pdf", 30 * mebibyte, "%PDF-1.7\n\xFF");
-  expect_call_refused("20 MB", "read", {{"path", "a.pdf"}});
+  expect_call_refused("PDF is damaged", "read", {{"path", "a.pdf"}});
   // A header that promises 16,000 by 16,000 pixels.
   box.project.write("a.png", from_base64("iVBORw0KGgoAAAANSUhEUgAAPoAAAD6ACAAAAAAAAAAAAAAAAUlEQVQA"));
   expect_call_refused("52 million", "read", {{"path", "a.png"}});

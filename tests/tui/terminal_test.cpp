@@ -211,7 +211,7 @@ TEST(Terminal, ReviewsHunkByHunk) {
   box.project.write("a.txt", "top\n" + middle + "end\n");
   Window window(box);
   converse(window, "Shout", "Changed.");
-  window.type("/review\r");
+  window.type("/changes\r");
   window.wait_for("1 of 2");
   window.type("y");
   window.wait_for("1 of 1");

@@ -1,6 +1,7 @@
 #include "tools/documents/pdf.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/format.h>
 
@@ -47,6 +48,20 @@ std::string pdf_text(Runner& runner, std::string_view bytes, const std::stop_tok
     text += fmt::format("[Page {} of {}{}\n", number, pages, page.empty() ? " has no text]" : "]\n" + page);
   }
   return has_text ? text : "";
+}
+
+int pdf_page_count(Runner& runner, std::string_view bytes, const std::stop_token& stop) {
+  const std::string facts = '\n' + run_poppler(runner, "pdfinfo", {"-"}, bytes, stop);
+  const std::string_view count = trim(std::string_view(facts).substr(facts.rfind("\nPages:") + 7));
+  int pages = 0;
+  std::from_chars(count.begin(), count.end(), pages);
+  return pages;
+}
+
+std::string pdf_page_image(Runner& runner, std::string_view bytes, int page, int side, const std::stop_token& stop) {
+  return run_poppler(runner, "pdftoppm",
+                     {"-png", "-singlefile", "-f", std::to_string(page), "-scale-to", std::to_string(side), "-"}, bytes,
+                     stop);
 }
 
 }  // namespace tenon::tools

@@ -3,9 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/documents/docx.hpp"
+#include "tools/documents/notebook.hpp"
+#include "tools/documents/pdf.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/files/title.hpp"
+#include "tools/map/outline.hpp"
 #include "tools/workspace/excerpt.hpp"
 #include "tools/workspace/media.hpp"
 
@@ -16,10 +20,12 @@ constexpr std::size_t max_paths = 32;
 constexpr std::size_t max_media = 4;
 constexpr std::size_t max_line = 4000;
 constexpr std::size_t room_for_notes = 400;
+constexpr std::string_view how_to_see_pages = "The tool image shows a page, or reads it by OCR.";
 
 // Zero stands for "not given".
 struct Range {
   std::size_t offset, limit, column;
+  bool outline;
 };
 
 struct Page {
@@ -88,28 +94,86 @@ std::string listing(const fs::path& folder) {
   return text;
 }
 
-// Returns the text for one path. Its image or PDF, and that it was seen, go into `result`.
-std::string read_one(const Workspace& workspace, std::string_view path, const Range& range, std::size_t budget,
+// Returns the line that stands for it in the text.
+std::string attach(std::string_view bytes, std::string_view path, ToolResult& result) {
+  if (result.content.size() == max_media)
+    throw Error(fmt::format("A call shows {} images or PDFs at most.", max_media));
+  try {
+    result.content.emplace_back(admit_media(bytes));
+  } catch (const BadInput& error) {
+    throw Error(fmt::format("Cannot show {}: {}.", path, error.what()));
+  }
+  return fmt::format("[{} {}: {}]\n", is_pdf(bytes) ? "PDF" : "Image", result.content.size(), path);
+}
+
+// `convert` makes its text.
+template <class Convert>
+std::string text_of_document(std::string_view path, const Convert& convert) {
+  try {
+    return convert();
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(fmt::format("Cannot read {}: {}.", path, error.what()));
+  }
+}
+
+std::string read_pdf(Context& context, std::string_view path, std::string_view bytes, const Range& range,
+                     std::size_t budget, ToolResult& result) {
+  if (!context.runner.find_program("pdftotext")) {
+    return attach(bytes, path, result) +
+           "[It is passed on whole, as pdftotext is not installed: install the package poppler-utils.]\n";
+  }
+  const std::string text = text_of_document(path, [&] { return pdf_text(context.runner, bytes, context.stop); });
+  if (text.empty()) return fmt::format("[{} has no text, and may be a scan. {}]\n", path, how_to_see_pages);
+  return page_of(text, range, budget, true).text + fmt::format("[That is its text alone. {}]\n", how_to_see_pages);
+}
+
+// With the plots that are on the page.
+Page read_cells(const TextFile& file, const Range& range, std::size_t budget, ToolResult& result) {
+  NotebookView view;
+  try {
+    view = view_of(Notebook(file.text()));
+  } catch (const BadInput& error) {
+    Page page = page_of(file.text(), range, budget, true);
+    page.text += fmt::format("[This is the file's raw text, as the notebook is damaged: {}.]\n", error.what());
+    return page;
+  }
+  Page page = page_of(view.text, range, budget, false);
+  for (const auto& [label, base64] : view.plots) {
+    const std::size_t at = page.text.find(label);
+    if (at == npos) continue;
+    try {
+      page.text.replace(at, label.size(), attach(from_base64(base64), "a plot", result));
+    } catch (const Error& error) {
+      page.text.replace(at, label.size(), fmt::format("[A plot. {}]\n", error.what()));
+    }
+  }
+  page.text += "[Change its cells with the tool notebook, not with edit.]\n";
+  return page;
+}
+
+// Returns the text for one path. Its images, and that it was seen, go into `result`.
+std::string read_one(Context& context, std::string_view path, const Range& range, std::size_t budget,
                      ToolResult& result) {
+  const Workspace& workspace = context.workspace;
   const fs::path resolved = workspace.resolve(path);
   const Current current = load_current(workspace, resolved);
-  const auto& [kind, bytes] = static_cast<const Loaded&>(current);
-  if (kind == Loaded::Kind::missing) throw_missing(workspace, resolved);
-  if (kind == Loaded::Kind::folder) return page_of(listing(resolved), range, budget, false).text;
+  const std::string& bytes = current.bytes;
+  if (current.kind == Loaded::Kind::missing) throw_missing(workspace, resolved);
+  if (current.kind == Loaded::Kind::folder) return page_of(listing(resolved), range, budget, false).text;
 
-  if (is_pdf(bytes) || (is_image(bytes) && !is_utf8(bytes))) {
-    if (result.content.size() == max_media)
-      throw Error(fmt::format("A call shows {} images or PDFs at most.", max_media));
-    try {
-      result.content.emplace_back(admit_media(bytes));
-    } catch (const BadInput& error) {
-      throw Error(fmt::format("Cannot show {}: {}.", path, error.what()));
-    }
-    return fmt::format("[{} {}: {}]\n", is_pdf(bytes) ? "PDF" : "Image", result.content.size(), path);
-  }
+  const std::string ending = lowercase(resolved.extension().native());
+  if (is_pdf(bytes)) return read_pdf(context, path, bytes, range, budget, result);
+  if (is_image(bytes) && !is_utf8(bytes)) return attach(bytes, path, result);
+  if (ending == ".docx" || ending == ".docm" || ending == ".dotx")
+    return page_of(text_of_document(path, [&] { return docx_text(bytes); }), range, budget, true).text;
 
   const TextFile file(workspace, resolved, bytes);
-  Page page = page_of(file.text(), range, budget, true);
+  if (const auto shape = range.outline ? outline(resolved.native(), file.text(), budget) : std::nullopt)
+    return std::string(without_ending(*shape)) + '\n';
+  Page page = ending == ".ipynb" ? read_cells(file, range, budget, result) : page_of(file.text(), range, budget, true);
+  if (range.outline) page.text += "[There is no outline for this kind of file.]\n";
   if (!file.encoding_known())
     page.text += fmt::format("[Not UTF-8: unknown bytes show as \uFFFD. {}]\n", name_the_encoding);
   if (current.unsaved == Current::Unsaved::shown) page.text += "[With unsaved changes from the user's editor.]\n";
@@ -139,7 +203,8 @@ Range range_of(const Read& read) {
     if (value.value_or(0) < 0) throw BadInput(fmt::format("{}: expected 1 or more", name));
     return static_cast<std::size_t>(value.value_or(0));
   };
-  return {count("offset", *read.offset), count("limit", *read.limit), count("column", *read.column)};
+  return {count("offset", *read.offset), count("limit", *read.limit), count("column", *read.column),
+          read.outline->value_or(false)};
 }
 
 }  // namespace
@@ -160,8 +225,10 @@ ToolResult Read::run(Context& context) const {
     const std::size_t share = (context.output_limit - std::min(text.size(), context.output_limit)) / (all.size() - n);
     const std::size_t budget = std::max(share, room_for_notes + 100) - room_for_notes;
     try {
-      text += read_one(context.workspace, all[n], range_of(*this), budget, result);
+      text += read_one(context, all[n], range_of(*this), budget, result);
       result.status = ToolStatus::completed;
+    } catch (const Cancelled&) {
+      throw;
     } catch (const Error& error) {
       text.append(error.what()).append(1, '\n');
     }

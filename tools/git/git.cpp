@@ -17,7 +17,7 @@ Exit Git::attempt(const Words& words, std::string input) const {
   Command command{{"/usr/bin/env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", program_, "-c",
                    "core.hooksPath=/dev/null", "-c", "core.fsmonitor="},
                   folder_,
-                  {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}}};
+                  {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}, {"GIT_NO_REPLACE_OBJECTS", "1"}}};
   command.arguments.insert(command.arguments.end(), words.begin(), words.end());
   const Patience patience{.limit = std::chrono::minutes(5), .max_printed = std::size_t{512} << 20};
   return run_to_end(runner_, std::move(command), std::move(input), patience, stop_);

@@ -79,7 +79,7 @@ constexpr std::array<Local, 13> locals{{
     {"model", "models", "Choose the model", pick_model},
     {"sessions", "resume", "Find a session, and go to it", pick_session},
     {"new", "clear", "Start a new session; this one runs on", new_session},
-    {"review", "", "Keep or undo the changes, hunk by hunk", review},
+    {"changes", "", "Keep or undo the changes, hunk by hunk", review},
     {"rewind", "", "Go back to an earlier message", pick_rewind},
     {"branches", "", "Go to another branch", pick_branch},
     {"jobs", "", "Watch, type into or stop background jobs", pick_job},

@@ -25,6 +25,7 @@ Targets protocol_targets();
 Targets stream_targets();
 Targets provider_targets();
 Targets editing_targets();
+Targets document_targets();
 Targets tool_targets();
 Targets map_targets();
 Targets policy_targets();

@@ -36,7 +36,7 @@ export function localCommands(chat: Chat, session: Session): LocalCommand[] {
     { name: "jobs", description: words.jobs, run: opens("jobs") },
     { name: "login", description: words.login, run: opens("keys") },
     { name: "fork", description: words.fork, run: () => void chat.fork() },
-    ...(chat.host.review ? [{ name: "review", description: words.review, run: review }] : []),
+    ...(chat.host.review ? [{ name: "changes", description: words.review, run: review }] : []),
   ];
 }
 

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.20)
+project(prices C)
+enable_testing()
+add_executable(prices prices.c)
+foreach(n RANGE 29)
+  add_test(NAME fine_${n} COMMAND prices 41)
+endforeach()
+add_test(NAME total COMMAND prices 42)
