@@ -2,7 +2,7 @@
 add_compile_options($<$<CONFIG:Release>:-Os>)
 
 tenon_library(tenon_daemon . tenon_rpc tenon_storage tenon_providers tenon_tools spdlog::spdlog_header_only
-              lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp lib::gumbo lib::z)
+              lib::absl_time_zone lib::cmark-gfm-extensions lib::pcre2-8 lib::yaml-cpp lib::gumbo lib::z)
 # But for these, which go through all of a project's symbols or vectors.
 set_source_files_properties(map/graph.cpp map/ranking.cpp map/vectors.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

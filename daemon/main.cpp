@@ -22,6 +22,7 @@ using namespace tenon;
 constexpr std::string_view usage = R"(tenond is tenon's daemon. `tenon` starts it when it is needed.
 
   tenond            serve on the socket, in the foreground
+  tenond --service  the same, but if a daemon runs, wait to take its place
   tenond --stdio    also speak ACP on standard input and output, or relay them if a daemon runs
   tenond --version
 )";
@@ -52,7 +53,7 @@ int run(std::string_view option, std::string_view argument) {
     server::succeed(home, Fd(std::stoi(std::string(argument))));
     leave();
   }
-  Fd lock = server::become_the_daemon(home);
+  Fd lock = server::become_the_daemon(home, option == "--service");
   if (!lock) {
     if (option == "--stdio") return rpc::relay_stdio(rpc::connect_local(home.socket()), hello) ? 0 : 1;
     if (option == "--on-demand") return 0;
@@ -79,7 +80,7 @@ int run(std::string_view option, std::string_view argument) {
 int main(int argc, char** argv) try {
   const std::string_view option = argc > 1 ? argv[1] : "";
   if (option == "--runner") return tools::runner_main(argc > 2 ? argv[2] : "");
-  if (argc <= 2 && (option.empty() || option == "--stdio" || option == "--on-demand")) return run(option, "");
+  if (argc <= 2 && (option.empty() || option == "--service" || option == "--stdio" || option == "--on-demand")) return run(option, "");
   if (argc == 3 && option == "--take-over") return run(option, argv[2]);
   if (option == "--version") return write_all(STDOUT_FILENO, fmt::format("tenond {}\n", version())) ? 0 : 1;
   const bool asked = option == "--help" || option == "-h";

@@ -58,6 +58,11 @@ tenon_tests(soak tenon_test_harness tenon_storage tenon_tools)
 target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
 add_dependencies(soak_tests tenon tenond tripwire)
 
+tenon_tests(automation tenon_test_harness tenon_daemon)
+target_sources(automation_tests PRIVATE soak/soak.cpp soak/wired_daemon.cpp)
+target_compile_definitions(automation_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
+add_dependencies(automation_tests tenon tenond tripwire)
+
 tenon_tests(extensions tenon_test_harness tenon_daemon)
 add_dependencies(extensions_tests tenon tenond)
 

@@ -44,6 +44,8 @@ Commands all_commands();
 
 // Each is in the file of that name.
 Commands auth_commands();
+Commands batch_commands();
+Commands cron_commands();
 Commands daemon_commands();
 Commands job_commands();
 Commands library_commands();

@@ -5,6 +5,7 @@
 #include "clients/cli/console.hpp"
 #include "clients/cli/launch.hpp"
 #include "clients/cli/place.hpp"
+#include "clients/cli/service.hpp"
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
@@ -88,6 +89,7 @@ Commands daemon_commands() {
       {"daemon start", "Start it, unless it runs", start},
       {"daemon stop", "Interrupt its turns and stop it; sessions are kept", stop_daemon},
       {"daemon status", "Say whether it runs", daemon_status, {json_flag()}},
+      {"daemon install", "Write a systemd user unit that keeps it running, for schedules", install_service, {{"--print", "Print the unit and write nothing"}}},
       {"acp", "Speak the Agent Client Protocol on standard input and output, for editors", relay_acp},
       {"doctor", "Check the set-up", doctor},
   };

@@ -8,10 +8,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "clients/cli/console.hpp"
 #include "protocol/types/session_methods.hpp"
 
 namespace tenon::cli {
-namespace {
 
 Fd catch_interrupts() {
   sigset_t signals;
@@ -21,8 +21,6 @@ Fd catch_interrupts() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
 }
-
-}  // namespace
 
 TurnEnd Follower::send(method::Prompt prompt) {
   leaves_it_ = ours(prompt._meta).background;
@@ -121,6 +119,18 @@ std::optional<TurnEnd> Follower::take_update(Peek params) {
   if (!started_ || update["state"].text() != "idle" || (!request_ && more_waits_)) return std::nullopt;
   const Peek end = update["_meta"]["tenon"];
   return end ? from_json<TurnEnd>(end.value()) : TurnEnd{};
+}
+
+int watch_to_end(Client& client, TurnView& view, const std::string& session) {
+  Follower follower(client, view, session, is_attended());
+  const TurnEnd end = follower.watch();
+  view.end_line();
+  if (follower.interrupted()) {
+    print_error("Detached. The session runs on; `tenon stop` stops it.\n");
+    return 130;
+  }
+  throw_unless_normal(end);
+  return 0;
 }
 
 bool is_attended() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0; }

@@ -45,6 +45,12 @@ class Follower {
   std::optional<std::vector<rpc::Message>> earlier_questions_;
 };
 
+// Follows a session that has been resumed, and gives the exit status.
+int watch_to_end(Client& client, TurnView& view, const std::string& session);
+
+// From now on SIGINT and SIGTERM are read from this.
+Fd catch_interrupts();
+
 // Throws Error, with what to tell the user.
 void throw_unless_normal(const TurnEnd& end);
 

@@ -70,15 +70,6 @@ std::string prompt_text(const RunOptions& options) {
   return to_utf8(std::string(without_bom(text)));
 }
 
-json::value schema_from(const std::string& given) {
-  const std::string text = trim(given).starts_with('{') ? given : file_named(given);
-  try {
-    return parse_jsonc(text);
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("--output-schema: {}", error.what()));
-  }
-}
-
 method::Prompt prompt_of(const RunOptions& options, bool attended) {
   method::PromptOptions ours{
       .unattended = !attended && !options.background, .steer = options.steer, .background = options.background};
@@ -159,6 +150,15 @@ std::string file_named(const std::string& path) {
   return std::move(*bytes);
 }
 
+json::value schema_from(const std::string& given) {
+  const std::string text = trim(given).starts_with('{') ? given : file_named(given);
+  try {
+    return parse_jsonc(text);
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("--output-schema: {}", error.what()));
+  }
+}
+
 bool names_media(const fs::path& path) {
   const std::string ending = lowercase(path.extension().string());
   return std::ranges::count(std::array{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}, ending) > 0;
@@ -197,6 +197,15 @@ std::vector<Parameter> with_session_parameters(std::vector<Parameter> others) {
        {"--resume", "Go on with a session", "SESSION"},
        {"--continue,-c", "Go on with this folder's last session"}});
   return with_permission_parameters(std::move(others));
+}
+
+std::vector<Parameter> with_unattended_parameters(std::vector<Parameter> others) {
+  for (Parameter& parameter : with_session_parameters({})) {
+    const std::string& name = parameter.name;
+    if (name == "--worktree") parameter.help = "Give each session a copy of the project";
+    if (name != "--attach" && name != "--resume" && name != "--continue,-c") others.push_back(std::move(parameter));
+  }
+  return others;
 }
 
 Commands run_commands() {

@@ -10,10 +10,13 @@ inline constexpr std::size_t max_attachment_size = std::size_t{23} << 20;  // As
 
 // Adds those that choose the session, its options and what is attached.
 std::vector<Parameter> with_session_parameters(std::vector<Parameter> others);
+// Those of them that hold for sessions which the daemon starts.
+std::vector<Parameter> with_unattended_parameters(std::vector<Parameter> others);
 
 // These throw BadInput.
 method::NewSession::Settings settings_of(const Given& given);
 std::string file_named(const std::string& path);
+json::value schema_from(const std::string& given);  // A file, or the JSON itself.
 
 // The daemon finds out what it is, unless it is text.
 json::value attachment_block(std::string_view uri, std::string_view bytes);

@@ -143,15 +143,7 @@ int attach(const Home& home, const Given& given) {
     for (const json::value& update : message.updates) view.show_update(Peek(update));
   }
   client.call(method::ResumeSession{request.sessionId, std::nullopt, method::ReplayFrom{"_tenon/seq", last + 1}});
-  Follower follower(client, view, request.sessionId, is_attended());
-  const TurnEnd end = follower.watch();
-  view.end_line();
-  if (follower.interrupted()) {
-    print_error("Detached. The session runs on; `tenon stop` stops it.\n");
-    return 130;
-  }
-  throw_unless_normal(end);
-  return 0;
+  return watch_to_end(client, view, request.sessionId);
 }
 
 int stop(const Home& home, const Given& given) {

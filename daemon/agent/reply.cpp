@@ -1,6 +1,7 @@
 #include "daemon/agent/reply.hpp"
 
 #include "daemon/agent/remarks.hpp"
+#include "daemon/agent/throttle.hpp"
 #include "daemon/log.hpp"
 #include "providers/catalogue.hpp"
 #include "providers/retry.hpp"
@@ -30,6 +31,9 @@ net::Task<AssistantMessage> Replies::next() {
   failures_ = 0;
   repaired_.clear();
   for (;;) {
+    Throttle::Pass pass;
+    if (const auto throttle = session::root_of(session_).throttle; throttle && !choice_.is_on_fallback())
+      pass = co_await Throttle::admit(throttle, session_.prompts.stop_token());
     co_await choice_.update();
     const providers::Model& model = choice_.model();
     briefing_.catch_up(model);
@@ -39,6 +43,7 @@ net::Task<AssistantMessage> Replies::next() {
       AssistantMessage reply =
           co_await providers::stream_reply(http_, model, choice_.environment(), session_.request(model), on_delta,
                                            session_.prompts.stop_token(), &broken.usage);
+      pass.succeeded();
       log(reply);
       co_return reply;
     } catch (const Error& error) {
@@ -48,6 +53,11 @@ net::Task<AssistantMessage> Replies::next() {
       if (refusal == nullptr) throw;
       failure = *refusal;
     }
+    if (retries_ > 0 && !choice_.has_fallback() && pass.backs_off(*failure)) {
+      session_.discard_reply();
+      continue;
+    }
+    pass = {};
     co_await recover(*failure);
   }
 }

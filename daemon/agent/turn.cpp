@@ -39,6 +39,8 @@ struct Surroundings {
   std::shared_ptr<const extensions::Catalogue> catalogue;
 };
 
+bool is_scheduled(const session::Session& session) { return !session.state().setting("schedule").empty(); }
+
 // Both block.
 void admit_media(UserMessage& message) {
   for (Content& part : message.content) {
@@ -65,8 +67,8 @@ Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const 
   const auto origin = session.origin ? session.origin : prompt.origin;
   Surroundings surroundings = co_await net::offload(
       [&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
-  if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn || session.family.parent)
-    co_return surroundings;
+  const bool may_ask = !prompt.unattended && !session.state().in_turn && !session.family.parent && !is_scheduled(session);
+  if (!surroundings.config.awaits_trust || !may_ask) co_return surroundings;
 
   auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
   surroundings.catalogue = extensions::Catalogue::of(surroundings.config, origin->environment);
@@ -190,7 +192,7 @@ class Turn {
   }
 
   // New sessions start with the last such one.
-  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()); }
+  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()) && !is_scheduled(session_); }
 
   void take_settings(const Prompt& prompt, bool of_model) {
     for (const Setting& setting : prompt.settings) {

@@ -45,7 +45,7 @@ void Desktop::after_change(const session::Session& session) {
   if (now == idle && session.prompts.has_next()) return;
   const event::Activity before = std::exchange(at_work_[session.id()], now);
   if (now == idle) at_work_.erase(session.id());
-  if (now == before || now == running || !session.audience.empty()) return;
+  if (now == before || now == running || !session.audience.empty() || session.throttle) return;
 
   const storage::SessionRow row = session.row();
   const auto& origin = session.prompts.running().origin;

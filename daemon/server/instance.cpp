@@ -12,7 +12,7 @@
 
 namespace tenon::server {
 
-Fd become_the_daemon(const Home& home) {
+Fd become_the_daemon(const Home& home, bool patiently) {
   using namespace std::chrono_literals;
   make_private_folder(home.run());
   const fs::path path = home.run() / "lock";
@@ -20,7 +20,7 @@ Fd become_the_daemon(const Home& home) {
   if (!lock) throw_errno("cannot open " + path.string());
 
   const auto deadline = std::chrono::steady_clock::now() + 30s;
-  while (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+  while (::flock(lock.get(), patiently ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) throw_errno("cannot lock " + path.string());
     if (rpc::connect_local(home.socket())) return {};
     if (std::chrono::steady_clock::now() > deadline) {

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "daemon/agent/agent.hpp"
+#include "daemon/automation/automation.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
@@ -161,7 +162,7 @@ class Server {
   }
 
   // A session stays in memory for as long as it has a client, a turn or a job.
-  bool is_unused() const { return connections_.empty() && sessions_.live().empty(); }
+  bool is_unused() const { return connections_.empty() && sessions_.live().empty() && !automation_.has_work_ahead(); }
 
   void watch_idleness() {
     if (lifetime_ != Lifetime::until_idle || !is_unused()) return;
@@ -187,6 +188,7 @@ class Server {
 
   // Interrupts the turns, so that their logs end whole and their clients hear of it.
   Task<> wind_down() {
+    automation_.stop();
     acceptor_.close();
     ::unlink(home_.socket().c_str());
     const auto deadline = std::chrono::steady_clock::now() + 10s;
@@ -232,6 +234,7 @@ class Server {
   Doctor doctor_{router_, home_, models_};
   ModelMethods model_methods_{router_, home_, models_, http_};
   WebMethods web_methods_{router_, [this](Fd socket) -> Peer& { return admit(std::move(socket)).peer(); }};
+  automation::Automation automation_{router_, parts_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
   std::stop_source idle_;

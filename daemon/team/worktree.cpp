@@ -1,6 +1,7 @@
 #include "daemon/team/worktree.hpp"
 
 #include <array>
+#include <mutex>
 #include <set>
 
 #include <fmt/format.h>
@@ -32,6 +33,13 @@ std::set<std::string> files_in(tools::Runner& runner, const fs::path& tree) {
   return names_in(Git(runner, tree).run({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
 }
 
+// Git fails on the entry of a worktree that another git is just making or removing.
+void change_list(tools::Runner& runner, const fs::path& top, const Git::Words& words) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  Git(runner, top).run(words);
+}
+
 void copy_entry(const fs::path& from, const fs::path& to) {
   fs::create_directories(to.parent_path());
   fs::copy(from, to, fs::copy_options::copy_symlinks);
@@ -46,7 +54,7 @@ Worktree Worktree::make(const Home& home, const std::string& id, const fs::path&
   const Worktree made(worktrees_in(home) / id, top, project);
   try {
     fs::create_directories(made.base());
-    Git(runner, top).run({"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
+    change_list(runner, top, {"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
     made.fill(runner, may_read, stop);
     fs::create_directory_symlink(top, made.place_ / ".top");
     fs::create_directory_symlink(project, made.place_ / ".project");  // Last: with it, the worktree is there.
@@ -185,7 +193,7 @@ void Worktree::remove(tools::Runner& runner) const {
   std::error_code ignored;
   fs::remove(place_ / ".project", ignored);
   try {
-    Git(runner, top_).run({"worktree", "remove", "--force", "--force", tree()});
+    change_list(runner, top_, {"worktree", "remove", "--force", "--force", tree()});
   } catch (const Error&) {
     ignored.clear();  // Git never had it, or the repository has gone.
   }

@@ -137,4 +137,9 @@ struct BatchProgress {
 };
 BOOST_DESCRIBE_STRUCT(BatchProgress, (), (tally, result, notice))
 
+// As lines for people, not yet made printable.
+std::string schedules_text(const std::vector<ScheduleInfo>& schedules);
+std::string proposal_text(const ScheduleInfo& schedule);  // With nothing left out, for one who must agree to it.
+std::string runs_text(const std::vector<ScheduleRun>& runs);
+
 }  // namespace tenon::method

@@ -16,9 +16,9 @@ CREATE TABLE schedule_runs (
 
 CREATE TABLE batch_items (
   key TEXT NOT NULL,
-  run TEXT NOT NULL,
+  run INTEGER NOT NULL,
   session TEXT NOT NULL,
   result TEXT NOT NULL
 ) STRICT;
-CREATE INDEX batch_items_by_key ON batch_items (key);
+CREATE INDEX batch_items_by_key ON batch_items (key, run);
 CREATE INDEX batch_items_by_session ON batch_items (session);

@@ -32,6 +32,7 @@ Targets policy_targets();
 Targets settings_targets();
 Targets session_targets();
 Targets terminal_targets();
+Targets automation_targets();
 
 void require(bool holds, std::string_view property, std::source_location where = std::source_location::current());
 

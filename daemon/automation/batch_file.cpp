@@ -1,0 +1,135 @@
+#include "daemon/automation/batch_file.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "daemon/policy/words.hpp"
+#include "protocol/types/fd.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::automation {
+namespace {
+
+// A list too, which is then refused line by line and not taken for prompts.
+bool starts_as_json(std::string_view line) { return line.starts_with('{') || line.starts_with("[{") || line == "["; }
+
+bool is_field_name(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+}
+
+// {} stands for the line, and {NAME} for a field. With neither, the line follows the template.
+std::string filled(std::string_view pattern, std::string_view line, const json::object* fields) {
+  std::string prompt;
+  bool has_place = false;
+  for (std::size_t open = 0; (open = pattern.find('{')) != npos;) {
+    const std::size_t close = pattern.find_first_of("{}", open + 1);
+    const std::string_view name = pattern.substr(open + 1, close - open - 1);
+    const bool is_place =
+        close != npos && pattern[close] == '}' && (name.empty() || (fields != nullptr && is_field_name(name)));
+    prompt += pattern.substr(0, is_place ? open : open + 1);
+    pattern.remove_prefix(is_place ? close + 1 : open + 1);
+    if (!is_place) continue;
+    has_place = true;
+    if (name.empty()) {
+      prompt += line;
+    } else if (const json::value* field = fields->if_contains(name)) {
+      prompt += field->is_string() ? std::string(field->get_string()) : serialize(*field);
+    } else {
+      throw BadInput(fmt::format("it has no \"{}\", which --prompt needs", name));
+    }
+    if (prompt.size() > 2 * max_batch_line) throw BadInput("its prompt would be over 8 MiB");
+  }
+  prompt += pattern;
+  return has_place ? prompt : fmt::format("{}\n\n{}", prompt, line);
+}
+
+json::object fields_in(std::string_view line) {
+  json::value value;
+  try {
+    value = parse_json(line);
+  } catch (const BadInput&) {
+    throw BadInput("it is not valid JSON: " + summary(line, 60));
+  }
+  if (!value.is_object()) throw BadInput(R"(expected an object on each line, such as {"prompt": "..."})");
+  return std::move(value.get_object());
+}
+
+std::string prompt_in(const json::object& fields) {
+  for (const auto& field : fields) {
+    if (policy::is_one_of(lowercase(field.key()), "mode allow deny model cwd"))
+      throw BadInput(fmt::format("a line cannot set \"{}\": that is for the whole batch", lowercase(field.key())));
+  }
+  const auto prompt = std::ranges::find(fields, "prompt", [](const auto& field) { return lowercase(field.key()); });
+  if (prompt == fields.end() || !prompt->value().is_string())
+    throw BadInput(R"(it has no text as "prompt"; --prompt makes one of other fields)");
+  return std::string(prompt->value().get_string());
+}
+
+}  // namespace
+
+std::string BatchItem::key() const { return fingerprint(serialize(id) + prompt); }
+
+BatchReader::BatchReader(Source source, const method::RunBatch& request)
+    : source_(std::move(source)), request_(request) {
+  const std::string ending = lowercase(fs::path(request.file.value_or("")).extension().native());
+  if (policy::is_one_of(ending, ".jsonl .ndjson .json")) is_json_ = true;
+  if (ending == ".txt") is_json_ = false;
+}
+
+// One that is too long is cut just past the limit.
+std::optional<std::string> BatchReader::next_line() {
+  std::string line;
+  while (true) {
+    if (used_ == buffer_.size()) {
+      buffer_ = source_();
+      used_ = 0;
+      if (buffer_.empty()) return line.empty() ? std::nullopt : std::optional(std::move(line));
+    }
+    if (std::exchange(after_return_, false) && buffer_[used_] == '\n') ++used_;
+    const std::size_t end = std::min(buffer_.find_first_of("\r\n", used_), buffer_.size());
+    line.append(buffer_, used_, std::min(end - used_, max_batch_line + 1 - line.size()));
+    used_ = end;
+    if (used_ == buffer_.size()) continue;
+    after_return_ = buffer_[used_++] == '\r';
+    return line;
+  }
+}
+
+std::optional<BatchItem> BatchReader::next() {
+  while (const std::optional<std::string> whole = next_line()) {
+    ++lines_;
+    const std::string_view line = trim(without_bom(*whole));
+    if (line.empty()) continue;
+    if (!is_json_) is_json_ = starts_as_json(line);
+    if (items_++ % request_.shards != request_.shard) continue;
+    BatchItem item{items_, lines_};
+    try {
+      if (whole->size() > max_batch_line) throw BadInput("it is longer than 4 MiB");
+      read(line, item);
+    } catch (const BadInput& error) {
+      item.problem = error.what();
+    }
+    return item;
+  }
+  return std::nullopt;
+}
+
+void BatchReader::read(std::string_view line, BatchItem& item) const {
+  if (!is_utf8(line) || line.find('\0') != npos) throw BadInput("it is not UTF-8 text; save the file as UTF-8");
+  const std::optional<std::string>& pattern = request_.prompt;
+  if (is_json_ == true) {
+    const json::object fields = fields_in(line);
+    if (const json::value* id = fields.if_contains("id")) item.id = *id;
+    item.prompt = pattern ? filled(*pattern, line, &fields) : prompt_in(fields);
+  } else {
+    item.input = line;
+    item.prompt = pattern ? filled(*pattern, line, nullptr) : std::string(line);
+  }
+  const std::string_view text = trim(item.prompt);
+  if (text.empty()) throw BadInput("its prompt is empty");
+  // A command can bring rights of its own, so it counts only where the user typed it.
+  if (text.starts_with('/') && !(pattern && trim(*pattern).starts_with('/'))) item.prompt.insert(0, "Task: ");
+}
+
+}  // namespace tenon::automation
