@@ -74,6 +74,8 @@ struct ScheduleTool {
     }
     Schedule schedule = co_await scheduler.checked(request(session), session.origin, session.prompts.stop_token());
     const method::ScheduleInfo proposed = scheduler.shown(schedule);
+    if (const std::string text = proposal_text(proposed); printable(text) != text)
+      throw BadInput("it holds control characters, which the user could not be shown");
     co_await get_approval(session, "Add", proposed);
     co_return "Added:\n" + schedules_text(std::vector{scheduler.add(std::move(schedule))});
   }

@@ -1,5 +1,6 @@
 #include "daemon/automation/batch_file.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "automation.hpp"
@@ -16,12 +17,14 @@ std::vector<std::string> items_of(std::string_view bytes, const method::RunBatch
   };
   std::vector<std::string> items;
   for (automation::BatchReader reader(source, request); const auto item = reader.next();)
-    items.push_back(fmt::format("{}{} {}", item->line, item->problem ? '!' : ':', item->problem.value_or(item->prompt)));
+    items.push_back(
+        fmt::format("{}{} {}", item->line, item->problem ? '!' : ':', item->problem.value_or(item->prompt)));
   return items;
 }
 
 TEST(BatchFile, IsJsonByItsNameOrItsFirstLine) {
-  EXPECT_THAT(items_of("\n{\"Prompt\": \"a\\nb\"}\noops"), ElementsAre("2: a\nb", StartsWith("3! it is not valid JSON")));
+  EXPECT_THAT(items_of("\n{\"Prompt\": \"a\\nb\"}\noops"),
+              ElementsAre("2: a\nb", StartsWith("3! it is not valid JSON")));
   EXPECT_THAT(items_of("a\n{\"prompt\": \"b\"}"), ElementsAre("1: a", "2: {\"prompt\": \"b\"}"));
   EXPECT_THAT(items_of("oops", {.file = "/a.JSONL"}), ElementsAre(StartsWith("1! ")));
   EXPECT_THAT(items_of("{x} is unset", {.file = "/a.txt"}), ElementsAre("1: {x} is unset"));

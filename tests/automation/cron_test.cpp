@@ -1,5 +1,6 @@
 #include "daemon/automation/cron.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "automation.hpp"
@@ -31,7 +32,8 @@ std::string refusal_of(const std::string& when, const std::string& zone = "UTC")
 
 TEST(Cron, TakesListsRangesStepsAndNames) {
   const std::int64_t friday = utc(2030, 1, 4, 9, 30);
-  EXPECT_THAT(times("30 9 * * Mon-FRIDAY", "UTC", friday, 2), ElementsAre("2030-01-07 09:30 UTC", "2030-01-08 09:30 UTC"));
+  EXPECT_THAT(times("30 9 * * Mon-FRIDAY", "UTC", friday, 2),
+              ElementsAre("2030-01-07 09:30 UTC", "2030-01-08 09:30 UTC"));
   EXPECT_THAT(times(" 5,40/15\t9-11/2 * * * \r\n", "utc", friday, 3),
               ElementsAre("2030-01-04 09:40 UTC", "2030-01-04 09:55 UTC", "2030-01-04 11:05 UTC"));
   for (const char* sunday : {"0 0 * * 0", "0 0 * * 7", "0 0 * * sun", "@weekly"})
@@ -92,7 +94,9 @@ RC_GTEST_PROP(Cron, AgreesWithWatchingTheClock, ()) {
 
   const int step = *rc::gen::inRange(1, 60), hour = *rc::gen::element(-1, 0, 1, 2, 3, 23);
   const Cron cron(fmt::format("*/{} {} * * *", step, hour < 0 ? "*" : std::to_string(hour)), name);
-  const auto fits = [&](cctz::civil_minute time) { return time.minute() % step == 0 && (hour < 0 || time.hour() == hour); };
+  const auto fits = [&](cctz::civil_minute time) {
+    return time.minute() % step == 0 && (hour < 0 || time.hour() == hour);
+  };
   std::int64_t time = middle - 5 * 3'600, next = cron.next(time).value();
   for (cctz::civil_minute latest(zone.lookup(moment(time)).cs); (time += 60) < middle + 5 * 3'600;) {
     const cctz::civil_minute shown(zone.lookup(moment(time)).cs);

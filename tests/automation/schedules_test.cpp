@@ -206,9 +206,8 @@ TEST_F(Schedules, HaveTheirRunHandedOverInAnUpgrade) {
 
 TEST_F(Schedules, SayWhyARunCouldNotStart) {
   add("@yearly");
-  const Scratch elsewhere;
   fs::remove(box.project.path());
-  box.shell.cwd = elsewhere.path();
+  box.shell.cwd = box.home.path();
   EXPECT_THAT(box.tenon({"cron", "run", "1"}).err, HasSubstr("no longer exists"));
   EXPECT_THAT(box.tenon({"cron", "history", "1"}).out, AllOf(HasSubstr("failed"), HasSubstr("no longer exists")));
 }
