@@ -84,6 +84,9 @@ add_dependencies(container_tests tenon tenond)
 tenon_tests(map tenon_test_harness tenon_tools)
 add_dependencies(map_tests tenon tenond)
 
+tenon_tests(lsp tenon_test_harness tenon_daemon)
+add_dependencies(lsp_tests tenon tenond)
+
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
 

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "clients/cli/place.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/place.hpp"
 #include "protocol/types/permission_methods.hpp"
 #include "protocol/types/text.hpp"
 
@@ -78,6 +78,7 @@ int show_trust(const Home& home, const Given& given) {
 
 int set_trust(const Home& home, bool trust) {
   print(described(Client::open(home).call(method::ProjectTrust{here(), trust})));
+  print(fmt::format("Language servers and formatters may {}run here.\n", trust ? "" : "not "));
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "daemon/agent/gate.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/hooks/call_hooks.hpp"
+#include "daemon/lsp/attendant.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "tools/toolbox.hpp"
@@ -38,6 +39,7 @@ ToolResult CallHost::execute() {
   tools::Context context{session.workspace(), session.runner(), *this, stop_, rules.output_limit};
   const undo::Source source{session.id(), turn_, call.id};
   hooks::CallHooks hooks(rules.hooks, source, call, prepared_, context);
+  lsp::Attendant attendant(*this, context);
   ToolResult result;
   try {
     const ToolKind kind = prepared_.intent.kind;
@@ -52,6 +54,7 @@ ToolResult CallHost::execute() {
     if (kind != ToolKind::read) {  // A read is over before anyone could see it start.
       net::post([&audience = session.audience, id = call.id] { audience.tell(event::CallStarted{id}); });
     }
+    attendant.prepare(hooks.prepared().intent);
     result = rules.checkpoints.record(source, hooks.prepared(), context);
     hooks.review(result);
   } catch (const Cancelled&) {
@@ -59,6 +62,7 @@ ToolResult CallHost::execute() {
   } catch (const std::exception& error) {
     result = ToolResult::failure(error.what());
   }
+  attendant.follow_up(prepared_.intent, result);
   hooks.annotate(result);
   result.call = call.id;
   return result;

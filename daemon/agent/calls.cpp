@@ -1,5 +1,6 @@
 #include "daemon/agent/calls.hpp"
 
+#include "daemon/lsp/attendant.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::agent {
@@ -23,6 +24,11 @@ net::Task<Acted> run_calls(session::Session& session, std::vector<ToolCall> call
   std::vector<tools::Call> prepared;
   prepared.reserve(calls.size());
   for (ToolCall& call : calls) prepared.push_back(tools::prepare(call = tools::unwrapped(std::move(call))));
+  lsp::Unchecked unchecked;
+  for (std::size_t n = 0; n < calls.size(); ++n) {
+    if (prepared[n].intent.kind == ToolKind::edit) unchecked.to_come.insert(calls[n].id);
+  }
+  rules.unchecked = &unchecked;
 
   Acted acted;
   bool steered = false;

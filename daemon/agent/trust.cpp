@@ -5,6 +5,7 @@
 
 #include "daemon/agent/consult.hpp"
 #include "daemon/config/saving.hpp"
+#include "daemon/lsp/consent.hpp"
 #include "daemon/session/options.hpp"
 
 namespace tenon::agent {
@@ -27,6 +28,7 @@ net::Task<std::map<std::string, std::string>> offer_trust(session::Session& sess
   const fs::path project = session.cwd();
   config = co_await net::offload([&] {
     config::save_trust(home, project, guarded.digest, trusts ? config::Trust::trusted : config::Trust::declined);
+    if (trusts && lsp::consent_in(config) == lsp::Consent::open) lsp::save_consent(home, project, true);
     return config::load(home, project, config.profile.value_or(""), environment);
   });
   co_return session::newer_defaults(session.state(), config);

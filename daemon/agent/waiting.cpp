@@ -1,5 +1,7 @@
 #include "daemon/agent/waiting.hpp"
 
+#include "daemon/lsp/attendant.hpp"
+
 namespace tenon::agent {
 namespace {
 
@@ -21,7 +23,7 @@ net::Task<bool> await_reports(session::Session& session) {
     const auto has_ended = [&] { return has_report() || session.family.errands.empty() || session.prompts.has_next(); };
     co_await wait_until(session, has_ended, session.prompts.stop_token());
   }
-  co_return has_report();
+  co_return has_report() || std::ranges::count(session.news(), lsp::errors_topic, &Note::topic) > 0;
 }
 
 net::Task<> wait_while_paused(session::Session& session) {

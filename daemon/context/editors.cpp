@@ -58,7 +58,12 @@ void Editors::diagnose(Client client, method::EditorDiagnostics report) {
   for (method::Diagnostic& each : kept) each.message = summary(each.message, 300);
 
   const std::scoped_lock lock(mutex_);
-  auto& all = editor_of(std::move(client)).state.diagnostics;
+  Editor& editor = editor_of(std::move(client));
+  if (!kept.empty() && kept[0].severity == method::Severity::error && editor.checked.size() < max_diagnosed_files)
+    editor.checked.insert(fs::path(path).extension());
+  if (const auto open = editor.open.find(path); open != editor.open.end()) open->second.report = ++last_report_;
+  reported_.notify_all();
+  auto& all = editor.state.diagnostics;
   all.erase(path);
   if (!kept.empty() && all.size() < max_diagnosed_files) all[path] = std::move(kept);
 }
@@ -83,6 +88,40 @@ std::optional<EditorState> Editors::state_for(const std::string& session) {
   EditorState state = latest->second.state;
   state.unsaved = tools::buffers().paths_of(latest->second.client.life);
   return state;
+}
+
+bool Editors::empty() {
+  const std::scoped_lock lock(mutex_);
+  forget_those_gone();
+  return editors_.empty();
+}
+
+const void* Editors::showing(const std::string& session, const fs::path& file) {
+  const std::scoped_lock lock(mutex_);
+  forget_those_gone();
+  for (const auto& [id, editor] : editors_) {
+    if (editor.open.contains(file) && editor.client.attends(session)) return id;
+  }
+  return nullptr;
+}
+
+Editors::Findings Editors::findings(const void* client, const fs::path& file) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = editors_.find(client);
+  if (found == editors_.end()) return {};
+  const Editor& editor = found->second;
+  Findings findings{.checks_such_files = editor.checked.contains(file.extension())};
+  if (const auto open = editor.open.find(file); open != editor.open.end()) findings.report = open->second.report;
+  if (const auto listed = editor.state.diagnostics.find(file); listed != editor.state.diagnostics.end())
+    findings.diagnostics = listed->second;
+  return findings;
+}
+
+std::uint64_t Editors::await_report(std::uint64_t last, std::chrono::steady_clock::time_point deadline,
+                                    const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  reported_.wait_until(lock, stop, deadline, [&] { return last_report_ > last; });
+  return last_report_;
 }
 
 void Editors::look_at_files() {

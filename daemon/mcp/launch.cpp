@@ -13,16 +13,6 @@
 namespace tenon::mcp {
 namespace {
 
-// None of these differs between two shells of one person, or each would get a server of its own.
-bool is_plain(std::string_view name) {
-  return policy::is_one_of(name,
-                           "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME "
-                           "XDG_DATA_HOME XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP DISPLAY WAYLAND_DISPLAY XAUTHORITY "
-                           "DBUS_SESSION_BUS_ADDRESS BROWSER DOCKER_HOST SSL_CERT_FILE SSL_CERT_DIR "
-                           "NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE") ||
-         policy::is_one_of(lowercase(name), "http_proxy https_proxy all_proxy no_proxy");
-}
-
 // Fills in ${NAME} and ${NAME:-default}, and notes each in `used`.
 std::string expanded(std::string_view text, const Environment& environment, const config::Config& config,
                      std::map<std::string, std::string>& used) {
@@ -52,6 +42,16 @@ std::string expanded(std::string_view text, const Environment& environment, cons
 int milliseconds_or(double given, int usual) { return given > 0 ? static_cast<int>(std::min(given, 2e9)) : usual; }
 
 }  // namespace
+
+// None of these differs between two shells of one person, or each would get a server of its own.
+bool is_plain(std::string_view name) {
+  return policy::is_one_of(name,
+                           "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME "
+                           "XDG_DATA_HOME XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP DISPLAY WAYLAND_DISPLAY XAUTHORITY "
+                           "DBUS_SESSION_BUS_ADDRESS BROWSER DOCKER_HOST SSL_CERT_FILE SSL_CERT_DIR "
+                           "NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE") ||
+         policy::is_one_of(lowercase(name), "http_proxy https_proxy all_proxy no_proxy");
+}
 
 std::vector<std::string> secrets_among(const std::map<std::string, std::string>& values) {
   std::vector<std::string> secrets = providers::header_keys(values);

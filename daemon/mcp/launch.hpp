@@ -37,6 +37,9 @@ BOOST_DESCRIBE_STRUCT(Launch, (),
                       (name, kind, folder, plain, umask, command, variables, url, headers, oauth, start_ms, call_ms,
                        idle_seconds, secrets))
 
+// Whether any program may need a variable of this name.
+bool is_plain(std::string_view name);
+
 // The values whose names speak of a key.
 std::vector<std::string> secrets_among(const std::map<std::string, std::string>& values);
 

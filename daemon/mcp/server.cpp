@@ -4,6 +4,7 @@
 
 #include "daemon/log.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/shell/service.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -85,7 +86,7 @@ Task<> Server::connect() {
     } catch (const std::exception& error) {
       const bool was_closed = !connection->is_open();
       connection->close(error.what());
-      if (probes && connection->why_closed().starts_with(process_ended)) continue;
+      if (probes && connection->why_closed().starts_with(tools::process_ended)) continue;
       if (was_closed) throw Error(connection->why_closed());
       throw;
     }

@@ -20,9 +20,6 @@ struct Expired : Error {
   Expired() : Error("it has ended the connection") {}
 };
 
-// How `on_end` begins for a program that has ended by itself.
-inline constexpr std::string_view process_ended = "its program ended";
-
 struct Outgoing {
   json::value message;
   net::Headers headers;

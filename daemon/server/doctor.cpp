@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/config.hpp"
+#include "daemon/lsp/install.hpp"
 #include "daemon/map/service.hpp"
 #include "daemon/models/local_table.hpp"
 #include "daemon/server/folders.hpp"
@@ -84,6 +85,7 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
   check("search", [&] { return map::check_search(real_folder(cwd), config, environment); });
   check("sandbox", [&] { return check_sandbox(config.sandbox.value_or(config::Sandbox{})); });
+  check("lsp", [&] { return lsp::describe_servers(config, cwd, environment); });
   check("log", [&] { return home.log_file().string(); });
   return checks;
 }

@@ -10,6 +10,7 @@
 #include "daemon/config/foreign.hpp"
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
+#include "daemon/lsp/consent.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
@@ -144,6 +145,7 @@ void trust(const Parts& parts, Peer& peer, const method::ProjectTrust& params, c
       if (!needless) guarded.trust = *params.trust ? config::Trust::trusted : config::Trust::declined;
       config::save_trust(parts.home, project, guarded.digest, guarded.trust);
     }
+    if (params.trust) lsp::save_consent(parts.home, project, *params.trust);
     return to_json(method::ProjectTrust::Result{std::string(name_of(guarded.trust)), guarded.lines, guarded.digest});
   });
 }
@@ -178,7 +180,7 @@ net::Task<> ask_for_trust(const Parts& parts, agent::Invocation invocation) {
   const Environment& environment = invocation.origin->environment;
   config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
   if (config::guarded_in(*config.sources).trust == config::Trust::needless)
-    co_return session.notify("This project has no settings that need trust.");
+    co_return session.notify("This project has no settings that need trust. /lsp is for its language servers.");
   const auto defaults = co_await agent::offer_trust(session, parts.home, environment, config);
   for (const Setting& setting : session::checked_settings(defaults, parts.models, config, environment))
     session.append(setting);

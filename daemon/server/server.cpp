@@ -8,6 +8,7 @@
 #include "daemon/context/client_context.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
+#include "daemon/lsp/install.hpp"
 #include "daemon/map/service.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "daemon/server/account_methods.hpp"
@@ -42,10 +43,11 @@ class Server {
   Server(const Home& home, Fd lock, Lifetime lifetime, Fd listener)
       : home_(home), lock_(std::move(lock)), lifetime_(lifetime), store_(home.store()) {
     for (const auto add :
-         {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
-          add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
-          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods, add_plugin_methods,
-          add_mcp_methods, add_team_commands, add_test_and_git_commands, add_image_tool}) {
+         {add_session_methods,  add_listing_methods,       add_prompt_methods,     add_history_methods,
+          add_session_commands, add_job_methods,           add_permission_methods, add_settings_methods,
+          add_undo_methods,     add_context_methods,       add_library_methods,    add_memory_methods,
+          add_file_methods,     add_extension_methods,     add_plugin_methods,     add_mcp_methods,
+          add_team_commands,    add_test_and_git_commands, add_image_tool,         lsp::install}) {
       add(router_, parts_);
     }
     map::install(home_, models_);

@@ -87,6 +87,7 @@ export async function startVsCode({ extensions = [] } = {}) {
     HOME: root,
     SHELL: "/bin/sh",
     TENON_LOCAL_PORTS: "off",
+    TENON_LSP: "off",
     PASSWORD: randomUUID(),
     EXTENSIONS_GALLERY: "{}",
   };

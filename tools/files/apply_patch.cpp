@@ -36,6 +36,7 @@ class Patching {
       }
     }
     if (!changes_) throw Error("This patch would change nothing.");
+    report += plan.review(context);
     report.resize(head(report, context.output_limit).size());
   }
 

@@ -1,9 +1,11 @@
 #include "tools/files/plan.hpp"
 
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
+#include "tools/files/placeholder.hpp"
 #include "tools/files/title.hpp"
 #include "tools/workspace/diff.hpp"
 #include "tools/workspace/replace.hpp"
@@ -33,6 +35,33 @@ std::vector<FileDiff> diffs_of(const std::deque<Plan::File>& files) {
   return diffs;
 }
 
+// Hard links have the same.
+std::string identity_of(const fs::path& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? fmt::format("{}:{}", status.st_dev, status.st_ino) : path.string();
+}
+
+// Only a file that was formatted stays so, or lines would change that nobody has edited. Returns what to report.
+std::string format_planned(Plan::File& file, const std::string& before, const Context& context) try {
+  const auto formatted = [&](const std::string& text) {
+    const std::optional<std::string> made = context.format(file.path, text);
+    return made ? with_endings_of(text, with_lf(*made)) : text;
+  };
+  std::string text = formatted(file.text);
+  if (text == file.text) return "";
+  if (!before.empty() && formatted(before) != before)
+    return fmt::format("\n{} was not formatted, as that would change more than this edit.", file.name);
+  const std::string hunks = make_diff("", file.text, text).hunks;
+  file.text = std::move(text);
+  if (hunks.size() > max_quoted_diff)
+    return fmt::format("\nThe formatter changed much of {}. Read it before you edit it again.", file.name);
+  return fmt::format("\nThe formatter then changed {}:\n{}", file.name, hunks);
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error& error) {
+  return fmt::format("\n{} was not formatted: {}", file.name, error.what());
+}
+
 }  // namespace
 
 void Plan::File::check_current() const {
@@ -53,10 +82,11 @@ Plan::Plan(const Workspace& workspace, const std::vector<std::string>& paths, Re
 
 Plan::File& Plan::file(std::size_t n) {
   const fs::path& path = paths_[n];
-  for (File& file : files_) {
-    std::error_code missing;
-    if (file.path == path || fs::equivalent(file.path, path, missing)) return file;
-  }
+  File*& known = by_identity_[path];
+  if (known != nullptr) return *known;
+  File*& same = by_identity_[identity_of(path)];
+  if (same != nullptr) return *(known = same);
+
   std::string name = workspace_.display(path);
   if (!is_utf8(path.native())) throw Error(name + " has a path that is not UTF-8. Use bash for it.");
   Current current = load_current(workspace_, path);
@@ -71,8 +101,20 @@ Plan::File& Plan::file(std::size_t n) {
   if (is_unread && reading_ == Reading::needed) throw Error(name + " exists, and you have not read it. Read it first.");
   const bool outdated = is_unread || (kind == Loaded::Kind::file && seen && seen != fingerprint(bytes));
   auto existing = kind == Loaded::Kind::file ? std::optional(std::move(bytes)) : std::nullopt;
-  return files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated,
-                                  current.unsaved == Current::Unsaved::shown, original.text()});
+  known = same = &files_.emplace_back(File{path, std::move(name), std::move(existing), original, outdated,
+                                           current.unsaved == Current::Unsaved::shown, original.text()});
+  return *known;
+}
+
+std::string Plan::review(const Context& context) {
+  std::string report;
+  for (File& file : files_) {
+    const TextFile& original = (file.moved_from != nullptr ? *file.moved_from : file).original;
+    if (!file.exists || file.text == original.text() || file.path.extension() == ".ipynb") continue;
+    refuse_placeholders(file.name, original.text(), file.text);
+    if (context.format && original.encoding_known()) report += format_planned(file, original.text(), context);
+  }
+  return report;
 }
 
 std::vector<FileChange> Plan::changes() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "tools/tool.hpp"
 #include "tools/workspace/commit.hpp"
@@ -39,6 +40,10 @@ class Plan {
   // The file of the nth path. Several paths may lead to one file. Throws Error if it may not be changed.
   File& file(std::size_t n);
 
+  // For text that a model wrote, once the plan is filled: refuses placeholders, and runs the project's formatter.
+  // Returns what to add to the report.
+  std::string review(const Context& context);
+
   std::vector<FileDiff> diffs() const;
 
   // Changes all the files or none, and returns a result with this text.
@@ -53,6 +58,7 @@ class Plan {
   Reading reading_;
   FileLocks locks_;
   std::deque<File> files_;
+  std::map<std::string, File*> by_identity_;
 };
 
 // Names each path once. Throws BadInput unless all can name files.

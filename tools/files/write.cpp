@@ -28,12 +28,14 @@ Intent Write::intent() const {
 
 ToolResult Write::run(Context& context) const {
   Plan plan(context.workspace, {path});
-  return plan.carry_out(fill(plan, content));
+  const std::string report = fill(plan, content);
+  return plan.carry_out(report + plan.review(context));
 }
 
 std::vector<FileDiff> Write::preview(Context& context) const {
   Plan plan(context.workspace, {path});
   fill(plan, content);
+  plan.review(context);
   return plan.diffs();
 }
 

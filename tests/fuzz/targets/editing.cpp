@@ -1,9 +1,11 @@
 // All that changes a file's text.
 #include <fmt/format.h>
 
+#include "daemon/lsp/wire.hpp"
 #include "daemon/undo/merge.hpp"
 #include "tests/fuzz/targets/target.hpp"
 #include "tests/support/basics/scratch.hpp"
+#include "tools/files/placeholder.hpp"
 #include "tools/workspace/diff.hpp"
 #include "tools/workspace/patch.hpp"
 #include "tools/workspace/replace.hpp"
@@ -88,6 +90,50 @@ void encodings(std::string_view input) {
   }
 }
 
+void placeholders(std::string_view input) {
+  const auto texts = fields<2>(input);
+  const auto passes = [&](const std::string& after) {
+    return unless_refused<Error>([&] {
+      tools::refuse_placeholders("a.md", texts[0], after);
+      return true;
+    });
+  };
+  passes(texts[1]);
+  require(!texts[0].ends_with('\n') || passes(texts[0] + texts[1]).has_value(), "an addition is never refused");
+}
+
+void language_server_frames(std::string_view input) {
+  const auto read = [](const std::vector<std::string>& parts) {
+    return unless_refused<Error>([&] {
+      lsp::Frames frames;
+      std::vector<std::string> messages;
+      for (const std::string& part : parts) {
+        frames.feed(part);
+        while (auto message = frames.next()) messages.push_back(std::move(*message));
+      }
+      return messages;
+    });
+  };
+  require(read(pieces(input)) == read({std::string(input)}), "where the stream is cut does not matter");
+  require(read({lsp::framed(input)}) == std::vector{std::string(input)}, "a message comes back as it was");
+}
+
+void language_server_edits(std::string_view input) {
+  const auto parts = fields<3>(input);
+  const std::string &text = parts[0], &uri = parts[2];
+  const fs::path file = lsp::file_of(uri);
+  require(file.empty() || lsp::file_of(lsp::uri_of(file)) == file, "a file's address leads back to it");
+  const std::string shown = lsp::for_server(text);
+  require(is_utf8(shown), "a server gets UTF-8");
+  require(lsp::Positions(shown).position_of(shown.size()) == lsp::Positions(text).position_of(text.size()),
+          "it counts as we do");
+  const auto edited = unless_refused<Error>([&] {
+    const json::value edits = parse_json(parts[1]);
+    return lsp::with_edits(text, Peek(edits).items());
+  });
+  require(!edited || !is_utf8(text) || is_utf8(*edited), "no character is split");
+}
+
 }  // namespace
 
 Targets editing_targets() {
@@ -107,6 +153,15 @@ Targets editing_targets() {
         "*** End Patch¦def f():\nx\ny\n\"w\" \n",
         "*** Begin Patch\r\n*** Add File: a\r\n+x\r\n*** Delete File: b\r\n*** Update File: c\r\n@@ a\r\n+b\r\n"
         "*** End Patch¦a\r\nc"}},
+      {"placeholders", placeholders, {"a();\nb();\n}\n¦x(); /* … rest of the code */\n```\n# ...\n}\n"}},
+      {"lsp_frames",
+       language_server_frames,
+       {"Hi\nContent-Length: 2\r\nContent-Type: a\r\n\r\n{}content-length:0\r\n\r\n"}},
+      {"lsp_edits",
+       language_server_edits,
+       {"a😀b\r\n\xE9\rc¦"
+        R"([{"range": {"start": {"line": 0, "character": 2}, "end": {"line": 1, "character": 9}}, "newText": "é"}])"
+        "¦file:///a%20b/%C3%BC%2.c"}},
       {"encodings",
        encodings,
        {"\xEF\xBB\xBFé\r\n", "\xFF\xFEx\0\r\0"s, "\0\0\xFE\xFF\0\0\0x"s, "caf\xE9\rb\r", "\x93\xFA\x96\x7B\\~\n"}},

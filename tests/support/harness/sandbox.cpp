@@ -40,6 +40,7 @@ Sandbox::Sandbox() {
                {"HTTP_PROXY", nowhere_.url()},
                {"HTTPS_PROXY", nowhere_.url()},
                {"TENON_LOCAL_PORTS", std::to_string(nowhere_.number)},
+               {"TENON_LSP", "off"},  // Whichever servers this machine has.
                {"ASAN_OPTIONS", reports},
                {"UBSAN_OPTIONS", reports},
                {"TSAN_OPTIONS", reports}};

@@ -46,6 +46,7 @@ export async function sandbox(t, script, files = { "a.txt": "old\n" }) {
     HOME: root,
     TENON_HOME: join(root, "home"),
     TENON_LOCAL_PORTS: "off",
+    TENON_LSP: "off",
     ANTHROPIC_BASE_URL: await lineOfModel(0),
     ANTHROPIC_API_KEY: "made-up-key",
     ...Object.fromEntries(["ASAN", "UBSAN", "TSAN"].map((name) => [`${name}_OPTIONS`, `log_path=${root}/sanitizer`])),
