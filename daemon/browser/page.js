@@ -1,0 +1,249 @@
+// Describes a document for the model. It runs in a world of its own in each frame, which the page cannot reach.
+/* exported snapshot, nodeOf, adopt, labelOf */
+const refs = new WeakMap();
+let nodes = new Map();
+
+const words = (text) => new Set(text.split(" "));
+const controls = words(
+  "link button textbox searchbox checkbox radio switch combobox listbox option slider spinbutton tab treeitem " +
+    "menuitem menuitemcheckbox menuitemradio file clickable canvas iframe",
+);
+const regions = words("navigation main dialog alertdialog alert status form search menu tablist tabpanel group tree");
+const items = words("row listitem article");
+const unseen = words("script style template noscript head option datalist");
+const tagRoles = {
+  button: "button", summary: "button", textarea: "textbox", select: "combobox", canvas: "canvas", iframe: "iframe",
+  frame: "iframe", nav: "navigation", main: "main", dialog: "dialog", form: "form", fieldset: "group", li: "listitem",
+  article: "article", tr: "row", td: "cell", th: "cell", img: "img", svg: "img", progress: "progressbar",
+  meter: "progressbar",
+}; // prettier-ignore
+const inputRoles = {
+  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
+  range: "slider", number: "spinbutton", file: "file",
+}; // prettier-ignore
+
+const tidy = (text, limit) => {
+  const plain = (text ?? "").replace(/\s+/g, " ").trim();
+  return plain.length > limit ? `${plain.slice(0, limit)}…` : plain;
+};
+const quoted = (text) => JSON.stringify(text);
+const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+
+function childrenOf(node) {
+  if (node.shadowRoot) return node.shadowRoot.childNodes;
+  const assigned = node.localName === "slot" && node.assignedNodes?.();
+  if (assigned?.length) return assigned;
+  return node.localName === "details" && !node.open ? node.querySelectorAll(":scope > summary") : node.childNodes;
+}
+
+function roleOf(element) {
+  const given = element.getAttribute("role")?.split(" ")[0];
+  if (given) return /cell$|header$/.test(given) ? "cell" : given;
+  const tag = element.localName;
+  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  if (tag === "input") return inputRoles[element.type] ?? "textbox";
+  if (/^h[1-6]$/.test(tag)) return "heading";
+  if (element.isContentEditable && !element.parentElement?.isContentEditable) return "textbox";
+  return tagRoles[tag] ?? "";
+}
+
+function textIn(node, without) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE || node === without || unseen.has(node.localName)) return "";
+  const { display } = getComputedStyle(node);
+  if (display === "none" || node.ariaHidden === "true") return "";
+  const text = node.ariaLabel || node.getAttribute("alt") || [...childrenOf(node)].map((each) => textIn(each, without)).join("");
+  return display === "inline" && node.localName !== "br" ? text : ` ${text} `;
+}
+
+function nameOf(element, role) {
+  const labellers = (element.getAttribute("aria-labelledby") ?? "").split(" ");
+  const isField = element.matches("input, textarea, select, iframe") || element.isContentEditable;
+  const sources = [
+    () => labellers.map((id) => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
+    () => element.ariaLabel,
+    () => [...(element.labels ?? [])].map((label) => textIn(label, element)).join(" "),
+    () => element.getAttribute("alt") ?? (role === "button" && isField ? element.value || element.type : ""),
+    () => (controls.has(role) && !isField && role !== "listbox" ? textIn(element) : ""),
+    () => (role === "img" ? element.querySelector("title")?.textContent : ""),
+    () => element.getAttribute("placeholder") || element.getAttribute("title"),
+  ];
+  for (const source of sources) {
+    const name = tidy(source(), 200);
+    if (name) return name;
+  }
+  return "";
+}
+
+function statesOf(element, role) {
+  const states = [];
+  const { localName: tag, type } = element;
+  if (role === "link" && tag === "a" && !/^(#?$|javascript:)/.test(element.getAttribute("href") ?? ""))
+    states.push(tidy(element.getAttribute("href"), 80));
+  if (tag === "select") {
+    const labels = (options) => [...options].slice(0, 25).map((option) => quoted(tidy(option.label, 60)));
+    const more = element.length > 25 ? "…" : "";
+    states.push(`=${labels(element.selectedOptions)} of ${labels(element.options)}${more}`);
+  } else if (["textbox", "searchbox", "combobox", "slider", "spinbutton", "file"].includes(role)) {
+    if (tag === "input" && role === "textbox" && type !== "text") states.push(type);
+    const value = element.value ?? element.ariaValueNow ?? (element.isContentEditable ? element.innerText : "");
+    if (value) states.push(`=${quoted(type === "password" ? "•••" : tidy(String(value), 500))}`);
+  }
+  const flags = {
+    checked: element.checked || element.ariaChecked === "true",
+    pressed: element.ariaPressed === "true",
+    selected: element.ariaSelected === "true",
+    expanded: element.ariaExpanded === "true" || (tag === "summary" && element.parentElement.open),
+    collapsed: element.ariaExpanded === "false" || (tag === "summary" && !element.parentElement.open),
+    disabled: element.matches(":disabled") || element.ariaDisabled === "true",
+    required: element.required,
+    invalid: element.ariaInvalid === "true" || element.matches(":user-invalid"),
+  };
+  return states.concat(Object.keys(flags).filter((flag) => flags[flag]));
+}
+
+function labelOf(element) {
+  const [first] = element.classList;
+  return element.localName + (element.id ? `#${element.id}` : first ? `.${first}` : "");
+}
+
+function nodeOf(ref) {
+  const node = nodes.get(ref);
+  if (!node?.isConnected) throw `e${ref} has just left the page.`;
+  return node;
+}
+
+// Gives the one element that a selector matches a reference, which is `next` if it has none.
+function adopt(selector, next) {
+  const all = [...document.querySelectorAll(selector)];
+  const found = all.length > 1 ? all.filter(isShown) : all;
+  if (found.length !== 1) throw `${all.length} elements match ${selector}, so nothing was done.`;
+  if (!refs.has(found[0])) refs.set(found[0], next);
+  nodes.set(refs.get(found[0]), found[0]);
+  return refs.get(found[0]);
+}
+
+// Text flows as it does on the page, a line for each block, with each control where it stands.
+function snapshot(next) {
+  const lines = [];
+  const elements = [];
+  const said = []; // The pieces of text so far, and of links' names.
+  let plainPieces = 0;
+  const placeless = []; // The elements whose surroundings are not known yet.
+  let line = "", marker = "", indent = "", openItems = 0; // prettier-ignore
+  nodes = new Map();
+
+  function endLine() {
+    if (line.trim()) {
+      lines.push(indent + marker + line.replace(/ +/g, " ").trim());
+      marker = "";
+    }
+    line = "";
+  }
+
+  function addControl(element, role, source = element) {
+    if (!refs.has(element)) refs.set(element, next++);
+    const ref = refs.get(element);
+    const name = nameOf(source, role);
+    const key = ["id", "data-testid", "name", "href"].map((each) => source.getAttribute(each)).find(Boolean) ?? "";
+    nodes.set(ref, element);
+    elements.push({ ref, role, name, key: key.slice(0, 100), around: "" });
+    placeless.push(elements.at(-1));
+    if (role === "link") said.push(name);
+    line += ` [${[`e${ref}`, role, name ? quoted(name) : labelOf(source), ...statesOf(source, role)].join(" ")}] `;
+  }
+
+  // The nearest text tells like controls apart: that of their row, or else of what holds them.
+  function place(element, isItem, from) {
+    if (placeless.length === from.placeless || (openItems > 0 && !isItem) || element === document.body) return;
+    const isTwin = (other) => other?.className === element.className && other?.localName === element.localName;
+    const hasText = plainPieces > from.plainPieces;
+    const repeats = element.className && [element.previousElementSibling, element.nextElementSibling].some(isTwin);
+    if (!isItem && !hasText && !(repeats && said.length > from.said && placeless.length > from.placeless + 1)) return;
+    const around = tidy(said.slice(from.said, from.said + 40).join(" "), 160);
+    for (const each of placeless.splice(from.placeless)) Object.assign(each, { around, in_item: !!(isItem || repeats) });
+  }
+
+  function addText(text, style) {
+    if (text.trim()) plainPieces = said.push(text);
+    if (style.whiteSpaceCollapse === "collapse") return (line += text.replace(/\s+/g, " "));
+    for (const [n, piece] of text.split("\n").entries()) {
+      if (n > 0) endLine();
+      line += piece;
+    }
+  }
+
+  function visit(element, outer) {
+    if (unseen.has(element.localName) || element.ariaHidden === "true" || element.inert) return;
+    const style = getComputedStyle(element);
+    if (style.display === "none" || style.contentVisibility === "hidden") return;
+    const isVisible = style.visibility === "visible";
+    const field = element.localName === "label" && element.control;
+    const standsIn = field && !isShown(field); // For a field that the page has styled away.
+    const pointer = style.cursor === "pointer";
+    const looksClickable = (pointer && !outer.pointer) || element.matches("[onclick], [draggable=true]");
+    const own = roleOf(standsIn ? field : element);
+    const role = isVisible ? own : "";
+    const isItem = items.has(role);
+    const isBlock = !outer.inCell && role !== "cell" && (element.localName === "br" || !/^(inline|contents)/.test(style.display)) &&
+      !(outer.inFlexRow && element.childElementCount === 0);
+    const from = { said: said.length, placeless: placeless.length, plainPieces };
+    const inner = {
+      pointer,
+      isMute: outer.isMute || !!field,
+      inCell: outer.inCell || (role === "cell" && !element.querySelector("table, ul, p")),
+      inFlexRow: style.display.endsWith("flex") && style.flexDirection === "row",
+    };
+
+    if (isBlock) endLine();
+    else if (style.display !== "inline") line += " ";
+    const outerIndent = indent;
+    if (role === "heading") marker += `${"#".repeat(element.ariaLevel ?? (Number(element.localName[1]) || 2))} `;
+    if (role === "listitem" && !outer.inCell) marker = "- ";
+    if (role === "cell") line += " | ";
+    if (regions.has(role) && !outer.inCell) {
+      const name = nameOf(element, role);
+      endLine();
+      line = `${role}${name && ` ${quoted(name)}`}:`;
+      endLine();
+      indent += " ";
+    } else if (element.matches("li ul, li ol")) {
+      indent += " ";
+    }
+    const linesBefore = lines.length;
+
+    let descends = role !== "img" && role !== "progressbar";
+    if (controls.has(role) || (looksClickable && isVisible && !field && !element.matches("html, body"))) {
+      const holdsMore = element.querySelector("a[href], button, input, select, textarea, [role]");
+      addControl(element, controls.has(role) ? role : "clickable", standsIn ? field : element);
+      const isCut = elements.at(-1).name.endsWith("…");
+      descends = !element.matches("select, textarea, iframe") && !standsIn && (!!holdsMore || isCut);
+      inner.isMute = !isCut;
+    } else if (!descends) {
+      const name = nameOf(element, role);
+      const value = role === "img" ? "" : ` =${element.ariaValueNow ?? element.value}`;
+      const isBroken = element.localName === "img" && element.complete && element.naturalWidth === 0;
+      if (name || value || isBroken) line += ` [${role} ${quoted(name)}${value}${isBroken ? " broken" : ""}] `;
+    }
+
+    openItems += isItem;
+    for (const child of descends ? childrenOf(element) : []) {
+      if (child.nodeType === Node.ELEMENT_NODE) visit(child, inner);
+      else if (child.nodeType === Node.TEXT_NODE && isVisible && !inner.isMute) addText(child.data, style);
+    }
+    openItems -= isItem;
+    place(element, isItem, from);
+
+    if (isBlock || indent !== outerIndent) endLine();
+    if (regions.has(role) && !outer.inCell && lines.length === linesBefore) lines.pop();
+    if (role === "heading" || role === "listitem") marker = "";
+    indent = outerIndent;
+  }
+
+  // Behind a modal dialog nothing can be used.
+  const root = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.body ?? document.documentElement;
+  if (root) visit(root, {});
+  endLine();
+  const text = lines.map((each) => each.replace(/(.{2000})(?=.)/gu, "$1\n")).join("\n").slice(0, 2_000_000);
+  return JSON.stringify({ title: tidy(document.title, 200), address: location.href, text, elements, next });
+}
