@@ -80,6 +80,8 @@ endif()
 
 tenon_tests(container tenon_test_harness)
 add_dependencies(container_tests tenon tenond)
+tenon_tests(browser tenon_test_harness tenon_daemon)
+add_dependencies(browser_tests tenon tenond)
 
 tenon_tests(map tenon_test_harness tenon_tools)
 add_dependencies(map_tests tenon tenond)

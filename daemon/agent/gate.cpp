@@ -125,6 +125,11 @@ class Gate::Keeper {
     return judge(action_of(prepared, context), context, advice).verdict == Verdict::ask;
   }
 
+  std::shared_ptr<const policy::Policy> lasting_policy() {
+    load();
+    return policy_;
+  }
+
   bool may_read(const fs::path& file) {
     load();
     if (!policy_->doubt.empty() && !is_approved_) return false;
@@ -288,6 +293,8 @@ bool Gate::would_ask(const tools::Call& prepared, tools::Context& context, const
 std::shared_ptr<const tools::Confinement> Gate::sandbox(tools::Context& context) const {
   return keeper_->sandbox(context);
 }
+
+std::shared_ptr<const policy::Policy> Gate::lasting_policy() const { return keeper_->lasting_policy(); }
 
 bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }
 

@@ -4,6 +4,10 @@
 #include "daemon/session/session.hpp"
 #include "tools/tool.hpp"
 
+namespace tenon::policy {
+struct Policy;
+}
+
 namespace tenon::agent {
 
 // What hooks have made of a call.
@@ -31,6 +35,8 @@ class Gate {
 
   // For a program that runs unasked, and is no call's command. Null if there is no sandbox, or the mode has none.
   std::shared_ptr<const tools::Confinement> sandbox(tools::Context& context) const;
+  // For what goes on after the call.
+  std::shared_ptr<const policy::Policy> lasting_policy() const;
   // These two are as in tools::Host.
   std::string reading_rules() const;
   bool may_change(const fs::path& file) const;

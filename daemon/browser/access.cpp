@@ -98,13 +98,15 @@ bool Access::withholds(const std::string& host) {
   return true;
 }
 
-bool Access::may_load(const fs::path& file) {
+bool Access::may_load(const fs::path& file) try {
   const fs::path real = policy::disk::resolve(file);
   const policy::Verdict verdict = terms()->policy->judge_file(policy::Access::read, file, real).verdict;
   const std::scoped_lock lock(mutex_);
   if (verdict == policy::Verdict::allow || (verdict == policy::Verdict::ask && approved_.contains(real))) return true;
   if (withheld_.size() < most_remembered) withheld_.insert(real);
   return false;
+} catch (const Error&) {
+  return false;  // Its links go round in a circle.
 }
 
 // Confined commands reach it unasked, so only a rule keeps the browser from it.

@@ -39,14 +39,14 @@ std::string address_in(const BrowserTool& call, const tools::Workspace& workspac
   const std::string given = call.url->value_or("");
   if (trim(given).empty()) throw BadInput("Give the url to open.");
   const std::string url = as_url(given);
-  return url.empty() ? file_url(workspace.absolute(trim(given)).lexically_normal()) : url;
+  return url.empty() ? file_url(workspace.resolve(trim(given))) : url;
 }
 
 void Actions::act() {
   switch (call.action) {
     case Action::navigate: return navigate(address_in(call, context.workspace));
     case Action::back: return go_back();
-    case Action::reload: return void(step.call("Page.reload"));
+    case Action::reload: return step.travel("Page.reload", {});
     case Action::click: return point(1);
     case Action::double_click: return point(2);
     case Action::hover: return point(0);
@@ -104,6 +104,7 @@ void Actions::navigate(const std::string& url) {
   const Place place = place_of(url);
   if (!place.file.empty() && !fs::exists(place.file)) throw NotFound("There is no file " + place.file.native());
   const auto [has_tab, in_dialog] = step.with_tabs([](Tabs& all) {
+    std::erase_if(all.held, [&](const Tabs::Navigation& each) { return each.tab == all.current; });  // This replaces it.
     const Tab* current = all.find(all.current);
     return std::pair(current != nullptr, current != nullptr && !current->dialog.empty());
   });
@@ -120,8 +121,7 @@ void Actions::go_back() {
   const auto index = static_cast<std::size_t>(Peek(history)["currentIndex"].integer());
   const Peek earlier = index > 0 ? Peek(history)["entries"][index - 1] : Peek();
   if (!earlier || earlier["url"].text() == "about:blank") throw Error("There is no earlier page in this tab.");
-  step.with_tabs([](Tabs& all) { all.awaited["start " + all.current] = Clock::now() + 1s; });
-  step.call("Page.navigateToHistoryEntry", {{"entryId", earlier["id"].integer()}});
+  step.travel("Page.navigateToHistoryEntry", {{"entryId", earlier["id"].integer()}});
 }
 
 void Actions::point(int clicks) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "daemon/agent/call_host.hpp"
+#include "daemon/agent/commands.hpp"
 #include "daemon/agent/gate.hpp"
 #include "daemon/browser/actions.hpp"
 #include "daemon/browser/visits.hpp"
@@ -145,6 +146,12 @@ class Report {
   bool has_failed_ = false;
 };
 
+net::Task<std::string> close_pages(agent::Invocation command) {
+  if (command.argument != "close") throw BadInput("Ask the agent to open a page. `/browser close` closes its pages.");
+  const bool had_any = co_await net::offload([id = command.session->id()] { return end_visit(id); });
+  co_return had_any ? "Closed this session's pages." : "This session has no pages open.";
+}
+
 }  // namespace
 
 tools::Intent BrowserTool::intent() const {
@@ -171,7 +178,7 @@ ToolResult BrowserTool::run(tools::Context& context) const {
   const std::shared_ptr<Visit> visit = visit_of(host.session.id(), std::chrono::seconds(settings.idle_seconds));
   if (!opens() && !visit->has_begun())
     throw Error("No page is open, or it was closed for being idle. Start with the action navigate.");
-  visit->access->renew({host.gate().policy(), context.runner.sandbox_sockets(), environment,
+  visit->access->renew({host.gate().lasting_policy(), context.runner.sandbox_sockets(), environment,
                         std::ranges::any_of(context.runner.jobs(), &tools::Job::confined)});
   if (opens()) {
     const Place place = place_of(address_in(*this, context.workspace));
@@ -183,6 +190,9 @@ ToolResult BrowserTool::run(tools::Context& context) const {
   return Report(*this, context, *visit, step, reply).make();
 }
 
-void install() { tools::add_tool(tools::make_tool<BrowserTool>(), "", tools::Placing::shelf); }
+void install() {
+  tools::add_tool(tools::make_tool<BrowserTool>(), "", tools::Placing::shelf);
+  agent::add_command({"browser", "Close the agent's pages, and forget their cookies and approvals", "close", close_pages});
+}
 
 }  // namespace tenon::browser

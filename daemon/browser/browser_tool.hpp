@@ -43,7 +43,7 @@ struct BrowserTool {
 };
 BOOST_DESCRIBE_STRUCT(BrowserTool, (), (action, url, ref, text, values, submit, accept, gone, full, offset, seconds, width, height))
 
-// Adds the tool to the shelf.
+// Adds the tool to the shelf, and /browser.
 void install();
 
 }  // namespace tenon::browser

@@ -1,5 +1,5 @@
 // Describes a document for the model. It runs in a world of its own in each frame, which the page cannot reach.
-/* exported snapshot, nodeOf, adopt, labelOf */
+/* exported snapshot, nodeOf, adopt */
 const refs = new WeakMap();
 let nodes = new Map();
 
@@ -62,7 +62,7 @@ function nameOf(element, role) {
   const sources = [
     () => labellers.map((id) => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
     () => element.ariaLabel,
-    () => [...(element.labels ?? [])].map((label) => textIn(label, element)).join(" "),
+    () => [...(element.labels instanceof NodeList ? element.labels : [])].map((label) => textIn(label, element)).join(" "),
     () => element.getAttribute("alt") ?? (role === "button" && isField ? element.value || element.type : ""),
     () => (controls.has(role) && !isField && role !== "listbox" ? textIn(element) : ""),
     () => (role === "img" ? element.querySelector("title")?.textContent : ""),

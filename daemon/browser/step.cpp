@@ -129,6 +129,11 @@ json::value Step::call(const std::string& session, std::string_view method, json
   return message["result"].value();
 }
 
+void Step::travel(std::string_view method, json::object params) {
+  with_tabs([](Tabs& all) { all.awaited["start " + all.current] = Clock::now() + 1s; });
+  call(method, std::move(params));
+}
+
 void Step::input(std::string_view method, std::vector<json::object> events) {
   const std::string session = tab().session;
   for (std::size_t n = 0; n + 1 < events.size(); ++n) tabs_->devtools.send(session, method, std::move(events[n]));

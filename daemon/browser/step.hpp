@@ -41,6 +41,8 @@ class Step {
 
   json::value call(const std::string& session, std::string_view method, json::object params = {});
   json::value call(std::string_view method, json::object params = {}) { return call(tab().session, method, std::move(params)); }
+  // For a command that answers before its navigation has begun.
+  void travel(std::string_view method, json::object params);
   // Sends events of the mouse or the keyboard together, and waits for the last.
   void input(std::string_view method, std::vector<json::object> events);
 

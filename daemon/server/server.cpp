@@ -5,6 +5,7 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/automation/automation.hpp"
+#include "daemon/browser/browser_tool.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
@@ -51,6 +52,7 @@ class Server {
       add(router_, parts_);
     }
     map::install(home_, models_);
+    browser::install();
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
