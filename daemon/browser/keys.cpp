@@ -94,7 +94,7 @@ void add_chord(std::vector<Key> chord, std::vector<json::object>& events) {
 
 std::vector<json::object> key_events(std::string_view keys) {
   std::vector<json::object> events;
-  if (keys == " ") return typing_events(keys);
+  if (keys == " ") keys = "Space";
   while (!(keys = trim(keys)).empty()) {
     std::string_view word = keys.substr(0, keys.find(' '));
     keys.remove_prefix(word.size());
@@ -107,13 +107,6 @@ std::vector<json::object> key_events(std::string_view keys) {
     add_chord(std::move(chord), events);
   }
   if (events.empty()) throw BadInput("Give the keys as text, as in \"Enter\" or \"Control+a Backspace\".");
-  return events;
-}
-
-std::vector<json::object> typing_events(std::string_view text) {
-  std::vector<json::object> events;
-  for (; !text.empty(); text.remove_prefix(first_character(text)))
-    add_chord({key_for_character(text.substr(0, first_character(text)))}, events);
   return events;
 }
 

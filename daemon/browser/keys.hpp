@@ -10,7 +10,6 @@ namespace tenon::browser {
 // The parameters of Input.dispatchKeyEvent for keys such as "Control+a Backspace Enter". Throws BadInput.
 std::vector<json::object> key_events(std::string_view keys);
 
-// The same for each character of `text`.
-std::vector<json::object> typing_events(std::string_view text);
+
 
 }  // namespace tenon::browser

@@ -8,8 +8,8 @@
 namespace tenon::browser {
 namespace {
 
-// Two whose likeness differs by less cannot be told apart.
-constexpr double margin = 0.1;
+// Whether two that are so alike to a third cannot be told apart. One that is the very same beats all that are not.
+bool is_close(double score, double best) { return score >= best || (best < 1 && score > best - 0.1); }
 
 struct Overlap {
   double share = 1;    // Of all the words, those that both texts have.
@@ -40,8 +40,9 @@ double likeness(const Element& old, const Element& present) {
   if (name == 0 || (name < 1 && !is_identified) || (old.name.empty() && !same_key && !same_node)) return 0;
   // Nor is one row's button another's. A node that lives on may be in a row whose clock ticks.
   const Overlap around = overlap(old.around, present.around);
-  if ((old.in_item || present.in_item) && !around.nested && !(same_node && around.share > 0.5)) return 0;
-  return 0.4 * name + 0.4 * around.share + (same_key ? 0.2 : 0);
+  const bool needs_its_place = old.in_item || present.in_item || !is_identified;
+  if (needs_its_place && !around.nested && !(same_node && around.share > 0.5)) return 0;
+  return (2 * name + 2 * around.share + (same_key ? 1 : 0)) / 5;
 }
 
 }  // namespace
@@ -54,19 +55,18 @@ std::vector<const Element*> find_again(const Element& wanted, std::span<const El
   }
   std::ranges::stable_sort(alike, std::greater(), [](const auto& each) { return each.first; });
 
-  // Whether another of the earlier elements has as good a claim to it.
-  const auto is_claimed = [&](const Element& present, double score) {
-    return std::ranges::any_of(before,
-                               [&](const Element& old) { return old.ref != wanted.ref && likeness(old, present) > score; });
+  // The best claim that another of the earlier elements has to it.
+  const auto rival_claim = [&](const Element& present) {
+    double best = 0;
+    for (const Element& old : before) best = std::max(best, old.ref == wanted.ref ? 0 : likeness(old, present));
+    return best;
   };
-  for (const auto& [score, each] : alike) {
-    if (each->ref == wanted.ref && score == alike[0].first && !is_claimed(*each, score)) return {each};
-  }
   std::vector<const Element*> found;
   for (const auto& [score, each] : alike) {
-    if (score > alike[0].first - margin) found.push_back(each);
+    if (each->ref == wanted.ref && score == alike[0].first && rival_claim(*each) <= score) return {each};
+    if (is_close(score, alike[0].first)) found.push_back(each);
   }
-  if (found.size() == 1 && is_claimed(*found[0], alike[0].first - margin)) found.clear();
+  if (found.size() == 1 && is_close(rival_claim(*found[0]), alike[0].first)) found.clear();
   return found;
 }
 

@@ -117,10 +117,17 @@ json::value Step::call(const std::string& session, std::string_view method, json
     all->changed.notify_all();
   });
   const auto is_detached = [&] { return !session.empty() && !tabs_->has_session(session); };
-  if (!wait([&] { return !answer->whole.is_null() || is_detached(); }, 30s, !session.empty())) {
-    tabs_->devtools.send(session, "Runtime.terminateExecution");
-    tabs_->devtools.send(session, "Page.stopLoading");
-    throw Error("The page did not answer in 30 seconds, so its script and its loading were stopped.");
+  const auto stop_page = [&] {
+    for (const char* order : {"Runtime.terminateExecution", "Page.stopLoading"}) tabs_->devtools.send(session, order);
+  };
+  try {
+    if (!wait([&] { return !answer->whole.is_null() || is_detached(); }, 30s, !session.empty())) {
+      stop_page();
+      throw Error("The page did not answer in 30 seconds, so its script and its loading were stopped.");
+    }
+  } catch (const Cancelled&) {
+    stop_page();
+    throw;
   }
   const Message message = with_tabs([&](Tabs&) { return std::move(*answer); });
   const std::string error(message["error"]["message"].text());
