@@ -52,7 +52,8 @@ void Access::clear_way(const Place& place, const Authorize& authorize) {
   if (place.host.empty()) return;
   const auto clear = [&](const std::string& host) {
     if (admits(host)) return;
-    const std::string title = fmt::format("Let the browser reach {}{}", place.authority(), host == place.host ? "" : " at " + host);
+    const std::string title =
+        fmt::format("Let the browser reach {}{}", place.authority(), host == place.host ? "" : " at " + host);
     authorize({.title = title, .domain = host});
     take_approval({host});
   };

@@ -84,7 +84,8 @@ Target Actions::target() {
   const char* end = given.data() + given.size();
   const bool is_ref = std::from_chars(given.data() + (given[0] == 'e' ? 1 : 0), end, ref).ptr == end && ref > 0;
   Target found = is_ref ? sight.locate(step, ref, reply) : sight.locate(step, given);
-  if (is_ref && found.ref != ref) remark = fmt::format("The page had changed: e{} was found again as e{}.", ref, found.ref);
+  if (is_ref && found.ref != ref)
+    remark = fmt::format("The page had changed: e{} was found again as e{}.", ref, found.ref);
   frame = found.frame;
   return found;
 }
@@ -104,7 +105,8 @@ void Actions::navigate(const std::string& url) {
   const Place place = place_of(url);
   if (!place.file.empty() && !fs::exists(place.file)) throw NotFound("There is no file " + place.file.native());
   const auto [has_tab, in_dialog] = step.with_tabs([](Tabs& all) {
-    std::erase_if(all.held, [&](const Tabs::Navigation& each) { return each.tab == all.current; });  // This replaces it.
+    std::erase_if(all.held,
+                  [&](const Tabs::Navigation& each) { return each.tab == all.current; });  // This replaces it.
     const Tab* current = all.find(all.current);
     return std::pair(current != nullptr, current != nullptr && !current->dialog.empty());
   });
@@ -113,7 +115,9 @@ void Actions::navigate(const std::string& url) {
   const json::value result = step.call("Page.navigate", {{"url", url}});
   const std::string_view error = Peek(result)["errorText"].text();
   if (error.starts_with("net::ERR_CERT"))
-    remark = "Its certificate is not trusted. For localhost, the user can add --allow-insecure-localhost to browser.arguments.";
+    remark =
+        "Its certificate is not trusted. For localhost, the user can add --allow-insecure-localhost to "
+        "browser.arguments.";
 }
 
 void Actions::go_back() {
@@ -130,8 +134,11 @@ void Actions::point(int clicks) {
   for (const Element& holder : element.holders) at = step.run(holder.frame, "through", json::array{holder.ref, at});
   std::vector<json::object> events;
   const auto add = [&](std::string_view kind, int count) {
-    events.push_back({{"type", kind}, {"x", Peek(at)["x"].number()}, {"y", Peek(at)["y"].number()},
-                      {"button", count > 0 ? "left" : "none"}, {"clickCount", count}});
+    events.push_back({{"type", kind},
+                      {"x", Peek(at)["x"].number()},
+                      {"y", Peek(at)["y"].number()},
+                      {"button", count > 0 ? "left" : "none"},
+                      {"clickCount", count}});
   };
   add("mouseMoved", 0);
   for (int count = 1; count <= clicks; ++count) {
@@ -205,15 +212,19 @@ void Actions::evaluate() {
   if (element.ref != 0) {  // From tenon's world into the page's.
     const json::value own = step.evaluate(step.world_of(element.frame), fmt::format("nodeOf({})", element.ref));
     const json::value node = step.call(world.session, "DOM.describeNode", {{"objectId", Peek(own)["objectId"].text()}});
-    const json::value pages = step.call(world.session, "DOM.resolveNode",
-                                        {{"backendNodeId", Peek(node)["node"]["backendNodeId"].integer()}, {"executionContextId", world.id}});
+    const json::value pages =
+        step.call(world.session, "DOM.resolveNode",
+                  {{"backendNodeId", Peek(node)["node"]["backendNodeId"].integer()}, {"executionContextId", world.id}});
     arguments.emplace_back(json::object{{"objectId", Peek(pages)["object"]["objectId"].text()}});
   }
   json::value value = step.evaluate(world, script, {{"replMode", true}, {"userGesture", true}});
   if (const std::string object(Peek(value)["objectId"].text()); !object.empty()) {
     value = outcome_of(step.call(world.session, "Runtime.callFunctionOn",
-                                 {{"objectId", object}, {"functionDeclaration", describe_value}, {"arguments", arguments},
-                                  {"awaitPromise", true}, {"userGesture", true}}));
+                                 {{"objectId", object},
+                                  {"functionDeclaration", describe_value},
+                                  {"arguments", arguments},
+                                  {"awaitPromise", true},
+                                  {"userGesture", true}}));
   }
   const std::string shown = shown_value(Peek(value));
   const std::size_t limit = context.output_limit / 2;
@@ -228,7 +239,9 @@ void Actions::take_picture() {
   json::object options{{"optimizeForSpeed", true}};
   if (call.full.value_or(false)) {
     const json::value metrics = step.call("Page.getLayoutMetrics");
-    const auto side = [&](std::string_view name) { return std::min(Peek(metrics)["cssContentSize"][name].number(), largest_picture); };
+    const auto side = [&](std::string_view name) {
+      return std::min(Peek(metrics)["cssContentSize"][name].number(), largest_picture);
+    };
     options["clip"] = {{"x", 0}, {"y", 0}, {"width", side("width")}, {"height", side("height")}, {"scale", 1}};
     options["captureBeyondViewport"] = true;
     if (side("height") == largest_picture) remark = "The picture has the first 4000 pixels of the page.";
@@ -241,7 +254,8 @@ void Actions::resize() {
   const int width = call.width.value_or(0), height = call.height.value_or(720);
   if (std::min(width, height) < 100 || std::max(width, height) > largest_picture)
     throw BadInput("Give a width and a height from 100 to 4000.");
-  step.call("Emulation.setDeviceMetricsOverride", {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
+  step.call("Emulation.setDeviceMetricsOverride",
+            {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
   step.run(step.tab().id, "drawn");
 }
 
@@ -255,7 +269,8 @@ void Actions::switch_tab() {
   step.with_tabs([&](Tabs& all) {
     const int number = call.offset.value_or(0);
     if (number < 1 || number > std::ssize(all.open))
-      throw BadInput(fmt::format("Give a tab's number, from 1 to {}, as offset, or a url for a new one.", all.open.size()));
+      throw BadInput(
+          fmt::format("Give a tab's number, from 1 to {}, as offset, or a url for a new one.", all.open.size()));
     all.current = all.open[number - 1].id;
   });
   step.call("", "Target.activateTarget", {{"targetId", step.tab().id}});

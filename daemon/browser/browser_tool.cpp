@@ -28,7 +28,10 @@ bool is_judged_late(const Place& place) { return net::reach_of(place.host) == ne
 class Report {
  public:
   Report(const BrowserTool& call, tools::Context& context, Visit& visit, Step& step, std::int64_t reply)
-      : call_(call), visit_(visit), step_(step), actions_{call, context, step, visit.sight, reply},
+      : call_(call),
+        visit_(visit),
+        step_(step),
+        actions_{call, context, step, visit.sight, reply},
         limit_(std::min(context.output_limit * 2 / 3, largest_snapshot)) {}
 
   ToolResult make() {
@@ -77,9 +80,11 @@ class Report {
 
   void act() {
     const std::string lost_to = std::exchange(visit_.lost_to, "");
-    if (!lost_to.empty()) own_words_ = fmt::format("The pages and their cookies were lost, as {}.\n", summary(lost_to, 80));
+    if (!lost_to.empty())
+      own_words_ = fmt::format("The pages and their cookies were lost, as {}.\n", summary(lost_to, 80));
     if (!lost_to.empty() && !call_.opens() && !visit_.last_url.empty()) {
-      if (!is_one_of(call_.action, {Action::snapshot, Action::reload})) fail("The last page was opened anew, and nothing else done.");
+      if (!is_one_of(call_.action, {Action::snapshot, Action::reload}))
+        fail("The last page was opened anew, and nothing else done.");
       actions_.navigate(visit_.last_url);
     } else {
       if (!is_one_of(call_.action, {Action::navigate, Action::tab, Action::close, Action::allow, Action::console})) {
@@ -89,7 +94,8 @@ class Report {
       }
       actions_.act();
     }
-    if (!is_one_of(call_.action, {Action::snapshot, Action::screenshot, Action::console, Action::allow}) || !lost_to.empty())
+    if (!is_one_of(call_.action, {Action::snapshot, Action::screenshot, Action::console, Action::allow}) ||
+        !lost_to.empty())
       step_.settle(actions_.frame);
   }
 
@@ -122,17 +128,21 @@ class Report {
         const bool is_current = tab.id == all.current;
         if (all.open.size() > 1)
           pages_words_ += fmt::format("Tab {}{}: {}\n", n + 1, is_current ? " (current)" : "", summary(tab.url, 120));
-        if (is_current && !tab.dialog.empty()) pages_words_ += fmt::format("Waiting for the action dialog: {}\n", tab.dialog);
+        if (is_current && !tab.dialog.empty())
+          pages_words_ += fmt::format("Waiting for the action dialog: {}\n", tab.dialog);
       }
-      const std::string lines = call_.action == Action::console ? all.console.take_all(limit_) : all.console.take_problems();
+      const std::string lines =
+          call_.action == Action::console ? all.console.take_all(limit_) : all.console.take_problems();
       if (!lines.empty()) {
         pages_words_ += "Console:\n" + lines;
       } else if (!has_failed_ && is_one_of(call_.action, {Action::navigate, Action::reload, Action::console})) {
         pages_words_ += "No errors in the console.\n";
       }
     });
-    if (const std::set<std::string> withheld = visit_.access->take_withheld(); !withheld.empty() && step_.refusal.empty()) {
-      pages_words_ += fmt::format("Not loaded without approval, which the action allow asks for: {}\n", fmt::join(withheld, ", "));
+    if (const std::set<std::string> withheld = visit_.access->take_withheld();
+        !withheld.empty() && step_.refusal.empty()) {
+      pages_words_ +=
+          fmt::format("Not loaded without approval, which the action allow asks for: {}\n", fmt::join(withheld, ", "));
     }
   }
 
@@ -159,7 +169,8 @@ tools::Intent BrowserTool::intent() const {
                                   ? fmt::format("{}", fmt::join(values.value_or(std::vector<std::string>()), ", "))
                                   : url->value_or(ref->value_or(""));
   const std::string detail = trim(text.value_or("")).empty() ? "" : ' ' + summary(text.value_or(""), 80);
-  tools::Intent intent{.title = std::string(trim(fmt::format("Browser: {} {}", name_of(action), summary(subject, 200)))) + detail};
+  tools::Intent intent{
+      .title = std::string(trim(fmt::format("Browser: {} {}", name_of(action), summary(subject, 200)))) + detail};
   if (action == Action::upload) intent.paths = values.value_or(std::vector<std::string>());
   if (!opens() || trim(url->value_or("")).empty()) return intent;
   const std::string address = as_url(url->value_or(""));
@@ -172,7 +183,8 @@ tools::Intent BrowserTool::intent() const {
 ToolResult BrowserTool::run(tools::Context& context) const {
   const agent::CallHost& host = agent::CallHost::of(context);
   const config::Browser settings = host.rules.config.browser.value_or(config::Browser{});
-  const auto [origin, reply] = session::on_loop([&] { return std::pair(host.session.origin, host.session.state().replies); });
+  const auto [origin, reply] =
+      session::on_loop([&] { return std::pair(host.session.origin, host.session.state().replies); });
   const Environment environment = origin ? origin->environment : Environment();
 
   const std::shared_ptr<Visit> visit = visit_of(host.session.id(), std::chrono::seconds(settings.idle_seconds));
@@ -184,15 +196,22 @@ ToolResult BrowserTool::run(tools::Context& context) const {
     const Place place = place_of(address_in(*this, context.workspace));
     if (!is_judged_late(place)) visit->access->take_approval(place);
   }
-  const Launch launch{settings.program.value_or(""), host.rules.home.data / "pages", settings.visible, settings.arguments,
-                      environment, context.workspace.options().root};
-  Step step(visit->tabs(launch, context.stop), [&](const tools::Intent& more) { host.authorize({more}, context); }, context.stop);
+  const Launch launch{settings.program.value_or(""),
+                      host.rules.home.data / "pages",
+                      settings.visible,
+                      settings.arguments,
+                      environment,
+                      context.workspace.options().root};
+  Step step(
+      visit->tabs(launch, context.stop), [&](const tools::Intent& more) { host.authorize({more}, context); },
+      context.stop);
   return Report(*this, context, *visit, step, reply).make();
 }
 
 void install() {
   tools::add_tool(tools::make_tool<BrowserTool>(), "", tools::Placing::shelf);
-  agent::add_command({"browser", "Close the agent's pages, and forget their cookies and approvals", "close", close_pages});
+  agent::add_command(
+      {"browser", "Close the agent's pages, and forget their cookies and approvals", "close", close_pages});
 }
 
 }  // namespace tenon::browser

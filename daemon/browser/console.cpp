@@ -51,7 +51,8 @@ std::string shown_value(Peek value) {
       parts.push_back(subtype.empty() ? fmt::format("{}: {}", Peek(each)["name"].text(), text) : std::string(text));
     }
     if (preview["overflow"].is_true()) parts.emplace_back("…");
-    return subtype.empty() ? fmt::format("{{{}}}", fmt::join(parts, ", ")) : fmt::format("[{}]", fmt::join(parts, ", "));
+    return subtype.empty() ? fmt::format("{{{}}}", fmt::join(parts, ", "))
+                           : fmt::format("[{}]", fmt::join(parts, ", "));
   }
   if (value["description"]) return std::string(value["description"].text());
   return value["type"].text() == "undefined" ? "undefined" : serialize(value["value"].value());
@@ -120,7 +121,9 @@ void Console::start_anew() {
   std::erase_if(lines_, [](const Line& line) { return line.is_told || !line.is_problem; });
 }
 
-std::string Console::Line::shown() const { return times == 1 ? text + '\n' : fmt::format("{} [{} times]\n", text, times); }
+std::string Console::Line::shown() const {
+  return times == 1 ? text + '\n' : fmt::format("{} [{} times]\n", text, times);
+}
 
 std::string Console::take_problems() {
   std::string text;
@@ -128,7 +131,8 @@ std::string Console::take_problems() {
   for (Line& line : lines_) {
     if (!std::exchange(line.is_told, true) && line.is_problem && ++count <= most_problems) text += line.shown();
   }
-  if (count > most_problems) text += fmt::format("And {} more, which the action console shows.\n", count - most_problems);
+  if (count > most_problems)
+    text += fmt::format("And {} more, which the action console shows.\n", count - most_problems);
   return text;
 }
 

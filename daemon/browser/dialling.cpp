@@ -54,7 +54,8 @@ Fd tunnel(const net::Address& proxy, const std::string& authority) {
     Fd socket = dial(address, std::stoi(proxy.port));
     const std::string login =
         proxy.credentials.empty() ? "" : "Proxy-Authorization: Basic " + to_base64(proxy.credentials) + "\r\n";
-    if (!socket || !write_all(socket.get(), fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", authority, login)))
+    if (!socket ||
+        !write_all(socket.get(), fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", authority, login)))
       continue;
     std::string answer;
     while (!answer.ends_with("\r\n\r\n") && answer.size() < 16'000) {
@@ -63,7 +64,8 @@ Fd tunnel(const net::Address& proxy, const std::string& authority) {
       answer += next;
     }
     if (answer.find(" 200") == std::string_view("HTTP/1.1").size()) return socket;
-    throw Error(fmt::format("the proxy {} answered \"{}\"", proxy.authority, summary(answer.substr(0, answer.find('\r')), 80)));
+    throw Error(
+        fmt::format("the proxy {} answered \"{}\"", proxy.authority, summary(answer.substr(0, answer.find('\r')), 80)));
   }
   throw Error(fmt::format("the proxy {} cannot be reached", proxy.authority));
 }

@@ -29,11 +29,24 @@ struct NamedKey {
 };
 
 constexpr auto named_keys = std::to_array<NamedKey>({
-    {"Enter", "return", 13},   {"Tab", "tab", 9},           {"Escape", "esc", 27},      {"Backspace", "backspace", 8},
-    {"Delete", "del", 46},     {"Insert", "ins", 45},       {"Home", "home", 36},       {"End", "end", 35},
-    {"PageUp", "pgup", 33},    {"PageDown", "pgdn", 34},    {"ArrowLeft", "left", 37},  {"ArrowUp", "up", 38},
-    {"ArrowRight", "right", 39}, {"ArrowDown", "down", 40}, {"Alt", "option", 18, 1},   {"Control", "ctrl", 17, 2},
-    {"Meta", "cmd", 91, 4},    {"Shift", "shift", 16, shift_bit},
+    {"Enter", "return", 13},
+    {"Tab", "tab", 9},
+    {"Escape", "esc", 27},
+    {"Backspace", "backspace", 8},
+    {"Delete", "del", 46},
+    {"Insert", "ins", 45},
+    {"Home", "home", 36},
+    {"End", "end", 35},
+    {"PageUp", "pgup", 33},
+    {"PageDown", "pgdn", 34},
+    {"ArrowLeft", "left", 37},
+    {"ArrowUp", "up", 38},
+    {"ArrowRight", "right", 39},
+    {"ArrowDown", "down", 40},
+    {"Alt", "option", 18, 1},
+    {"Control", "ctrl", 17, 2},
+    {"Meta", "cmd", 91, 4},
+    {"Shift", "shift", 16, shift_bit},
 });
 
 std::size_t first_character(std::string_view text) {
@@ -74,8 +87,11 @@ void add_chord(std::vector<Key> chord, std::vector<json::object>& events) {
   int held = 0;
   const auto event = [&](std::string_view type, const Key& key) -> json::object& {
     if (events.size() >= most_key_events) throw BadInput("That is too many keys: one call presses at most 500.");
-    return events.emplace_back(json::object{
-        {"type", type}, {"key", key.name}, {"code", key.code}, {"windowsVirtualKeyCode", key.number}, {"modifiers", held}});
+    return events.emplace_back(json::object{{"type", type},
+                                            {"key", key.name},
+                                            {"code", key.code},
+                                            {"windowsVirtualKeyCode", key.number},
+                                            {"modifiers", held}});
   };
   for (Key& key : chord) {
     held |= key.modifier;

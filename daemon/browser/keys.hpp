@@ -10,6 +10,4 @@ namespace tenon::browser {
 // The parameters of Input.dispatchKeyEvent for keys such as "Control+a Backspace Enter". Throws BadInput.
 std::vector<json::object> key_events(std::string_view keys);
 
-
-
 }  // namespace tenon::browser

@@ -52,7 +52,8 @@ function textIn(node, without) {
   if (node.nodeType !== Node.ELEMENT_NODE || node === without || unseen.has(node.localName)) return "";
   const { display } = getComputedStyle(node);
   if (display === "none" || node.ariaHidden === "true") return "";
-  const text = node.ariaLabel || node.getAttribute("alt") || [...childrenOf(node)].map((each) => textIn(each, without)).join("");
+  const text =
+    node.ariaLabel || node.getAttribute("alt") || [...childrenOf(node)].map((each) => textIn(each, without)).join("");
   return display === "inline" && node.localName !== "br" ? text : ` ${text} `;
 }
 
@@ -62,7 +63,8 @@ function nameOf(element, role) {
   const sources = [
     () => labellers.map((id) => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
     () => element.ariaLabel,
-    () => [...(element.labels instanceof NodeList ? element.labels : [])].map((label) => textIn(label, element)).join(" "),
+    () =>
+      [...(element.labels instanceof NodeList ? element.labels : [])].map((label) => textIn(label, element)).join(" "),
     () => element.getAttribute("alt") ?? (role === "button" && isField ? element.value || element.type : ""),
     () => (controls.has(role) && !isField && role !== "listbox" ? textIn(element) : ""),
     () => (role === "img" ? element.querySelector("title")?.textContent : ""),
@@ -161,7 +163,8 @@ function snapshot(next) {
     const repeats = element.className && [element.previousElementSibling, element.nextElementSibling].some(isTwin);
     if (!isItem && !hasText && !(repeats && said.length > from.said && placeless.length > from.placeless + 1)) return;
     const around = tidy(said.slice(from.said, from.said + 40).join(" "), 160);
-    for (const each of placeless.splice(from.placeless)) Object.assign(each, { around, in_item: !!(isItem || repeats) });
+    for (const each of placeless.splice(from.placeless))
+      Object.assign(each, { around, in_item: !!(isItem || repeats) });
   }
 
   function addText(text, style) {
@@ -185,7 +188,10 @@ function snapshot(next) {
     const own = roleOf(standsIn ? field : element);
     const role = isVisible ? own : "";
     const isItem = items.has(role);
-    const isBlock = !outer.inCell && role !== "cell" && (element.localName === "br" || !/^(inline|contents)/.test(style.display)) &&
+    const isBlock =
+      !outer.inCell &&
+      role !== "cell" &&
+      (element.localName === "br" || !/^(inline|contents)/.test(style.display)) &&
       !(outer.inFlexRow && element.childElementCount === 0);
     const from = { said: said.length, placeless: placeless.length, plainPieces };
     const inner = {
@@ -244,6 +250,9 @@ function snapshot(next) {
   const root = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.body ?? document.documentElement;
   if (root) visit(root, {});
   endLine();
-  const text = lines.map((each) => each.replace(/(.{2000})(?=.)/gu, "$1\n")).join("\n").slice(0, 2_000_000);
+  const text = lines
+    .map((each) => each.replace(/(.{2000})(?=.)/gu, "$1\n"))
+    .join("\n")
+    .slice(0, 2_000_000);
   return JSON.stringify({ title: tidy(document.title, 200), address: location.href, text, elements, next });
 }

@@ -37,20 +37,25 @@ bool is_this_users(const sockaddr_in& client, const sockaddr_in& server) {
     nlmsghdr header;
     inet_diag_req_v2 about;
   };
-  const Question question{{.nlmsg_len = sizeof(Question), .nlmsg_type = SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST},
-                          {.sdiag_family = AF_INET,
-                           .sdiag_protocol = IPPROTO_TCP,
-                           .idiag_states = ~0U,
-                           .id = {client.sin_port, server.sin_port, {client.sin_addr.s_addr}, {server.sin_addr.s_addr}, 0,
-                                  {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}}};
+  const Question question{
+      {.nlmsg_len = sizeof(Question), .nlmsg_type = SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST},
+      {.sdiag_family = AF_INET,
+       .sdiag_protocol = IPPROTO_TCP,
+       .idiag_states = ~0U,
+       .id = {client.sin_port,
+              server.sin_port,
+              {client.sin_addr.s_addr},
+              {server.sin_addr.s_addr},
+              0,
+              {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}}};
   struct {
     nlmsghdr header;
     inet_diag_msg socket;
   } answer{};
   const Fd kernel(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-  return ::send(kernel.get(), &question, sizeof question, 0) > 0 && ::recv(kernel.get(), &answer, sizeof answer, 0) > 0 &&
-         answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY && answer.socket.idiag_state == TCP_ESTABLISHED &&
-         answer.socket.idiag_uid == ::geteuid();
+  return ::send(kernel.get(), &question, sizeof question, 0) > 0 &&
+         ::recv(kernel.get(), &answer, sizeof answer, 0) > 0 && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
+         answer.socket.idiag_state == TCP_ESTABLISHED && answer.socket.idiag_uid == ::geteuid();
 }
 
 // Chromium offers one way to sign in, which is none, and gives every host as a name. Empty if the client does not.
@@ -107,8 +112,8 @@ void accept_clients(const std::shared_ptr<const Service>& service) {
     if (waits[1].revents != 0) return;
     sockaddr_in from{};
     socklen_t size = sizeof from;
-    const auto client =
-        std::make_shared<Fd>(::accept4(service->listener.get(), reinterpret_cast<sockaddr*>(&from), &size, SOCK_CLOEXEC));
+    const auto client = std::make_shared<Fd>(
+        ::accept4(service->listener.get(), reinterpret_cast<sockaddr*>(&from), &size, SOCK_CLOEXEC));
     if (!*client) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Out of descriptors, most likely.
     } else if (service.use_count() <= most_connections && is_this_users(from, service->address)) {
@@ -121,8 +126,10 @@ void accept_clients(const std::shared_ptr<const Service>& service) {
 
 Proxy::Proxy(std::shared_ptr<Access> access) {
   Pipe life;
-  Service service{std::move(access), Fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
-                  {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}, std::move(life.read)};
+  Service service{std::move(access),
+                  Fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
+                  {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}},
+                  std::move(life.read)};
   auto* address = reinterpret_cast<sockaddr*>(&service.address);
   socklen_t size = sizeof service.address;
   const int listener = service.listener.get();

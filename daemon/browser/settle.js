@@ -14,15 +14,19 @@
       apply(original, self, [callback, ...rest]) {
         if (typeof callback !== "function" || rest[0] > longestTimer) return original.call(self, callback, ...rest);
         const level = depth + 1;
-        const id = original.call(self, function (...values) {
-          pending.delete(keyOf(id));
-          depth = level;
-          try {
-            return callback.apply(this, values);
-          } finally {
-            queueMicrotask(() => (depth = 0)); // After whatever awaited it.
-          }
-        }, ...rest);
+        const id = original.call(
+          self,
+          function (...values) {
+            pending.delete(keyOf(id));
+            depth = level;
+            try {
+              return callback.apply(this, values);
+            } finally {
+              queueMicrotask(() => (depth = 0)); // After whatever awaited it.
+            }
+          },
+          ...rest,
+        );
         if (level <= deepestChain) pending.set(keyOf(id), now());
         return id;
       },

@@ -16,7 +16,8 @@ constexpr int deepest_frame = 4;
 std::string frame_in(Step& step, const Element& holder) {
   const World world = step.world_of(holder.frame);
   const json::value object = step.evaluate(world, fmt::format("nodeOf({})", holder.ref));
-  const json::value node = step.call(world.session, "DOM.describeNode", {{"objectId", Peek(object)["objectId"].text()}});
+  const json::value node =
+      step.call(world.session, "DOM.describeNode", {{"objectId", Peek(object)["objectId"].text()}});
   return std::string(Peek(node)["node"]["frameId"].text());
 }
 
@@ -33,7 +34,8 @@ std::string differences(std::string_view before, std::string_view after) {
   std::string text;
   for (const tools::Change& change : tools::diff_lines(old_lines, new_lines)) {
     if (change.new_begin > 0) text += fmt::format("@ after: {}\n", summary(new_lines[change.new_begin - 1], 60));
-    for (std::size_t n = change.old_begin; n < change.old_end; ++n) text += fmt::format("< {}\n", summary(old_lines[n], 120));
+    for (std::size_t n = change.old_begin; n < change.old_end; ++n)
+      text += fmt::format("< {}\n", summary(old_lines[n], 120));
     for (std::size_t n = change.new_begin; n < change.new_end; ++n) text.append("> ").append(new_lines[n]);
   }
   return text;
@@ -58,8 +60,9 @@ void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot&
   std::vector<Element> holders;
   for (const json::value& each : page["elements"].items()) {
     const auto member = [&](std::string_view name) { return std::string(Peek(each)[name].text()); };
-    snapshot.elements.push_back({static_cast<int>(Peek(each)["ref"].integer()), member("role"), member("name"), member("key"),
-                                 member("around"), Peek(each)["in_item"].is_true(), fingerprint(address), frame});
+    snapshot.elements.push_back({static_cast<int>(Peek(each)["ref"].integer()), member("role"), member("name"),
+                                 member("key"), member("around"), Peek(each)["in_item"].is_true(), fingerprint(address),
+                                 frame});
     if (snapshot.elements.back().role == "iframe") holders.push_back(snapshot.elements.back());
   }
   for (const Element& holder : holders) {
@@ -112,17 +115,20 @@ Target Sight::locate(Step& step, int ref, std::int64_t reply) {
   if (wanted == nullptr) throw Error(fmt::format("There is no e{} in the latest snapshots, so nothing was done.", ref));
 
   const Snapshot now = look(step);
-  const std::vector<const Element*> found =
-      std::ranges::count(now.elements, *wanted) > 0 ? std::vector{wanted} : find_again(*wanted, known->elements, now.elements);
+  const std::vector<const Element*> found = std::ranges::count(now.elements, *wanted) > 0
+                                                ? std::vector{wanted}
+                                                : find_again(*wanted, known->elements, now.elements);
   if (found.size() != 1) {
     std::vector<int> refs;
     for (std::size_t n = 0; n < found.size() && n < 8; ++n) refs.push_back(found[n]->ref);
-    throw Error(refs.empty() ? fmt::format("Nothing was done: the page has changed, and has nothing that is surely e{}.", ref)
-                             : fmt::format("Nothing was done: the page has changed, and e{} may now be any of e{}.", ref,
-                                           fmt::join(refs, ", e")));
+    throw Error(refs.empty()
+                    ? fmt::format("Nothing was done: the page has changed, and has nothing that is surely e{}.", ref)
+                    : fmt::format("Nothing was done: the page has changed, and e{} may now be any of e{}.", ref,
+                                  fmt::join(refs, ", e")));
   }
   Target target{found[0]->ref, found[0]->frame};
-  for (auto holder = now.holders.find(target.frame); holder != now.holders.end(); holder = now.holders.find(holder->second.frame))
+  for (auto holder = now.holders.find(target.frame); holder != now.holders.end();
+       holder = now.holders.find(holder->second.frame))
     target.holders.push_back(holder->second);
   return target;
 }
@@ -148,8 +154,9 @@ std::string excerpt(std::string_view text, std::size_t first, std::string_view w
   for (std::size_t n = std::max<std::size_t>(first, 1); n <= lines.size(); ++n) {
     if (!wanted.empty() && lowercase(lines[n - 1]).find(wanted) == npos) continue;
     if (!shown.empty() && shown.size() + lines[n - 1].size() > limit) {
-      return shown + fmt::format("[Cut at line {} of {}. The action snapshot goes on with offset, or searches with text.]\n", n,
-                                 lines.size());
+      return shown +
+             fmt::format("[Cut at line {} of {}. The action snapshot goes on with offset, or searches with text.]\n", n,
+                         lines.size());
     }
     shown.append(wanted.empty() ? "" : fmt::format("{}: ", n)).append(lines[n - 1]);
   }

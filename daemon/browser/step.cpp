@@ -42,7 +42,8 @@ Tab Step::tab() const {
 }
 
 void Step::open_tab() {
-  const json::value made = call("", "Target.createTarget", {{"url", "about:blank"}, {"browserContextId", tabs_->context}});
+  const json::value made =
+      call("", "Target.createTarget", {{"url", "about:blank"}, {"browserContextId", tabs_->context}});
   if (!wait([&] { return tabs_->find(Peek(made)["targetId"].text()) != nullptr; }, 5s, false))
     throw Error("No tab could be opened. At most ten can be: close one.");
 }
@@ -98,7 +99,8 @@ void Step::decide(const Tabs::Navigation& navigation) {
     devtools.send(navigation.session, "Fetch.continueRequest", {{"requestId", navigation.request}});
   } catch (const std::exception& error) {
     // This reason leaves the tab on its page.
-    devtools.send(navigation.session, "Fetch.failRequest", {{"requestId", navigation.request}, {"errorReason", "Aborted"}});
+    devtools.send(navigation.session, "Fetch.failRequest",
+                  {{"requestId", navigation.request}, {"errorReason", "Aborted"}});
     refusal = error.what();
     with_tabs([&](Tabs& all) {
       const Tab* empty = all.find(navigation.tab);
@@ -165,7 +167,8 @@ World Step::world_of(const std::string& frame, bool of_page) {
 json::value outcome_of(const json::value& result) {
   const Peek thrown = Peek(result)["exceptionDetails"];
   if (!thrown) return Peek(result)["result"].value();
-  throw PageError(std::string(head(thrown["exception"] ? shown_value(thrown["exception"]) : std::string(thrown["text"].text()), 2'000)));
+  throw PageError(std::string(
+      head(thrown["exception"] ? shown_value(thrown["exception"]) : std::string(thrown["text"].text()), 2'000)));
 }
 
 json::value Step::evaluate(const World& world, std::string_view expression, json::object options) {
@@ -177,7 +180,8 @@ json::value Step::evaluate(const World& world, std::string_view expression, json
 }
 
 json::value Step::run(const std::string& frame, std::string_view function, const json::array& arguments) {
-  json::value object = evaluate(world_of(frame), fmt::format("{}(...{})", function, serialize(arguments)), {{"returnByValue", true}});
+  json::value object =
+      evaluate(world_of(frame), fmt::format("{}(...{})", function, serialize(arguments)), {{"returnByValue", true}});
   return object.as_object()["value"];
 }
 
@@ -198,14 +202,15 @@ void Step::settle(const std::string& frame) {
   const Clock::time_point limit = Clock::now() + 5s;
   for (int round = 0; round < most_rounds; ++round) {
     wait_for_awaited();
-    const auto [stirs, since] = with_tabs([](Tabs& all) {
-      return std::pair(all.current.empty() ? -1 : all.stirs, Clock::now() - all.last_cause);
-    });
+    const auto [stirs, since] = with_tabs(
+        [](Tabs& all) { return std::pair(all.current.empty() ? -1 : all.stirs, Clock::now() - all.last_cause); });
     if (stirs < 0 || (round > 0 && Clock::now() > limit)) return;
     try {
-      const bool in_frame = with_tabs([&](Tabs& all) { return all.page_worlds.contains(frame) && all.find(frame) == nullptr; });
+      const bool in_frame =
+          with_tabs([&](Tabs& all) { return all.page_worlds.contains(frame) && all.find(frame) == nullptr; });
       // A frame that may run no scripts has nothing to wait for.
-      evaluate(world_of(in_frame ? frame : tab().id, true), fmt::format("window[Symbol.for('tenon.settle')]?.({})", since / 1ms));
+      evaluate(world_of(in_frame ? frame : tab().id, true),
+               fmt::format("window[Symbol.for('tenon.settle')]?.({})", since / 1ms));
       if (with_tabs([](Tabs& all) { return all.stirs; }) == stirs) return;
     } catch (const Replaced&) {
       continue;

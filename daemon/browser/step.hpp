@@ -40,7 +40,9 @@ class Step {
   void clear_way(const Place& place) const { tabs_->access->clear_way(place, authorize_); }
 
   json::value call(const std::string& session, std::string_view method, json::object params = {});
-  json::value call(std::string_view method, json::object params = {}) { return call(tab().session, method, std::move(params)); }
+  json::value call(std::string_view method, json::object params = {}) {
+    return call(tab().session, method, std::move(params));
+  }
   // For a command that answers before its navigation has begun.
   void travel(std::string_view method, json::object params);
   // Sends events of the mouse or the keyboard together, and waits for the last.

@@ -72,7 +72,9 @@ void Tabs::take(const Message& event) {
 void Tabs::attach(Peek params) {
   const std::string session(params["sessionId"].text()), id(params["targetInfo"]["targetId"].text());
   const std::string_view type = params["targetInfo"]["type"].text();
-  const auto send = [&](std::string_view method, json::object with = {}) { devtools.send(session, method, std::move(with)); };
+  const auto send = [&](std::string_view method, json::object with = {}) {
+    devtools.send(session, method, std::move(with));
+  };
   if (type == "page") {
     awaited.erase("popup");
     if (open.size() >= most_tabs) {
@@ -89,13 +91,15 @@ void Tabs::attach(Peek params) {
     send("Page.enable");
     json::array patterns{json::object{{"resourceType", "Document"}}, json::object{{"urlPattern", "file:*"}}};
     send("Fetch.enable", {{"patterns", std::move(patterns)}, {"handleAuthRequests", true}});
-    send("Page.addScriptToEvaluateOnNewDocument", {{"source", page_script}, {"worldName", world_name}, {"runImmediately", true}});
+    send("Page.addScriptToEvaluateOnNewDocument",
+         {{"source", page_script}, {"worldName", world_name}, {"runImmediately", true}});
     send("Page.addScriptToEvaluateOnNewDocument", {{"source", settle_script}, {"runImmediately", true}});
     send("Page.setInterceptFileChooserDialog", {{"enabled", true}});
     send("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
   }
   if (type == "page" && !is_visible) {
-    send("Emulation.setDeviceMetricsOverride", {{"width", 1280}, {"height", 720}, {"deviceScaleFactor", 1}, {"mobile", false}});
+    send("Emulation.setDeviceMetricsOverride",
+         {{"width", 1280}, {"height", 720}, {"deviceScaleFactor", 1}, {"mobile", false}});
   }
   send("Runtime.enable");
   send("Log.enable");
@@ -156,7 +160,8 @@ void Tabs::take_progress(std::string_view method, Peek params) {
   const Clock::time_point now = Clock::now();
   const std::string frame(params["frameId"].text()), request = "request " + std::string(params["requestId"].text());
   const auto hasten = [&](const std::string& what, Clock::duration left) {
-    if (const auto found = awaited.find(what); found != awaited.end()) found->second = std::min(found->second, now + left);
+    if (const auto found = awaited.find(what); found != awaited.end())
+      found->second = std::min(found->second, now + left);
   };
   Tab* tab = find(frame.empty() ? params["frame"]["id"].text() : frame);
   if (method == "Page.windowOpen") {
@@ -175,7 +180,8 @@ void Tabs::take_progress(std::string_view method, Peek params) {
   } else if (method == "Page.frameNavigated" && tab != nullptr) {
     const Peek arrived = params["frame"];
     tab->has_failed = static_cast<bool>(arrived["unreachableUrl"]);
-    tab->url = fmt::format("{}{}", arrived[tab->has_failed ? "unreachableUrl" : "url"].text(), arrived["urlFragment"].text());
+    tab->url =
+        fmt::format("{}{}", arrived[tab->has_failed ? "unreachableUrl" : "url"].text(), arrived["urlFragment"].text());
     std::erase_if(awaited, [](const auto& each) { return each.first.starts_with("request "); });
     last_cause = now;
     console.start_anew();

@@ -12,7 +12,7 @@ function holds(outer, inner) {
 
 function elementAt(x, y) {
   let found = document.elementFromPoint(x, y);
-  for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found; ) found = inner;
+  for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found;) found = inner;
   return found;
 }
 
@@ -27,7 +27,13 @@ function pointOn(element) {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
     const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
     if (left >= right || top >= bottom) continue;
-    for (const [across, down] of [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1], [0.5, 0.9]]) {
+    for (const [across, down] of [
+      [0.5, 0.5],
+      [0.1, 0.5],
+      [0.9, 0.5],
+      [0.5, 0.1],
+      [0.5, 0.9],
+    ]) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
       // A row's own button, say, is not the row.
@@ -93,7 +99,9 @@ function announce(element) {
 // Selects a field's text, to be typed over. False for a date or the like, which it sets at once.
 async function fill(ref, text) {
   const element = nodeOf(ref);
-  const isText = element.matches("textarea, input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])");
+  const isText = element.matches(
+    "textarea, input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])",
+  );
   if (!isText && !element.isContentEditable) throw `e${ref} is no text field.`;
   if (element.readOnly) throw `e${ref} is read-only.`;
   await focusOn(ref);
@@ -119,7 +127,11 @@ function choose(ref, wanted) {
   if (wanted.length > 1 && !element.multiple) throw `e${ref} takes only one option.`;
   const options = [...element.options].filter((option) => !isDisabled(option));
   const chosen = wanted.map((text) => {
-    const tests = [(o) => o.label === text, (o) => o.value === text, (o) => o.label.toLowerCase() === text.toLowerCase()];
+    const tests = [
+      (o) => o.label === text,
+      (o) => o.value === text,
+      (o) => o.label.toLowerCase() === text.toLowerCase(),
+    ];
     const option = tests.map((test) => options.find(test)).find(Boolean);
     if (option) return option;
     throw `e${ref} has no option ${quoted(text)}. It has ${tidy(options.map((o) => quoted(o.label)).join(", "), 1500)}.`;

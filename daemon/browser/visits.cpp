@@ -17,11 +17,12 @@ Launch sealed(Launch launch) {
   std::erase_if(launch.environment, [](const auto& each) { return lowercase(each.first).ends_with("_proxy"); });
   launch.arguments.insert(
       launch.arguments.begin(),
-      {"--no-startup-window", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-quic",
-       "--webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-extensions", "--disable-default-apps",
-       "--disable-component-extensions-with-background-pages", "--disable-back-forward-cache", "--mute-audio",
-       "--deny-permission-prompts", "--password-store=basic",
-       "--disable-features=AutofillServerCommunication,OptimizationHints,Translate,MediaRouter,Prerender2,HttpsUpgrades,"
+      {"--no-startup-window", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
+       "--disable-quic", "--webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-extensions",
+       "--disable-default-apps", "--disable-component-extensions-with-background-pages", "--disable-back-forward-cache",
+       "--mute-audio", "--deny-permission-prompts", "--password-store=basic",
+       "--disable-features=AutofillServerCommunication,OptimizationHints,Translate,MediaRouter,Prerender2,"
+       "HttpsUpgrades,"
        "HttpsFirstBalancedModeAutoEnable,HttpsFirstModeIncognito,PaintHolding"});
   if (!launch.visible) launch.arguments.emplace_back("--disable-gpu");
   return launch;
@@ -34,7 +35,9 @@ class Shared {
   Shared(const Launch& launch, const std::stop_token& stop)
       : profile_{launch.profile}, devtools(launch, [this](const Message& event) { pass_on(event); }, stop) {
     devtools.call("", "Target.setAutoAttach",
-                  {{"autoAttach", true}, {"waitForDebuggerOnStart", true}, {"flatten", true},
+                  {{"autoAttach", true},
+                   {"waitForDebuggerOnStart", true},
+                   {"flatten", true},
                    {"filter", json::array(1, json::object{{"type", "page"}})}},
                   stop);
   }
@@ -46,7 +49,8 @@ class Shared {
     const std::scoped_lock lock(mutex);
     std::error_code ignored;
     if (running.empty()) fs::remove_all(launch.profile, ignored);  // What an earlier daemon left.
-    const std::string screen = variable(launch.environment, "DISPLAY") + variable(launch.environment, "WAYLAND_DISPLAY");
+    const std::string screen =
+        variable(launch.environment, "DISPLAY") + variable(launch.environment, "WAYLAND_DISPLAY");
     std::weak_ptr<Shared>& slot =
         running[fmt::format("{} {} {}", launch.program, launch.arguments, launch.visible ? "on " + screen : "")];
     std::shared_ptr<Shared> browser = slot.lock();
@@ -105,8 +109,8 @@ std::shared_ptr<Tabs> Visit::tabs(const Launch& launch, const std::stop_token& s
   drop_tabs();
   browser_ = Shared::with(launch, stop);
   DevTools& devtools = browser_->devtools;
-  const json::value made =
-      devtools.call("", "Target.createBrowserContext", {{"proxyServer", proxy_.url()}, {"proxyBypassList", "<-loopback>"}}, stop);
+  const json::value made = devtools.call("", "Target.createBrowserContext",
+                                         {{"proxyServer", proxy_.url()}, {"proxyBypassList", "<-loopback>"}}, stop);
   tabs_ = std::make_shared<Tabs>(devtools, std::string(Peek(made)["browserContextId"].text()), access, launch.visible);
   browser_->add(tabs_);
   devtools.send("", "Browser.setDownloadBehavior", {{"behavior", "deny"}, {"browserContextId", tabs_->context}});
@@ -123,7 +127,8 @@ class Visits {
     const std::scoped_lock lock(mutex_);
     if (!all_.contains(session)) {
       const auto oldest = std::ranges::min_element(all_, {}, [](const auto& each) { return each.second.last_used; });
-      if (all_.size() >= most_visits && oldest->second.last_used != in_use) displaced = std::move(all_.extract(oldest).mapped().visit);
+      if (all_.size() >= most_visits && oldest->second.last_used != in_use)
+        displaced = std::move(all_.extract(oldest).mapped().visit);
       all_.emplace(session, Kept{std::make_shared<Visit>()});
     }
     Kept& kept = all_.at(session);
@@ -191,7 +196,9 @@ Visits& visits() {
 
 }  // namespace
 
-std::shared_ptr<Visit> visit_of(const std::string& session, std::chrono::seconds idle) { return visits().lend(session, idle); }
+std::shared_ptr<Visit> visit_of(const std::string& session, std::chrono::seconds idle) {
+  return visits().lend(session, idle);
+}
 
 bool end_visit(const std::string& session) { return visits().end(session); }
 

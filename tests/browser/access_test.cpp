@@ -9,7 +9,9 @@ using Access = Browsing;
 TEST_F(Access, TheAgentFindsAnErrorInItsAppFixesItAndConfirmsIt) {
   if (box.tenon({"doctor"}).out.find("bubblewrap") == npos || box.tenon({"doctor"}).out.find("none, so") != npos)
     GTEST_SKIP() << "There is no sandbox here.";
-  box.project.write("index.html", "<title>Basket</title><button>Add</button><p>Total: <output>0</output><script src=app.js></script>");
+  box.project.write(
+      "index.html",
+      "<title>Basket</title><button>Add</button><p>Total: <output>0</output><script src=app.js></script>");
   box.project.write("app.js", R"(let total = 0;
 document.querySelector("button").onclick = () => {
   document.querySelector("outptu").value = ++total;
@@ -58,7 +60,8 @@ TEST_F(Access, EachHostIsPutToPolicyHoweverItIsReached) {
   EXPECT_THAT(click(ref_of(page, "link \"Popup\""), {"reject"}), AllOf(HasSubstr("Refused"), Not(HasSubstr("Tab 2"))));
   EXPECT_THAT(click(ref_of(page, "link \"Home\""), {"reject"}), HasSubstr("Refused"));
   EXPECT_THAT(questions.at(0), HasSubstr("127.0.0.1, which is on this machine"));
-  EXPECT_THAT(click(ref_of(page, "link \"Away\""), {"reject"}), AllOf(HasSubstr("Refused"), HasSubstr("has not changed")));
+  EXPECT_THAT(click(ref_of(page, "link \"Away\""), {"reject"}),
+              AllOf(HasSubstr("Refused"), HasSubstr("has not changed")));
   EXPECT_THAT(site.visits(), testing::Each(testing::StartsWith("shop.example/")));
 
   EXPECT_THAT(click(ref_of(page, "link \"Away\""), {"allow"}), HasSubstr("Arrived"));
@@ -74,7 +77,8 @@ TEST_F(Access, EachHostIsPutToPolicyHoweverItIsReached) {
 }
 
 TEST_F(Access, ANameThatLeadsToThisMachineNeedsTheAddressApproved) {
-  if (browser::addresses_of("ip6-loopback") != std::vector<std::string>{"::1"}) GTEST_SKIP() << "/etc/hosts lacks ip6-loopback.";
+  if (browser::addresses_of("ip6-loopback") != std::vector<std::string>{"::1"})
+    GTEST_SKIP() << "/etc/hosts lacks ip6-loopback.";
   box.shell.env["NO_PROXY"] = "ip6-loopback";
   allow({"WebFetch"});
   EXPECT_THAT(open(site.url("/", "ip6-loopback"), {"reject"}), HasSubstr("Refused"));
@@ -104,7 +108,8 @@ TEST_F(Access, FilesObeyThePathRules) {
               HasSubstr("NetworkError"));
   EXPECT_THAT(act("upload", {{"ref", "input"}, {"values", json::array{"link.txt"}}}), HasSubstr("the deny rule"));
   EXPECT_THAT(open("file://" + (box.project / "priv%61te.txt").string()), HasSubstr("the deny rule"));
-  EXPECT_THAT(open("view-source:file://" + (box.project / "private.txt").string()), HasSubstr("no http, https or file"));
+  EXPECT_THAT(open("view-source:file://" + (box.project / "private.txt").string()),
+              HasSubstr("no http, https or file"));
   EXPECT_THAT(serialize(model.last_request().body), Not(HasSubstr("made-up secret")));
 
   EXPECT_THAT(open((elsewhere / "notes.txt").string(), {"allow"}), HasSubstr("outside words"));

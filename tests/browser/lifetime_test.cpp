@@ -37,7 +37,9 @@ class Lifetime : public Pages {
 TEST_F(Lifetime, SessionsShareOneBrowserAndNothingElseAndItDiesWithTheDaemon) {
   EXPECT_THAT(act("snapshot"), HasSubstr("No page is open"));
   EXPECT_THAT(processes(), IsEmpty());
-  show("<script>document.write('Before: ' + document.cookie + localStorage.n); document.cookie = localStorage.n = 1</script>");
+  show(
+      "<script>document.write('Before: ' + document.cookie + localStorage.n); document.cookie = localStorage.n = "
+      "1</script>");
   const pid_t first = processes().at(0);
   EXPECT_THAT(act("reload"), HasSubstr("Before: 11"));
 

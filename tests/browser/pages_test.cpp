@@ -27,7 +27,8 @@ TEST_F(Pages, AFormIsDescribedAndFilledIn) {
                           HasSubstr("No errors"), Not(HasSubstr("Hidden words")), Not(HasSubstr("hunter2"))));
 
   const std::string name = ref_of(page, "textbox \"Name\"");
-  EXPECT_THAT(act("type", {{"ref", name}, {"text", "Zoë 日本 x"}}), AllOf(HasSubstr("Page: Typed"), Not(HasSubstr("Tea"))));
+  EXPECT_THAT(act("type", {{"ref", name}, {"text", "Zoë 日本 x"}}),
+              AllOf(HasSubstr("Page: Typed"), Not(HasSubstr("Tea"))));
   EXPECT_THAT(act("select", {{"ref", ref_of(page, "combobox")}, {"values", json::array{"Huge"}}}),
               HasSubstr(R"(It has "Small", "Large")"));
   act("select", {{"ref", ref_of(page, "combobox")}, {"values", json::array{"Large"}}});
@@ -92,7 +93,8 @@ TEST_F(Pages, DialogsFramesAndTabs) {
     <iframe title=Near srcdoc="<button onclick='this.textContent = 42'>Nested</button>"></iframe>
     <iframe title=Far style="border: 20px solid" src="{}"></iframe>)html",
                                             site.url("/frame", "localhost")));
-  EXPECT_THAT(click(ref_of(page, "button \"Ask\"")), AllOf(HasSubstr("alert \"Hello\""), HasSubstr("dialog: prompt \"Who?\"")));
+  EXPECT_THAT(click(ref_of(page, "button \"Ask\"")),
+              AllOf(HasSubstr("alert \"Hello\""), HasSubstr("dialog: prompt \"Who?\"")));
   EXPECT_THAT(click(ref_of(page, "link")), HasSubstr("Answer it first"));
   EXPECT_THAT(act("dialog", {{"accept", true}, {"text", "Nobody"}}), HasSubstr("Nobody"));
 
@@ -119,7 +121,9 @@ TEST_F(Pages, AnElementIsFoundAgainOrNothingIsClicked) {
       list.querySelectorAll("span").forEach((span, n) => span.textContent = items[n]);
     }
     draw()</script>)html");
-  const auto deletes = [&](std::string_view item) { return browses({{"action", "click"}, {"ref", ref_of(page, "button", item)}}); };
+  const auto deletes = [&](std::string_view item) {
+    return browses({{"action", "click"}, {"ref", ref_of(page, "button", item)}});
+  };
   EXPECT_THAT(turn(deletes("Milk") + deletes("Eggs")), HasSubstr("found again"));
   EXPECT_THAT(evaluate("items.reverse(); draw(); items"), HasSubstr(R"(["Jam","Tea","Bread"])"));
   const std::string now = act("snapshot"), tea = ref_of(now, "button", "Tea"), jam = ref_of(now, "button", "Jam");
@@ -130,8 +134,10 @@ TEST_F(Pages, AnElementIsFoundAgainOrNothingIsClicked) {
   EXPECT_THAT(evaluate("items"), HasSubstr(R"(["Rice","Bread"])"));
 
   evaluate("tools.innerHTML = '<button onclick=this.remove()>Save</button>'.repeat(2)");
-  EXPECT_THAT(click(ref_of(page, "button \"Save\"")), AllOf(HasSubstr("may now be any of"), HasSubstr("has not changed")));
-  evaluate(R"(document.body.insertAdjacentHTML("beforeend", "<div id=veil style='position: fixed; inset: 0'>Cookies?</div>"))");
+  EXPECT_THAT(click(ref_of(page, "button \"Save\"")),
+              AllOf(HasSubstr("may now be any of"), HasSubstr("has not changed")));
+  evaluate(
+      R"(document.body.insertAdjacentHTML("beforeend", "<div id=veil style='position: fixed; inset: 0'>Cookies?</div>"))");
   EXPECT_THAT(click(ref_of(act("snapshot"), "button", "Rice")), HasSubstr("covered by div#veil \"Cookies?\""));
 }
 

@@ -37,7 +37,8 @@ TEST(Likeness, WhatOnlyLooksSimilarIsNot) {
   EXPECT_THAT(refs_for({{1, "button", "Pay", "", "Invoice 1001 of March is open"}},
                        {{2, "button", "Pay", "", "Invoice 1002 of March is open"}}),
               IsEmpty());
-  EXPECT_THAT(refs_for({{1, "button", "Pay", "pay", "", false, "/a"}}, {{2, "button", "Pay", "pay", "", false, "/b"}}), IsEmpty());
+  EXPECT_THAT(refs_for({{1, "button", "Pay", "pay", "", false, "/a"}}, {{2, "button", "Pay", "pay", "", false, "/b"}}),
+              IsEmpty());
   EXPECT_THAT(refs_for({{1, "button", "Go"}, {2, "button", "Go"}}, {{3, "button", "Go"}}), IsEmpty());
   EXPECT_THAT(refs_for({{1, "button", "Go"}}, {{2, "button", "Go"}, {3, "button", "Go"}}), testing::SizeIs(2));
 }
@@ -59,7 +60,8 @@ TEST(Likeness, NoRowsButtonIsTakenForAnothers) {
     for (const Element& wanted : before) {
       const std::vector<const Element*> found = find_again(wanted, before, now);
       const auto truth = std::ranges::find(now, wanted.around, &Element::around);
-      ASSERT_EQ(found.size() == 1 ? found[0] : nullptr, truth == now.end() ? nullptr : &*truth) << round << wanted.around;
+      ASSERT_EQ(found.size() == 1 ? found[0] : nullptr, truth == now.end() ? nullptr : &*truth)
+          << round << wanted.around;
     }
   }
 }
@@ -67,7 +69,8 @@ TEST(Likeness, NoRowsButtonIsTakenForAnothers) {
 TEST(Places, AnAddressIsTakenAsPeopleWriteIt) {
   EXPECT_EQ(as_url(" localhost:3000/a "), "http://localhost:3000/a");
   EXPECT_EQ(as_url("example.com/a.html"), "https://example.com/a.html");
-  for (const char* path : {"index.html", "./a.b", "site/a.html", "/tmp/a:1", "~/a"}) EXPECT_EQ(as_url(path), "") << path;
+  for (const char* path : {"index.html", "./a.b", "site/a.html", "/tmp/a:1", "~/a"})
+    EXPECT_EQ(as_url(path), "") << path;
   EXPECT_EQ(place_of("HTTPS://user@Example.com/a|b?c[]=%"), (Place{"example.com", 443}));
   EXPECT_EQ(place_of("http://[::1]:81").authority(), "[::1]:81");
   EXPECT_EQ(place_of(file_url("/a b/#%41?.html") + "#top").file, "/a b/#%41?.html");

@@ -29,6 +29,8 @@ const Targets& all_targets() {
           map_targets, policy_targets, settings_targets, session_targets, automation_targets, terminal_targets}) {
     for (const auto some : {browser_targets, protocol_targets, stream_targets, provider_targets, editing_targets, tool_targets,
                             policy_targets, settings_targets, session_targets, terminal_targets}) {
+    for (const auto some : {browser_targets, protocol_targets, stream_targets, provider_targets, editing_targets,
+                            tool_targets, policy_targets, settings_targets, session_targets, terminal_targets}) {
       std::ranges::move(some(), std::back_inserter(joined));
     }
     return joined;
