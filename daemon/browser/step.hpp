@@ -51,7 +51,7 @@ class Step {
   World world_of(const std::string& frame, bool of_page = false);
   // Gives a Runtime.RemoteObject.
   json::value evaluate(const World& world, std::string_view expression, json::object options = {});
-  // Calls a function of page.js or touch.js, and gives its value.
+  // Calls a function of snapshot.js or touch.js, and gives its value.
   json::value run(const std::string& frame, std::string_view function, const json::array& arguments = {});
 
   // Waits until the tab has loaded, had the answers that it asked for and drawn them.

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::string_view page_script =
-#include "page.js.inc"
+#include "snapshot.js.inc"
 #include "touch.js.inc"
     ;
 constexpr std::string_view settle_script =

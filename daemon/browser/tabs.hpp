@@ -48,7 +48,7 @@ struct Tabs {
 
   std::vector<Tab> open;
   std::string current;
-  std::map<std::string, World> own_worlds;   // By frame. Pages cannot see into these, where page.js runs.
+  std::map<std::string, World> own_worlds;   // By frame. Pages cannot see into these, where snapshot.js runs.
   std::map<std::string, World> page_worlds;  //
   Console console;
   std::vector<std::string> news;  // For the model. They may hold a page's words.

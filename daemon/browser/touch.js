@@ -1,4 +1,4 @@
-// Makes elements ready for the mouse and the keyboard. It follows page.js in the same world, and throws plain words.
+// Makes elements ready for the mouse and the keyboard. It follows snapshot.js in the same world, and throws plain words.
 /* global nodeOf, labelOf, tidy, quoted, isShown */
 /* exported aim, through, focusOn, fill, choose, scrollOn, fileInput */
 const delay = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
