@@ -53,7 +53,7 @@ std::vector<const Element*> find_again(const Element& wanted, std::span<const El
   for (const Element& each : now) {
     if (const double score = likeness(wanted, each); score > 0) alike.emplace_back(score, &each);
   }
-  std::ranges::stable_sort(alike, std::greater(), [](const auto& each) { return each.first; });
+  std::ranges::sort(alike, {}, [](const auto& each) { return std::pair(-each.first, each.second); });
 
   // The best claim that another of the earlier elements has to it.
   const auto rival_claim = [&](const Element& present) {
