@@ -1,5 +1,5 @@
+#include "browsing.hpp"
 #include "daemon/browser/dialling.hpp"
-#include "tests/browser/browsing.hpp"
 
 namespace tenon::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "tests/browser/browsing.hpp"
+#include "browsing.hpp"
 
 namespace tenon::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/browser/browsing.hpp"
+#include "browsing.hpp"
 
 namespace tenon::test {
 namespace {
