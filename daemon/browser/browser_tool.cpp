@@ -108,7 +108,7 @@ class Report {
     } else if (!tab.dialog.empty() || (tab.url == "about:blank" && !step_.refusal.empty())) {
       return;
     }
-    const Snapshot snapshot = visit_.sight.look(step_);
+    const Snapshot& snapshot = visit_.sight.look(step_);
     const Tab tab = step_.tab();
     require_allowed(tab);
     visit_.sight.remember(snapshot, actions_.reply);

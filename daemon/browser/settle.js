@@ -1,6 +1,8 @@
 // Runs in each page's own world, before its scripts. It notes short timers, so that a step can wait for a debounced
 // search or a transition where there is one, and need not sleep where there is none.
 (() => {
+  const key = Symbol.for("tenon.settle");
+  if (window[key]) return;
   const longestTimer = 600;
   const deepestChain = 3; // A timer that keeps setting the next is a clock, and never ends.
   const { setTimeout, MessageChannel, MutationObserver } = window;
@@ -64,5 +66,5 @@
     }
     observer.disconnect();
   }
-  Object.defineProperty(window, Symbol.for("tenon.settle"), { value: settle });
+  Object.defineProperty(window, key, { value: settle });
 })();

@@ -50,8 +50,8 @@ void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot&
   const json::value parsed = parse_json(Peek(answer).text());
   const Peek page(parsed);
   next_ref_ = static_cast<int>(page["next"].integer());
-  const std::string address(page["address"].text());
-  text = page["text"].text();
+  const std::string address(page["address"].text()), address_print = fingerprint(address);
+  text = address.starts_with("chrome-error:") ? "(not loaded)" : page["text"].text();
   if (!text.empty()) text += '\n';
   if (depth == 0) {
     snapshot.title = page["title"].text();
@@ -61,8 +61,7 @@ void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot&
   for (const json::value& each : page["elements"].items()) {
     const auto member = [&](std::string_view name) { return std::string(Peek(each)[name].text()); };
     snapshot.elements.push_back({static_cast<int>(Peek(each)["ref"].integer()), member("role"), member("name"),
-                                 member("key"), member("around"), Peek(each)["in_item"].is_true(), fingerprint(address),
-                                 frame});
+                                 member("key"), member("around"), Peek(each)["in_item"].is_true(), address_print, frame});
     if (snapshot.elements.back().role == "iframe") holders.push_back(snapshot.elements.back());
   }
   for (const Element& holder : holders) {
@@ -82,12 +81,12 @@ void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot&
   }
 }
 
-Snapshot Sight::look(Step& step) {
+const Snapshot& Sight::look(Step& step) {
   for (int tries = 1;; ++tries) {
     try {
       Snapshot snapshot;
       add_frame(step, step.tab().id, 0, snapshot, snapshot.text);
-      return snapshot;
+      return latest_ = std::move(snapshot);
     } catch (const Replaced&) {
       if (tries == 3) throw;
       step.settle();
@@ -114,7 +113,10 @@ Target Sight::locate(Step& step, int ref, std::int64_t reply) {
   }
   if (wanted == nullptr) throw Error(fmt::format("There is no e{} in the latest snapshots, so nothing was done.", ref));
 
-  const Snapshot now = look(step);
+  const std::string main = step.tab().id;
+  const bool is_as_seen = wanted->frame == main && std::ranges::count(latest_.elements, *wanted) > 0 &&
+                          step.run(main, "isUntouched", json::array{ref}) == true;
+  const Snapshot& now = is_as_seen ? latest_ : look(step);
   const std::vector<const Element*> found = std::ranges::count(now.elements, *wanted) > 0
                                                 ? std::vector{wanted}
                                                 : find_again(*wanted, known->elements, now.elements);

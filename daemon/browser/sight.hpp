@@ -25,7 +25,7 @@ struct Target {
 
 class Sight {
  public:
-  Snapshot look(Step& step);
+  const Snapshot& look(Step& step);  // Valid until the next look.
 
   // `reply` counts the model's replies: of two calls in one, the second knows nothing of what the first has shown.
   void remember(const Snapshot& snapshot, std::int64_t reply);
@@ -45,6 +45,7 @@ class Sight {
     std::vector<Element> elements;
   };
   std::deque<Seen> seen_;  // The latest first.
+  Snapshot latest_;
   std::string shown_;
   int next_ref_ = 1;
 };

@@ -1,7 +1,16 @@
 // Describes a document for the model. It runs in a world of its own in each frame, which the page cannot reach.
-/* exported snapshot, nodeOf, adopt */
+/* exported snapshot, nodeOf, adopt, isUntouched */
 const refs = new WeakMap();
 let nodes = new Map();
+
+// Whether the document is as the last snapshot found it, which saves taking another before an action.
+let isChanged = true;
+const watcher = new MutationObserver(() => {
+  isChanged = true;
+  watcher.disconnect();
+});
+const watch = (root) => watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+const isUntouched = (ref) => !isChanged && nodes.has(ref);
 
 const words = (text) => new Set(text.split(" "));
 const controls = words(
@@ -135,6 +144,9 @@ function snapshot(next) {
   let line = "", marker = "", indent = "", openItems = 0; // prettier-ignore
   nodes = new Map();
 
+  isChanged = false;
+  watch(document);
+
   function endLine() {
     if (line.trim()) {
       lines.push(indent + marker + line.replace(/ +/g, " ").trim());
@@ -152,7 +164,8 @@ function snapshot(next) {
     elements.push({ ref, role, name, key: key.slice(0, 100), around: "" });
     placeless.push(elements.at(-1));
     if (role === "link") said.push(name);
-    line += ` [${[`e${ref}`, role, name ? quoted(name) : labelOf(source), ...statesOf(source, role)].join(" ")}] `;
+    const parts = [`e${ref}`, role, name ? quoted(name) : labelOf(source), ...statesOf(source, role)];
+    line += ` [${[...new Set(parts)].join(" ")}] `;
   }
 
   // The nearest text tells like controls apart: that of their row, or else of what holds them.
@@ -180,6 +193,7 @@ function snapshot(next) {
     if (unseen.has(element.localName) || element.ariaHidden === "true" || element.inert) return;
     const style = getComputedStyle(element);
     if (style.display === "none" || style.contentVisibility === "hidden") return;
+    if (element.shadowRoot) watch(element.shadowRoot);
     const isVisible = style.visibility === "visible";
     const field = element.localName === "label" && element.control;
     const standsIn = field && !isShown(field); // For a field that the page has styled away.

@@ -46,6 +46,7 @@ void Step::open_tab() {
       call("", "Target.createTarget", {{"url", "about:blank"}, {"browserContextId", tabs_->context}});
   if (!wait([&] { return tabs_->find(Peek(made)["targetId"].text()) != nullptr; }, 5s, false))
     throw Error("No tab could be opened. At most ten can be: close one.");
+  call("Runtime.getIsolateId");  // A navigation that overtakes the tab's setup leaves it half made.
 }
 
 void Step::close_tab() {
@@ -160,7 +161,10 @@ World Step::world_of(const std::string& frame, bool of_page) {
     if (const auto world = worlds.find(frame); world != worlds.end()) found = world->second;
     return !found.session.empty();
   };
-  if (!wait(is_there, frame == tab().id ? 5s : 0s)) throw Replaced();
+  const Tab current = tab();
+  if (!of_page && frame == current.id && current.url == "about:blank")  // It was there before the tab was set up.
+    call("Page.createIsolatedWorld", {{"frameId", frame}, {"worldName", world_name}});
+  if (!wait(is_there, frame == current.id ? 5s : 0s)) throw Replaced();
   return found;
 }
 

@@ -17,7 +17,6 @@ constexpr std::string_view page_script =
 constexpr std::string_view settle_script =
 #include "settle.js.inc"
     ;
-constexpr std::string_view world_name = "tenon";
 constexpr std::size_t most_tabs = 10;
 constexpr std::size_t most_news = 20;
 
@@ -92,8 +91,8 @@ void Tabs::attach(Peek params) {
     json::array patterns{json::object{{"resourceType", "Document"}}, json::object{{"urlPattern", "file:*"}}};
     send("Fetch.enable", {{"patterns", std::move(patterns)}, {"handleAuthRequests", true}});
     send("Page.addScriptToEvaluateOnNewDocument",
-         {{"source", page_script}, {"worldName", world_name}, {"runImmediately", true}});
-    send("Page.addScriptToEvaluateOnNewDocument", {{"source", settle_script}, {"runImmediately", true}});
+         {{"source", ""}, {"worldName", world_name}});
+    send("Page.addScriptToEvaluateOnNewDocument", {{"source", settle_script}});
     send("Page.setInterceptFileChooserDialog", {{"enabled", true}});
     send("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
   }
@@ -133,6 +132,7 @@ void Tabs::take_world(const Message& event) {
   } else if (const bool is_own = made["name"].text() == world_name; is_own || made["auxData"]["isDefault"].is_true()) {
     (is_own ? own_worlds : page_worlds)[std::string(made["auxData"]["frameId"].text())] = {
         std::string(event.session()), std::string(made["uniqueId"].text()), made["id"].integer()};
+    if (is_own) devtools.send(event.session(), "Runtime.evaluate", {{"expression", page_script}, {"uniqueContextId", made["uniqueId"].text()}, {"silent", true}});
   }
 }
 

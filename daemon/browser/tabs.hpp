@@ -22,6 +22,8 @@ struct Tab {
   std::string dialog;  // One that waits for an answer, in words.
 };
 
+inline constexpr std::string_view world_name = "tenon";
+
 // Where scripts run in a frame.
 struct World {
   std::string session;
