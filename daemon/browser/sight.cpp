@@ -61,7 +61,8 @@ void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot&
   for (const json::value& each : page["elements"].items()) {
     const auto member = [&](std::string_view name) { return std::string(Peek(each)[name].text()); };
     snapshot.elements.push_back({static_cast<int>(Peek(each)["ref"].integer()), member("role"), member("name"),
-                                 member("key"), member("around"), Peek(each)["in_item"].is_true(), address_print, frame});
+                                 member("key"), member("around"), Peek(each)["in_item"].is_true(), address_print,
+                                 frame});
     if (snapshot.elements.back().role == "iframe") holders.push_back(snapshot.elements.back());
   }
   for (const Element& holder : holders) {

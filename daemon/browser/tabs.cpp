@@ -90,8 +90,7 @@ void Tabs::attach(Peek params) {
     send("Page.enable");
     json::array patterns{json::object{{"resourceType", "Document"}}, json::object{{"urlPattern", "file:*"}}};
     send("Fetch.enable", {{"patterns", std::move(patterns)}, {"handleAuthRequests", true}});
-    send("Page.addScriptToEvaluateOnNewDocument",
-         {{"source", ""}, {"worldName", world_name}});
+    send("Page.addScriptToEvaluateOnNewDocument", {{"source", ""}, {"worldName", world_name}});
     send("Page.addScriptToEvaluateOnNewDocument", {{"source", settle_script}});
     send("Page.setInterceptFileChooserDialog", {{"enabled", true}});
     send("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
@@ -132,7 +131,9 @@ void Tabs::take_world(const Message& event) {
   } else if (const bool is_own = made["name"].text() == world_name; is_own || made["auxData"]["isDefault"].is_true()) {
     (is_own ? own_worlds : page_worlds)[std::string(made["auxData"]["frameId"].text())] = {
         std::string(event.session()), std::string(made["uniqueId"].text()), made["id"].integer()};
-    if (is_own) devtools.send(event.session(), "Runtime.evaluate", {{"expression", page_script}, {"uniqueContextId", made["uniqueId"].text()}, {"silent", true}});
+    if (is_own)
+      devtools.send(event.session(), "Runtime.evaluate",
+                    {{"expression", page_script}, {"uniqueContextId", made["uniqueId"].text()}, {"silent", true}});
   }
 }
 

@@ -1,5 +1,6 @@
+#include <fstream>
+
 #include "browsing.hpp"
-#include "daemon/browser/dialling.hpp"
 
 namespace tenon::test {
 namespace {
@@ -77,12 +78,21 @@ TEST_F(Access, EachHostIsPutToPolicyHoweverItIsReached) {
 }
 
 TEST_F(Access, ANameThatLeadsToThisMachineNeedsTheAddressApproved) {
-  if (browser::addresses_of("ip6-loopback") != std::vector<std::string>{"::1"})
-    GTEST_SKIP() << "/etc/hosts lacks ip6-loopback.";
-  box.shell.env["NO_PROXY"] = "ip6-loopback";
+  std::ifstream hosts("/etc/hosts");
+  std::string name;
+  for (std::string line, address; name.empty() && std::getline(hosts, line);) {
+    std::istringstream(line) >> address >> name;
+    if (!address.starts_with("127.") || name.find("localhost") != npos) name.clear();
+  }
+  if (name.empty()) GTEST_SKIP() << "/etc/hosts has no other name for this machine.";
+  box.shell.env["NO_PROXY"] = name;
   allow({"WebFetch"});
-  EXPECT_THAT(open(site.url("/", "ip6-loopback"), {"reject"}), HasSubstr("Refused"));
-  EXPECT_THAT(questions.at(0), HasSubstr("::1, which is on this machine"));
+  EXPECT_THAT(open(site.url("/", name), {"reject"}), HasSubstr("Refused"));
+  EXPECT_THAT(questions.at(0), HasSubstr(", which is on this machine"));
+
+  box.project.write("a.html", fmt::format("<img src='{}'>", site.url("/", name)));
+  EXPECT_THAT(open("a.html"), HasSubstr("Not loaded without approval"));
+  EXPECT_THAT(site.visits(), IsEmpty());
 }
 
 TEST_F(Access, FilesObeyThePathRules) {

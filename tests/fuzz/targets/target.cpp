@@ -24,13 +24,9 @@ std::vector<std::string> cut_up(std::string_view rest, bool between_characters) 
 const Targets& all_targets() {
   static const Targets all = [] {
     Targets joined;
-    for (const auto some :
-         {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets, tool_targets,
-          map_targets, policy_targets, settings_targets, session_targets, automation_targets, terminal_targets}) {
-    for (const auto some : {browser_targets, protocol_targets, stream_targets, provider_targets, editing_targets, tool_targets,
-                            policy_targets, settings_targets, session_targets, terminal_targets}) {
-    for (const auto some : {browser_targets, protocol_targets, stream_targets, provider_targets, editing_targets,
-                            tool_targets, policy_targets, settings_targets, session_targets, terminal_targets}) {
+    for (const auto some : {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets,
+                            tool_targets, map_targets, policy_targets, settings_targets, session_targets,
+                            automation_targets, browser_targets, terminal_targets}) {
       std::ranges::move(some(), std::back_inserter(joined));
     }
     return joined;
