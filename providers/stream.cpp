@@ -2,6 +2,7 @@
 
 #include "protocol/net/sse.hpp"
 #include "protocol/types/text.hpp"
+#include "providers/courier.hpp"
 
 namespace tenon::providers {
 namespace {
@@ -31,6 +32,12 @@ class ReplyReader {
     if (received_ > longest_stream) throw Error("the model's stream passed 256 MiB without ending, so it was stopped");
     events_.feed(bytes);
     if (!any_event_ && start_.size() < enough_for_an_error) start_ += bytes;
+    flush();
+  }
+
+  // For an event that did not come over HTTP.
+  void take(std::string_view data) {
+    decoder_->on_event(data);
     flush();
   }
 
@@ -77,6 +84,11 @@ class ReplyReader {
 net::Task<AssistantMessage> stream_reply(net::HttpClient& http, const Model& model, const Environment& environment,
                                          Request request, const OnDelta& on_delta, std::stop_token stop, Usage* spent) {
   ReplyReader reader(model, request, on_delta, spent);
+  if (model.courier) {
+    const Courier::OnEvent on_event = [&](std::string_view data) { reader.take(data); };
+    co_await model.courier->carry(std::string(request.body.at(0)), on_event, stop);
+    co_return reader.complete();
+  }
   const net::HttpRequest post{.method = "POST",
                               .url = std::move(request.url),
                               .headers = std::move(request.headers),

@@ -9,6 +9,7 @@
 #include "providers/formats/decoding.hpp"
 #include "providers/formats/encoding.hpp"
 #include "providers/formats/formats.hpp"
+#include "providers/formats/page.hpp"
 #include "providers/text_calls.hpp"
 
 namespace tenon::providers {
@@ -28,24 +29,40 @@ std::string written(const ToolCall& call, ToolMode mode) {
   return text + "</function>\n</tool_call>";
 }
 
+// A chat page shows only what is in a code block as it was written.
+std::string written(const ToolCall& call, const Model& model) {
+  const std::string text = written(call, model.tools);
+  return model.format == &page_format ? fmt::format("`````xml\n{}\n`````", text) : text;
+}
+
+constexpr std::string_view for_a_page =
+    "\n\nThe files are on the user's computer, where your built-in tools, canvas and artifacts do not reach. Each "
+    "message "
+    "takes long, so work in two phases. First choose from the map of the project every file that you need, and read "
+    "them "
+    "all in one reply. When you have them, make all your edits in one reply.";
+
 // The tools move into the system text. They go first, where every project's cache shares them. How to call one goes
 // last and shows a real call, as small models copy a pattern's placeholders.
-Prefix describing_tools(Prefix prefix, ToolMode mode) {
+Prefix describing_tools(Prefix prefix, const Model& model) {
   if (prefix.tools.empty()) return prefix;
+  const bool is_page = model.format == &page_format;
+  if (is_page) prefix.system += for_a_page;
   std::string tools = "# Tools\n\nEach has a name, a description and the JSON schema of its arguments.\n";
   for (const ToolSpec& tool : std::exchange(prefix.tools, {})) {
     tools += fmt::format("\n## {}\n{}\n{}\n", tool.name, tool.description, tool.schema);
   }
-  const std::string_view of_values = mode == ToolMode::xml
+  const std::string_view of_values = model.tools == ToolMode::xml
                                          ? "Write text as it is, with no escapes, and a list as JSON. "
                                            "The line break before </parameter> is not part of the value. "
                                          : "";
   prefix.system = fmt::format(
-      "{}\n# Your work\n\n{}\n\nYou can see and change files only by calling the tools above. Write each call on lines "
-      "of "
-      "its own and in no code fence, then stop: the results come in the next message. {}When the task is done, reply "
+      "{}\n# Your work\n\n{}\n\nYou can see and change files only by calling the tools above. Write each call "
+      "{}, then stop: the results come in the next message. {}When the task is done, reply "
       "without a call. This is how you would read a file named a.txt:\n{}",
-      tools, prefix.system, of_values, written({.name = "read", .arguments = R"({"path": "a.txt"})"}, mode));
+      tools, prefix.system,
+      is_page ? "in a code block of its own, fenced with five backticks" : "on lines of its own and in no code fence",
+      of_values, written({.name = "read", .arguments = R"({"path": "a.txt"})"}, model));
   return prefix;
 }
 
@@ -140,14 +157,15 @@ class TextCallDecoder final : public Decoder {
   void take_calls_from(AssistantMessage& reply) const {
     const Model& model = conversation_.model;
     const bool native = model.tools == ToolMode::native;
-    if (!native && !reply.calls.empty()) reply.native.clear();  // Its calls will be sent back as text.
+    const bool is_page = model.format == &page_format;  // Its `native` says where the chat is, and holds no text.
+    if (!native && !is_page && !reply.calls.empty()) reply.native.clear();  // Its calls will be sent back as text.
     TextCalls found = find_text_calls(reply, conversation_.tools, model.tools);
     const auto is_echo = [&](std::string_view source) { return conversation_.echoes.has(source); };
     if (found.calls.empty() || std::ranges::any_of(found.sources, is_echo)) return;
 
     // The blocks of the other formats hold the text as it came, which is right only for sound calls in a text mode.
     const bool sound = std::ranges::none_of(found.calls, [](const ToolCall& call) { return call.problem.has_value(); });
-    if (model.format != &chat_format && (native || !sound || found.invented_results)) reply.native.clear();
+    if (model.format != &chat_format && !is_page && (native || !sound || found.invented_results)) reply.native.clear();
     reply.text = std::move(found.prose);
     reply.calls = std::move(found.calls);
     if (reply.stop == Stop::end) reply.stop = Stop::tool_calls;
@@ -167,7 +185,7 @@ class TextCallEncoder final : public Encoder {
   TextCallEncoder(const Model& model, const Prefix& prefix, std::string_view session)
       : conversation_{model, prefix.tools},
         mode_(model.tools),
-        inner_(model.format->encoder(model, mode_ == ToolMode::native ? prefix : describing_tools(prefix, mode_),
+        inner_(model.format->encoder(model, mode_ == ToolMode::native ? prefix : describing_tools(prefix, model),
                                      session)) {}
 
   void add_user(const std::vector<Content>& content) override { inner_->add_user(content); }
@@ -177,7 +195,8 @@ class TextCallEncoder final : public Encoder {
     AssistantMessage plain = message;
     calls_ = std::exchange(plain.calls, {});
     for (const ToolCall& call : calls_) {
-      plain.text.append(plain.text.empty() || plain.text.ends_with('\n') ? "" : "\n") += written(call, mode_);
+      plain.text.append(plain.text.empty() || plain.text.ends_with('\n') ? "" : "\n") +=
+          written(call, conversation_.model);
     }
     inner_->add_assistant(plain, own);
   }

@@ -89,6 +89,12 @@ add_dependencies(map_tests tenon tenond)
 tenon_tests(lsp tenon_test_harness tenon_daemon)
 add_dependencies(lsp_tests tenon tenond)
 
+tenon_tests(fetch tenon_test_harness tenon_daemon)
+add_dependencies(fetch_tests tenon tenond)
+
+tenon_tests(chat_page tenon_test_harness)
+add_dependencies(chat_page_tests tenon tenond)
+
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
 

@@ -45,6 +45,7 @@ constexpr auto aliases = std::to_array<Alias>({
     {"id", "agentid resume"},
     {"choices", "options"},
     {"remove", "delete"},
+    {"domains", "alloweddomains includedomains sites"},
     {"completed", "done complete"},
 });
 

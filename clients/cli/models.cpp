@@ -43,7 +43,7 @@ std::string table_of(const std::vector<method::ModelInfo>& models) {
   add_row(' ', "MODEL", "WINDOW", "$/M IN / OUT", "ABILITIES");
   for (const method::ModelInfo& model : models) {
     add_row(model.is_default ? '*' : ' ', model.name, window_of(model), price_of(model),
-            fmt::to_string(fmt::join(model.abilities, " ")));
+            fmt::to_string(fmt::join(model.abilities, " ")) + (model.note ? " (" + *model.note + ")" : ""));
   }
   return printable(table);
 }
@@ -114,6 +114,8 @@ int list_models(const Home& home, const Given& given) {
   }
   if (left_out > 0)
     print_error(styled(Style::dim, fmt::format("`tenon models --all` lists {} more.", left_out)) + '\n');
+  if (!as_json && !request.provider && !request.all)
+    print_error(styled(Style::dim, "`tenon models browser` lists the chat pages, which need no key.") + '\n');
   report(problems);
   return models.empty() ? 1 : 0;
 }

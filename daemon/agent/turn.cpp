@@ -12,6 +12,7 @@
 #include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
 #include "daemon/agent/waiting.hpp"
+#include "daemon/chat_page/first_phase.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/hooks/turn_hooks.hpp"
@@ -117,6 +118,8 @@ class Turn {
     ask_for_schema();
     co_await services_.context.add_to(session_, message, call_rules());
     if (saved_) co_await expand(*saved_, {session_, command_in(message).argument, call_rules()}, message);
+    if (choice_.model().courier)
+      co_await chat_page::show_map(session_, choice_.model(), text_of(message.content), call_rules());
     hooks_.brief();
     session_.accept(prompt_, message);
   }

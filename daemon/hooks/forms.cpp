@@ -16,20 +16,12 @@
 namespace tenon::hooks {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> tool_names[] = {{"bash", "Bash"},
-                                                                        {"read", "Read"},
-                                                                        {"write", "Write"},
-                                                                        {"edit", "Edit"},
-                                                                        {"grep", "Grep"},
-                                                                        {"glob", "Glob"},
-                                                                        {"todo", "TodoWrite"},
-                                                                        {"ask", "AskUserQuestion"},
-                                                                        {"present_plan", "ExitPlanMode"},
-                                                                        {"job", "BashOutput"},
-                                                                        {"fetch", "WebFetch"},
-                                                                        {"agent", "Agent"},
-                                                                        {"skill", "Skill"},
-                                                                        {"tool_search", "ToolSearch"}};
+constexpr std::pair<std::string_view, std::string_view> tool_names[] = {
+    {"bash", "Bash"},      {"read", "Read"},           {"write", "Write"},
+    {"edit", "Edit"},      {"grep", "Grep"},           {"glob", "Glob"},
+    {"todo", "TodoWrite"}, {"ask", "AskUserQuestion"}, {"present_plan", "ExitPlanMode"},
+    {"job", "BashOutput"}, {"fetch", "WebFetch"},      {"web_search", "WebSearch"},
+    {"agent", "Agent"},    {"skill", "Skill"},         {"tool_search", "ToolSearch"}};
 
 struct Renaming {
   std::string_view tools, ours, theirs;
@@ -38,6 +30,7 @@ constexpr Renaming renamings[] = {{"read write edit", "path", "file_path"},
                                   {"bash agent", "background", "run_in_background"},
                                   {"grep", "ignore_case", "-i"},
                                   {"grep", "context", "-C"},
+                                  {"web_search", "domains", "allowed_domains"},
                                   {"agent", "role", "subagent_type"}};
 
 json::object renamed(json::object members, std::string_view tool, bool back) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/fetch/search_engines.hpp"
 #include "daemon/models/logins.hpp"
 #include "daemon/session/secrets.hpp"
 #include "protocol/types/text.hpp"
@@ -111,7 +112,7 @@ bool Keys::forget(std::string_view key) {
 }
 
 std::vector<std::string> Keys::known(const config::Config& config, const Environment& environment) const {
-  std::vector<std::string> keys;
+  std::vector<std::string> keys = fetch::search_keys(config, environment);
   for (const auto& [name, value] : environment) {
     if (providers::is_key_variable(name, config.providers)) keys.push_back(value);
   }

@@ -10,6 +10,7 @@ namespace tenon::models {
 
 net::Task<Ready> Models::resolve(std::string name, const Caller& caller) {
   if (is_local(name, caller.config)) co_return co_await local_.resolve(std::move(name), caller);
+  if (chat_page::is_chat_page(name)) co_return Ready{chat_pages_.resolve(name, caller)};
   Ready ready{co_await reach(std::move(name), caller)};
   const providers::Facts facts = co_await knowledge_.learn(ready.model, caller);
   providers::refine(ready.model, facts, caller.config.providers);
@@ -61,6 +62,7 @@ bool Models::last_ran_locally() {
 std::string Models::checked_name(const std::string& name, const config::Config& config,
                                  const Environment& environment) {
   if (is_local(name, config)) return full_local_name(name);
+  if (chat_page::is_chat_page(name)) return chat_pages_.checked_name(name);
   try {
     return providers::resolve_model(name, as_set_up(config, environment), config.providers).name();
   } catch (const providers::ProviderError&) {
@@ -73,6 +75,7 @@ std::optional<std::string> Models::usual(const config::Config& config, const Env
   if (last_ran_locally()) return std::nullopt;
   const Environment set_up = as_set_up(config, environment);
   const std::string& last = last_used();
+  if (chat_page::is_chat_page(last) && chat_pages_.has(last)) return last;
   if (is_local(last, config) && local_.is_at_hand(last, {environment, config})) return last;
   const bool usable = !last.empty() && providers::presence_of(last.substr(0, last.find('/')), set_up,
                                                               config.providers) == providers::Presence::set_up;

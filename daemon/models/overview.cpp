@@ -118,7 +118,9 @@ Task<method::ListModels::Result> list_models(Models& models, method::ListModels 
   method::ListModels::Result result;
   const bool only_local = request.provider && is_local(*request.provider, caller.config);
   if (only_local || !request.provider) result.models = models.local().list(only_local, usual, caller);
-  if (only_local) co_return result;
+  const bool only_pages = request.provider && chat_page::is_chat_page(*request.provider);
+  if (only_pages) models.chat_pages().list(true, usual, result);
+  if (only_local || only_pages) co_return result;
   for (Offer& offer : co_await models.survey(named, caller)) {
     if (offer.problem) result.problems.push_back(*offer.problem);
     if (!offer.problem) result.addresses[offer.provider] = offer.address;
@@ -134,6 +136,7 @@ Task<method::ListModels::Result> list_models(Models& models, method::ListModels 
       result.models.back().is_default = providers::same_id(result.models.back().name, usual);
     }
   }
+  if (!request.provider) models.chat_pages().list(request.all, usual, result);
   if (result.models.empty() && result.problems.empty())
     result.problems.push_back(fmt::format("No model is set up. {}", how_to_get_a_model));
   co_return result;

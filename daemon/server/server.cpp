@@ -7,6 +7,7 @@
 #include "daemon/automation/automation.hpp"
 #include "daemon/browser/browser_tool.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/fetch/web_tools.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
 #include "daemon/lsp/install.hpp"
@@ -53,6 +54,8 @@ class Server {
     }
     map::install(home_, models_);
     browser::install();
+    fetch::add_fetch(http_);
+    fetch::add_web_search(http_, models_);
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };

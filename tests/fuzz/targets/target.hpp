@@ -34,6 +34,7 @@ Targets session_targets();
 Targets terminal_targets();
 Targets automation_targets();
 Targets browser_targets();
+Targets web_targets();
 
 void require(bool holds, std::string_view property, std::source_location where = std::source_location::current());
 

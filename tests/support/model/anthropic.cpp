@@ -23,7 +23,8 @@ class AnthropicReader {
     const Peek body(request_.body);
     read_settings(body);
     for (const json::value& tool : body["tools"].items()) {
-      add_tool(request_, Peek(tool)["name"].text(), Peek(tool)["input_schema"]);
+      if (Peek(tool)["type"].text() != "web_search_20250305")
+        add_tool(request_, Peek(tool)["name"].text(), Peek(tool)["input_schema"]);
       add_to_prompt("tool", tool);
     }
     for (const json::value& block : blocks_of(body["system"])) {

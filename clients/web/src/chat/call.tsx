@@ -6,6 +6,7 @@ import {
   ExternalLink,
   FileDiff,
   FileText,
+  Globe,
   type IconNode,
   ListChecks,
   LoaderCircle,
@@ -42,6 +43,7 @@ export const kindIcons: Record<string, IconNode> = {
   edit: Pencil,
   execute: Terminal,
   think: ListChecks,
+  fetch: Globe,
   switch_mode: MapIcon,
 };
 
