@@ -8,7 +8,6 @@
 
 #include "daemon/config/layers.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/session/from_worker.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/errors.hpp"
 #include "providers/formats/formats.hpp"
@@ -76,7 +75,8 @@ net::Task<std::string> post_until_taken(const net::HttpRequest& request, const m
     const ProviderError error = providers::classify(response.status, response.headers, response.body);
     const std::chrono::milliseconds wait = error.retry_after.value_or(pause);
     // llama.cpp answers an input that is too long with 500.
-    if (--tries == 0 || error.fault != Fault::transient || error.status == 500 || wait > 1min) throw ProviderError(error);
+    if (--tries == 0 || error.fault != Fault::transient || error.status == 500 || wait > 1min)
+      throw ProviderError(error);
     co_await net::sleep(wait, caller.stop);
   }
 }
@@ -89,7 +89,6 @@ Embedder::Embedder(models::Models& models, Account account)
       settings_(account_.config.embeddings.value_or(config::Embeddings{})),
       prefixes_(prefixes_of(settings_)) {
   account_.config = for_embedding(std::move(account_.config));
-  account_.secrets.add(session::on_loop([&] { return models_.keys().known(account_.config, account_.environment); }));
 }
 
 bool Embedder::is_chosen(const config::Config& config) {

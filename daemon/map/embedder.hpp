@@ -12,7 +12,7 @@ class Models;
 namespace tenon::map {
 
 // The embedding model that the user chose, with one session's account. It owns all that it needs, and may outlive the
-// session. Its calls block a worker, and throw Error and Cancelled. No known key is ever among what it sends.
+// session. Its calls block a worker, and throw Error and Cancelled. It sends none of the account's secrets.
 class Embedder {
  public:
   struct Account {

@@ -73,6 +73,7 @@ class Linker {
           links_.push_back({symbol, likelihood(file, symbol)});
         }
       } else {
+        add_definers_in(file, mention.name, file);
         for (const Graph::Link& import : uses.imports) add_definers_in(import.to, mention.name, file);
       }
       keep_likeliest(first, std::sqrt(static_cast<float>(mention.count)));

@@ -123,7 +123,8 @@ Scores fit_to(const TaskTerms& task, const Graph& graph) {
       const TermSet own = names[first + n];
       const TermSet around = path | (definition.is_member ? names[first + source.tags.symbols[n].parent] : 0);
       if ((own | around) == 0 || !definition.is_shown) continue;
-      const float share = static_cast<float>(std::popcount(own) + 1) / static_cast<float>(source.stems_of_name(n).size() + 1);
+      const float share =
+          static_cast<float>(std::popcount(own) + 1) / static_cast<float>(source.stems_of_name(n).size() + 1);
       const float spelled = own != 0 && definition.is_distinct && task.spells(definition.name) ? 2 : 1;
       const float fit = rarities.of(own) * std::sqrt(share) * spelled + rarities.of(around & ~own) / 2;
       fits[first + n] = fit * fit;
@@ -187,8 +188,12 @@ Ranking rank(const Graph& graph, std::string_view task, std::string_view folder)
     for (float& flow : own) flow += files[file] / static_cast<float>(own.size() + 4) / 10;
   }
   scale_to_one(symbols);
-  for (std::size_t symbol = 0; symbol < symbols.size(); ++symbol) {
-    symbols[symbol] = (fits[symbol] + std::sqrt(symbols[symbol]) / 2) * weights[graph.file_of[symbol]];
+  for (std::size_t file = 0, symbol = 0; file < files.size(); ++file) {
+    for (const Source::Definition& definition : graph.sources[file]->definitions) {
+      const float use = std::sqrt(symbols[symbol]) * (definition.is_minor ? 0.2F : 0.5F);
+      symbols[symbol] = (fits[symbol] * (definition.is_minor ? 0.7F : 1) + use) * weights[file];
+      ++symbol;
+    }
   }
   return {std::move(files), std::move(symbols)};
 }

@@ -44,7 +44,8 @@ struct Embedded {
 
 // Another search's backlog may lack some of this one's pieces, so they are counted again after it.
 Embedded embed_missing(const Searcher& searcher, const Cache& cache, Corpus& corpus, const Corpus::Admits& admits) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(searcher.embedder->settings().wait_seconds);
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::seconds(searcher.embedder->settings().wait_seconds);
   Backlog::State state{.has_ended = true};
   for (int round = 0;; ++round) {
     Corpus::Coverage coverage = corpus.coverage(searcher.embedder->space(), admits);
@@ -74,7 +75,8 @@ std::vector<Found> fused(const std::vector<std::vector<Corpus::Hit>>& rankings, 
       const Corpus::Hit& hit = hits[rank];
       auto found = std::ranges::find(all, hit.path, &Found::path);
       if (found == all.end()) found = all.insert(all.end(), {hit.path});
-      if (seen.insert(hit.path).second) found->score += worth(seen.size()) * (!wants_tests && is_aside(hit.path) ? 0.9 : 1);
+      if (seen.insert(hit.path).second)
+        found->score += worth(seen.size()) * (!wants_tests && is_aside(hit.path) ? 0.9 : 1);
       found->pieces[hit.piece] += worth(rank + 1);
     }
   }
@@ -87,13 +89,14 @@ std::string place_of(const tools::CodePiece& piece) {
 }
 
 // The best piece's first lines, and where the next best are.
-std::string shown(Corpus& corpus, const Found& found) {
+std::string shown(Corpus& corpus, const Found& found, const session::Secrets& secrets) {
   std::vector<std::pair<std::int64_t, double>> best(found.pieces.begin(), found.pieces.end());
   std::ranges::sort(best, {}, [](const auto& each) { return std::pair(-each.second, each.first); });
   const std::optional<tools::CodePiece> piece = corpus.piece(best[0].first);
   if (!piece) return "";
   std::string text = fmt::format("{}:{}\n", summary(found.path, 300), place_of(*piece));
-  std::vector<std::string_view> lines = tools::split_lines(piece->text);
+  const std::string code = secrets.hidden(piece->text);  // Before a line is cut, and a key with it.
+  std::vector<std::string_view> lines = tools::split_lines(code);
   std::erase_if(lines, [](std::string_view line) { return trim(line).empty(); });
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), lines_shown))) {
     text += fmt::format("  {}\n", head(line.substr(0, line.find('\n')), 160));
@@ -138,7 +141,7 @@ std::string Searcher::search(std::string_view question, std::size_t files, std::
     std::string text;
     const std::vector<Found> all = fused(rankings, is_about_tests(words));
     for (const Found& found : std::span(all).first(std::min(all.size(), files))) {
-      const std::string more = shown(corpus, found);
+      const std::string more = shown(corpus, found, secrets);
       if (!text.empty() && text.size() + more.size() + notes.size() > limit) break;
       text += more;
     }
@@ -152,7 +155,8 @@ std::string Searcher::prepare() const {
     Corpus corpus(database);
     const std::string gaps = corpus.update(view);
     const Corpus::Admits admits = admission(view);
-    if (!embedder) return fmt::format("{} pieces of code are searched {}. {}", corpus.coverage(0, admits).total, words_only, gaps);
+    if (!embedder)
+      return fmt::format("{} pieces of code are searched {}. {}", corpus.coverage(0, admits).total, words_only, gaps);
     corpus.enter(embedder->space(), embedder->probe("", view.stop).sample);
     return fmt::format("{} {}", embed_missing(*this, cache, corpus, admits).told(), gaps);
   });

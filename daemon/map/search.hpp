@@ -8,6 +8,7 @@ namespace tenon::map {
 
 struct Searcher {
   const View& view;
+  const session::Secrets& secrets;
   std::shared_ptr<const Embedder> embedder;  // Null if the user has chosen none.
   std::function<void(std::string)> show_progress = [](const std::string&) {};
 

@@ -4,6 +4,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/map/search.hpp"
+#include "daemon/models/models.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/types/paths.hpp"
@@ -25,7 +26,8 @@ class Asker {
  public:
   Asker(session::Session& session, const tools::Workspace& workspace, std::shared_ptr<const session::Origin> origin,
         std::stop_token stop)
-      : view{*installed_home, workspace, [this](const fs::path& file) { return !policy_.hides(file); }, std::move(stop)} {
+      : view{*installed_home, workspace, [this](const fs::path& file) { return !policy_.hides(file); },
+             std::move(stop)} {
     policy::SessionSettings settings = session::on_loop([&] {
       if (!origin) origin = session.origin;
       account_.secrets = session.secrets;
@@ -35,6 +37,8 @@ class Asker {
     if (origin) account_.environment = origin->environment;
     account_.config = config::load(view.home, account_.project, settings.profile, account_.environment);
     if (!account_.config.doubt.empty()) throw Error("No code is read while " + account_.config.doubt);
+    account_.secrets.add(
+        session::on_loop([&] { return installed_models->keys().known(account_.config, account_.environment); }));
     // These read files that nobody has named, so no mode or allow rule opens a secret to them.
     settings.mode = "ask";
     policy_ = policy::make_policy(account_.config, settings, view.home, account_.project, account_.environment);
@@ -45,15 +49,19 @@ class Asker {
 
   void narrow_to(const std::optional<std::string>& path) {
     const fs::path folder = view.workspace.resolve(path.value_or("").empty() ? "." : path.value_or(""));
-    if (!is_inside(folder, account_.project)) throw BadInput("Only the project is covered. Use grep or glob elsewhere.");
+    if (!is_inside(folder, account_.project))
+      throw BadInput("Only the project is covered. Use grep or glob elsewhere.");
     if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
       throw BadInput(fmt::format("{} is no folder. For one file's outline, use read.", view.workspace.display(folder)));
     }
     if (folder != account_.project) view.folder = folder.lexically_relative(account_.project) / "";
   }
 
+  const session::Secrets& secrets() const { return account_.secrets; }
+
   Searcher searcher() const {
-    return {view, Embedder::is_chosen(account_.config) ? std::make_shared<Embedder>(*installed_models, account_) : nullptr};
+    return {view, secrets(),
+            Embedder::is_chosen(account_.config) ? std::make_shared<Embedder>(*installed_models, account_) : nullptr};
   }
 
   View view;
@@ -136,7 +144,7 @@ net::Task<std::string> answer_on_worker(Answering answering, agent::Invocation c
 }
 
 std::string show_map(const Asker& asker, const std::string& task) {
-  return as_block(repository_map(asker.view, task, usual_tokens));
+  return as_block(asker.secrets().hidden(repository_map(asker.view, task, usual_tokens)));
 }
 
 std::string show_places(const Asker& asker, const std::string& question) {

@@ -16,7 +16,9 @@ std::uint64_t address_of(std::string_view path, Family family) {
   return std::hash<std::string_view>()(path) + static_cast<std::uint64_t>(family);
 }
 
-std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') == npos ? 0 : path.rfind('/')); }
+std::string_view folder_of(std::string_view path) {
+  return path.substr(0, path.rfind('/') == npos ? 0 : path.rfind('/'));
+}
 
 std::string_view without_ending(std::string_view path) {
   return tools::language_of(path) == nullptr ? path : path.substr(0, path.rfind('.'));
@@ -75,18 +77,31 @@ std::vector<std::string> rust_modules(std::string_view name, std::string_view im
   return with_parents(is_relative ? from_root(base, with_slashes(name)) : with_slashes(name));
 }
 
+// One word alone, such as "json", is not looked for in every folder. The project's root may be the package itself.
+std::vector<std::string> python_modules(std::string_view name, std::string_view folder) {
+  if (name.starts_with('.')) {
+    for (name.remove_prefix(1); name.starts_with('.'); name.remove_prefix(1)) folder = folder_of(folder);
+    return with_parents(from_root(folder, with_slashes(name)));
+  }
+  std::vector<std::string> all;
+  for (const std::string& path : with_parents(with_slashes(name))) {
+    if (const std::size_t slash = path.find('/'); slash != npos) {
+      all.insert(all.end(), {path, path.substr(slash)});
+    } else if (!path.empty()) {
+      all.insert(all.end(), {'/' + path, "/src/" + path, from_root(folder, path)});
+    }
+  }
+  return all;
+}
+
 std::vector<std::string> modules_meant(std::string_view name, std::string_view importer, Family family) {
-  std::string_view folder = folder_of(importer);
+  const std::string_view folder = folder_of(importer);
   switch (family) {
     case Family::c: return {from_root(folder, name), std::string(name)};
     case Family::go: return with_ends(name, "/");
     case Family::java: return with_parents(with_slashes(name));
     case Family::rust: return rust_modules(name, importer);
-    case Family::python: {
-      if (!name.starts_with('.')) return with_parents(with_slashes(name));
-      for (name.remove_prefix(1); name.starts_with('.'); name.remove_prefix(1)) folder = folder_of(folder);
-      return with_parents(from_root(folder, with_slashes(name)));
-    }
+    case Family::python: return python_modules(name, folder);
     case Family::javascript:
       if (name.starts_with('.')) return {from_root("", module_of(from_root(folder, name), family))};
       if (name.find('/') == npos) return {};  // A package.
@@ -116,8 +131,8 @@ Source::Source(File read, tools::Tags found)
     const bool is_shown =
         symbol.kind != space && outer != function && (outer == space || definitions[symbol.parent].is_shown);
     definitions.push_back({tools::hash_name(symbol.name), static_cast<std::uint32_t>(stems.size()), is_shown,
-                           is_shown && symbol.kind != extension, outer != space,
-                           own.size() > 1 || symbol.kind == type});
+                           is_shown && symbol.kind != extension, outer != space, own.size() > 1 || symbol.kind == type,
+                           symbol.kind == value || symbol.name.starts_with('_')});
   }
 
   const tools::Language* language = tools::language_of(file.path);

@@ -16,6 +16,7 @@ struct Source {
     bool is_usable = false;       // Another file could refer to it.
     bool is_member = false;
     bool is_distinct = false;  // Its name has several words, or is a type's, and so is seldom met by chance.
+    bool is_minor = false;     // A constant or variable, or private by its name.
   };
 
   std::span<const std::uint32_t> stems_of_name(std::size_t symbol) const;

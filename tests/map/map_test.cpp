@@ -1,7 +1,7 @@
 #include <random>
 
+#include "project.hpp"
 #include "protocol/types/text.hpp"
-#include "tests/map/project.hpp"
 
 namespace tenon::test {
 namespace {
@@ -19,7 +19,8 @@ struct Map : MappedProject {
     write("shop/tax.py", "def regional_rate(): pass\n");
     write("shop/invoice.py", "from .tax import regional_rate\ndef print_invoice():\n    regional_rate()\n");
     for (int n = 0; n < 30; ++n) {
-      write(fmt::format("shop/page{}.py", n), fmt::format("from shop.money import Money\ndef page{}():\n    Money()\n", n));
+      write(fmt::format("shop/page{}.py", n),
+            fmt::format("from shop.money import Money\ndef page{}():\n    Money()\n", n));
     }
   }
 };
@@ -50,7 +51,8 @@ TEST_F(Map, ResolvesImportsInEachLanguage) {
   write("web/app.tsx", "import { a } from './parts';\nimport b from '@/util/b.js';\nfunction App() {}\n");
   write("web/parts/index.ts", "export function a() {}\n");
   write("web/util/b.ts", "export function b() {}\n");
-  write("py/pack/deep/one.py", "from .. import two\ndef one(): pass\n");
+  write("py/pack/deep/one.py", "import json\nfrom .. import two\ndef one(): pass\n");
+  write("py/pack/json.py", "def other(): pass\n");
   write("py/pack/two.py", "def two(): pass\n");
   write("rs/src/lib.rs", "mod net;\nfn run() {}\n");
   write("rs/src/net/mod.rs", "use crate::wire::Frame;\nfn send() {}\n");
@@ -107,7 +109,8 @@ TEST_F(Map, CostsNothingUntilItIsUsed) {
 
 TEST_F(Map, OutlinesAFileInRead) {
   write_shop();
-  EXPECT_THAT(call("read", {{"path", "shop/money.py"}, {"outline", true}}), HasSubstr("1-2 class Money:\n  2 def conv"));
+  EXPECT_THAT(call("read", {{"path", "shop/money.py"}, {"outline", true}}),
+              HasSubstr("1-2 class Money:\n  2 def conv"));
 }
 
 // Writes of one size at one instant, renames and removals, and daemons that are killed or find their cache damaged.
@@ -122,7 +125,8 @@ TEST_F(Map, AfterAnyChangesIsThatOfAFreshCopy) {
       case 1: fs::rename(box.project / path, box.project / any_path(), missing); break;
       default:
         const auto digit = [&] { return random() % 10; };
-        write(path, fmt::format("from p1.m{} import job_{}\ndef job_{}():\n  job_{}()\n", digit(), digit(), digit(), digit()));
+        write(path, fmt::format("from p1.m{} import job_{}\ndef job_{}():\n  job_{}()\n", digit(), digit(), digit(),
+                                digit()));
     }
   };
   for (int n = 0; n < 100; ++n) change();
@@ -130,7 +134,8 @@ TEST_F(Map, AfterAnyChangesIsThatOfAFreshCopy) {
     for (int n = 0; n < 3; ++n) change();
     if (round % 4 == 3) kill_daemon();
     if (round == 7) {
-      for (const auto& folder : fs::directory_iterator(box.home / "code")) box.home.write(folder.path() / "tags-1.db", "junk");
+      for (const auto& folder : fs::directory_iterator(box.home / "code"))
+        box.home.write(folder.path() / "tags-1.db", "junk");
     }
     const std::string kept = map({{"task", "job 3"}});
     const Scratch copy;

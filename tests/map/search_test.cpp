@@ -1,7 +1,8 @@
 #include <condition_variable>
 
+#include "project.hpp"
+#include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
-#include "tests/map/project.hpp"
 #include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
@@ -73,7 +74,7 @@ class TopicModel {
   void answer(const HttpRequest& request, HttpConnection& connection) {
     std::unique_lock lock(mutex_);
     last_ = request;
-    const auto inputs = json::value_to<std::vector<std::string>>(parse_json(request.body).at("input"));
+    const auto inputs = from_json<std::vector<std::string>>(parse_json(request.body).at("input"));
     const bool has_code = is_code(inputs.at(0));
     if (has_code && code_.size() >= behaviour_.holds_after) hold(lock, connection);
     int status = behaviour_.status;

@@ -61,7 +61,8 @@ std::vector<CodePiece> pieces_of(std::string_view text, const std::vector<Symbol
     end = begin + 1;
     if (is_blank(begin)) continue;
     for (; end < lines.size() && sizes[end + 1] - sizes[begin] <= max_piece_size; ++end) {
-      if (owners[end] != owners[end - 1] && sizes[end] - sizes[begin] >= min_piece_size) break;
+      const bool leaves_scraps = std::min(sizes[end] - sizes[begin], sizes.back() - sizes[end]) < min_piece_size;
+      if (owners[end] != owners[end - 1] && !leaves_scraps) break;
     }
     while (is_blank(end - 1)) --end;
 

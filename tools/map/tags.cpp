@@ -202,7 +202,8 @@ class Tagger::Walk {
     const TSPoint end = ts_node_end_point(node.raw);
     const int first = static_cast<int>(ts_node_start_point(node.raw).row) + 1;
     tags_.symbols.push_back({summary(name.text(), max_signature), signature_of(node, name, definition), kind,
-                             outer.symbol, first, std::max(first, static_cast<int>(end.row) + (end.column > 0 ? 1 : 0))});
+                             outer.symbol, first,
+                             std::max(first, static_cast<int>(end.row) + (end.column > 0 ? 1 : 0))});
     if (kind != SymbolKind::extension) defined_at_ = name.begin();
     scopes_.push_back({depth, static_cast<int>(tags_.symbols.size()) - 1, kind == SymbolKind::function,
                        kind == SymbolKind::space && outer.has_values});
@@ -234,6 +235,7 @@ std::string squeezed(std::string_view text) {
   std::string out;
   for (const char c : trim(text)) {
     const bool is_space = c == ' ' || c == '\t' || c == '\n' || c == '\r';
+    if (c == ')' && out.ends_with(' ')) out.resize(out.size() - (out.ends_with(", ") ? 2 : 1));
     if (!is_space || !(out.ends_with(' ') || out.ends_with('('))) out += is_space ? ' ' : c;
   }
   return out;

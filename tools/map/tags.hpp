@@ -60,7 +60,7 @@ class Tagger {
   std::map<const Language*, std::shared_ptr<const Dialect>> dialects_;
 };
 
-// With one space for each run of white space.
+// With one space for each run of white space, and none just inside parentheses.
 std::string squeezed(std::string_view text);
 
 }  // namespace tenon::tools
