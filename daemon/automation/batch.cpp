@@ -2,6 +2,7 @@
 #include "daemon/automation/batch.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "daemon/agent/output_schema.hpp"
 #include "daemon/agent/throttle.hpp"
@@ -20,6 +21,17 @@ constexpr int max_concurrency = 128;
 constexpr int max_dead_items = 10;  // In a row. Then the model is down, or the key or the credit is gone.
 constexpr std::string_view going_on =
     "That turn was cut short. Go on with the task, and do not repeat what is already done.";
+
+// An item that runs a command holds a dozen descriptors. Raises the daemon's limit as far as that takes and is allowed.
+std::int64_t lanes_with_descriptors(std::int64_t wanted) {
+  constexpr std::int64_t each = 12, for_others = 256;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t needed = std::min<rlim_t>(for_others + each * wanted, limit.rlim_max);
+  limit.rlim_cur = std::max(limit.rlim_cur, needed);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  return (static_cast<std::int64_t>(needed) - for_others) / each;
+}
 
 template <class Request>
 net::Task<json::value> ask_client(std::weak_ptr<server::Peer> client, Request request) {
@@ -124,11 +136,15 @@ class Batch {
   }
 
   net::Task<> work_through() {
+    const std::int64_t wanted = std::min<std::int64_t>(request_.concurrency, tally_.total);
+    const std::int64_t room = lanes_with_descriptors(batches_.lanes + wanted) - batches_.lanes;
+    const std::int64_t count = std::min(wanted, std::max<std::int64_t>(room, 1));
     tell(std::nullopt);
-    const std::int64_t count = std::min<std::int64_t>(request_.concurrency, tally_.total);
-    lanes_ = count;
+    if (count < wanted) tell(fmt::format("{} items run at a time: the daemon may open no more files (ulimit -Hn).", count));
+    batches_.lanes += lanes_ = count;
     for (std::int64_t lane = 0; lane < count; ++lane) net::spawn(run_lane());
     if (count > 0) co_await all_ended_.wait({});
+    batches_.lanes -= count;
     throttle_->on_hold = {};
   }
 

@@ -90,7 +90,7 @@ std::int64_t schedule_id(std::string_view text) {
 }
 
 // No line of the text starts with what a user or a model wrote, so none can end the block.
-std::string as_block(const std::string& text) { return fmt::format("````````\n{}````````", printable(text)); }
+std::string as_block(const std::string& text) { return fmt::format("```\n{}```", printable(text)); }
 
 net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call) {
   std::string_view rest = call.argument;

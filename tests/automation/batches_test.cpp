@@ -56,6 +56,19 @@ TEST_F(Batches, RunNoMoreAtATimeThanAsked) {
   EXPECT_THAT(column(process->finish(), "stop"), AllOf(SizeIs(5), Each("end")));
 }
 
+TEST_F(Batches, DoNotRunOutOfDescriptors) {
+  files.write("jobs", numbered_jobs(30));
+  play([](const Request& request) { return request.results.empty() ? runs("echo fine") : holds() + says("Done."); });
+  EXPECT_THAT(in_shell("ulimit -n 496 && ulimit -Sn 64 && '" TENON_BIN_DIR "/tenon' daemon start", box.shell), ExitsWith(0));
+  const auto process = start({"--concurrency", "30", "--mode", "bypass"});
+  model.wait_for_holds(20);
+  for (int n = 0; n < 30; ++n) model.release();
+  EXPECT_THAT(process->finish().err, AllOf(HasSubstr("20 items run at a time"), HasSubstr("30 of 30 done")));
+  for (const Request& request : model.requests()) {
+    for (const Request::Result& result : request.results) EXPECT_THAT(result.text, StartsWith("fine"));
+  }
+}
+
 TEST_F(Batches, GiveTheSameResultsForAFileSavedOnWindows) {
   const std::string lines = "\r\n{\"id\": \"x\", \"prompt\": \"job a\"}\r\n \r\n{\"id\": \"y\", \"prompt\": \"job b\"}";
   std::string wide = "\xFF\xFE";
@@ -187,10 +200,8 @@ TEST_F(Batches, WaitOutARateLimitTogether) {
     if (times.size() == 1) return holds() + does_the_job(request);
     return times.size() == 2 ? fails(429, "Slow down", {{"retry-after", "1"}}) : does_the_job(request);
   });
-  const auto process = [&] {
-    box.shell.terminal = true;
-    return start({"--concurrency", "2"});
-  }();
+  box.shell.terminal = true;
+  const auto process = start({"--concurrency", "2"});
   box.shell.terminal = false;
   process->wait_for("All items wait 1.0 s");
   model.release();  // Its lane goes on to an item that was never refused.

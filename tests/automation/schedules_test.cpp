@@ -212,6 +212,20 @@ TEST_F(Schedules, SayWhyARunCouldNotStart) {
   EXPECT_THAT(box.tenon({"cron", "history", "1"}).out, AllOf(HasSubstr("failed"), HasSubstr("no longer exists")));
 }
 
+TEST_F(Schedules, AreBoundedAndSoIsTheirHistory) {
+  start_at(spring);
+  add("* * * * *");
+  model.plan({writes("a.txt", "new\n")});
+  for (int minute = 1; minute <= 110; ++minute) history_at(spring + minutes(minute) + 10s);
+  EXPECT_EQ(ask_database(box.home / "tenon.db", "SELECT count(*) FROM schedule_runs"), "101");
+  EXPECT_THAT(box.tenon({"cron"}).out, HasSubstr("needs you"));  // The run that waits is not dropped.
+
+  Client client = box.connect();
+  const json::object another{{"cwd", box.project.path().native()}, {"when", "@yearly"}, {"prompt", "job b"}};
+  for (int count = 1; count < 100; ++count) client.call("_tenon/schedules/add", another);
+  EXPECT_THAT(client.error_of("_tenon/schedules/add", another)["message"].text(), HasSubstr("100 schedules"));
+}
+
 TEST_F(Schedules, KeepAnIdleDaemon) {
   box.configure({{"idle_seconds", 1}});
   add("@yearly");
@@ -251,6 +265,8 @@ TEST_F(Schedules, TheModelMustAskEvenInBypass) {
   EXPECT_THAT(model.server.last_request().last_result().text, HasSubstr("cannot be asked"));
 
   Client client = box.connect();
+  model.turn(client, "Go", {tool({{"action", "add"}, {"when", "@daily"}, {"prompt", "job a\x1B]0;unseen\a"}})});
+  EXPECT_THAT(model.server.last_request().last_result().text, HasSubstr("control characters"));
   const auto answer = [&](const Reply& call, std::string_view choice) {
     model.plan({call});
     client.start_turn("Go");
