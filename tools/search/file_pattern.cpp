@@ -52,6 +52,15 @@ void add_choices(const std::string& pattern, std::vector<std::string>& choices) 
   choices.push_back(pattern);
 }
 
+bool part_matches(std::string_view part, std::string_view name) {
+  if (part == name || part == "**") return true;  // A name such as "[id].tsx" also matches itself.
+  const auto is_wild = [](char each) { return each == '*' || each == '?' || each == '[' || each == ']' || each == '\\'; };
+  const std::string_view start(part.begin(), std::ranges::find_if(part, is_wild));
+  const std::string_view end(std::find_if(part.rbegin(), part.rend(), is_wild).base(), part.end());
+  if (!name.starts_with(start) || !name.ends_with(end)) return false;
+  return ::fnmatch(std::string(part).c_str(), std::string(name).c_str(), 0) == 0;
+}
+
 // Element n says whether the first n parts of the pattern can match all the names.
 std::vector<bool> prefixes_matching(const Parts& pattern, const Parts& names) {
   std::vector<bool> reached(pattern.size() + 1);
@@ -67,8 +76,7 @@ std::vector<bool> prefixes_matching(const Parts& pattern, const Parts& names) {
     for (std::size_t n = 0; n < pattern.size(); ++n) {
       if (!reached[n]) continue;
       if (pattern[n] == "**") next[n] = true;
-      // A name such as "[id].tsx" also matches itself.
-      if (pattern[n] == name || ::fnmatch(pattern[n].c_str(), name.c_str(), 0) == 0) next[n + 1] = true;
+      if (part_matches(pattern[n], name)) next[n + 1] = true;
     }
     reached = std::move(next);
     skip_stars();
@@ -105,10 +113,15 @@ FilePattern::FilePattern(std::string_view pattern) {
   }
 }
 
+// This is asked of every file in a project, and the name alone nearly always tells.
 bool FilePattern::matches(std::string_view path) const {
-  const Parts names = split(path);
-  return std::ranges::any_of(choices_,
-                             [&](const Parts& parts) -> bool { return prefixes_matching(parts, names).back(); });
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const bool has_name = !name.empty() && name != ".";
+  return std::ranges::any_of(choices_, [&](const Parts& parts) -> bool {
+    if (has_name && !part_matches(parts.back(), name)) return false;
+    if (has_name && parts.size() <= 2 && parts.front() == "**") return true;
+    return prefixes_matching(parts, split(path)).back();
+  });
 }
 
 bool FilePattern::may_match_below(std::string_view path) const {

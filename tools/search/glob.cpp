@@ -6,7 +6,7 @@ namespace tenon::tools {
 namespace {
 
 Search search_for(const Glob& glob) {
-  return {.path = glob.path->value_or(""), .glob = glob.pattern, .options = {"--files"}};
+  return {.path = glob.path->value_or(""), .glob = glob.pattern};
 }
 
 }  // namespace

@@ -11,8 +11,14 @@ namespace {
 constexpr std::size_t longest_line = 400;
 constexpr std::size_t before_match = 120;  // In a line that is cut.
 
-// The first match starts `match` bytes into `line`, which is cut already if it is far too long.
-std::string window(std::string_view line, std::size_t match) {
+}  // namespace
+
+bool path_comes_before(std::string_view a, std::string_view b) {
+  const auto rank = [](char byte) { return byte == '/' ? 0 : static_cast<unsigned char>(byte); };
+  return std::ranges::lexicographical_compare(a, b, {}, rank, rank);
+}
+
+std::string shown_part(std::string_view line, std::size_t match) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   const bool cut_start = line.size() > longest_line && match > before_match;
   if (cut_start) line = tail(line, line.size() - std::min(match - before_match, line.size()));
@@ -20,8 +26,6 @@ std::string window(std::string_view line, std::size_t match) {
   std::ranges::replace(text, '\n', ' ');
   return (cut_start ? "…" : "") + text + (line.size() > longest_line ? "…" : "");
 }
-
-}  // namespace
 
 std::vector<Hit> HitReader::read(std::string_view bytes) {
   std::vector<Hit> hits;
@@ -80,7 +84,8 @@ void HitReader::read_text(std::string_view& bytes, std::vector<Hit>& hits) {
   text += piece.substr(skip, 2 * margin - text.size());
   if (end == npos) return;
 
-  text = window(text, match - skip);
+  partial_.hit.holds_cr = !text.empty() && text.find('\r') < text.size() - 1;
+  text = shown_part(text, match - skip);
   hits.push_back(std::exchange(partial_, {}).hit);
   field_ = Field::path;
 }

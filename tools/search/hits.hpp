@@ -13,9 +13,19 @@ struct Hit {
   std::uint64_t line = 0;   // From 1. 0 for a file.
   bool is_context = false;  // It lies near a match.
   std::string text;         // Printable. Of a long line, the part around the first match.
+  bool holds_cr = false;    // Within that part, so it may be several lines.
+
+  static constexpr std::size_t least_size = 4;
+  std::size_t size() const { return path.size() + text.size() + least_size; }  // About what it takes to show.
 
   bool operator==(const Hit&) const = default;
 };
+
+// Folder by folder, as ripgrep's --sort=path.
+bool path_comes_before(std::string_view a, std::string_view b);
+
+// What a hit shows of a line whose first match starts `match` bytes into it.
+std::string shown_part(std::string_view line, std::size_t match);
 
 // Reads what ripgrep prints with --null, cut anywhere. Lines of any length take little memory.
 class HitReader {

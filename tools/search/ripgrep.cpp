@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::size_t max_errors = 2000;
 
-bool in_repository(fs::path folder) {
-  for (; ::access((folder / ".git").c_str(), F_OK) != 0; folder = folder.parent_path()) {
-    if (!folder.has_relative_path()) return false;
-  }
-  return true;
-}
-
 // Without the prefix of newer versions, and without advice on flags that the model cannot pass.
 std::string_view complaint(std::string_view errors) {
   if (errors.starts_with("rg: ")) errors.remove_prefix(4);
@@ -30,6 +23,13 @@ std::string_view complaint(std::string_view errors) {
 }
 
 }  // namespace
+
+bool in_repository(fs::path folder) {
+  for (; ::access((folder / ".git").c_str(), F_OK) != 0; folder = folder.parent_path()) {
+    if (!folder.has_relative_path()) return false;
+  }
+  return true;
+}
 
 Ripgrep::Ripgrep(Context& context, fs::path folder, const std::string& file)
     : context_(context), folder_(std::move(folder)), target_("./" + file) {
@@ -78,19 +78,19 @@ Ripgrep::Outcome Ripgrep::run(const std::vector<std::string>& options, Clock::du
 }
 
 // Its debug log names each path that it skips. Listing with --no-ignore would have to walk all of node_modules.
-Ripgrep::Ignored Ripgrep::ignored(const std::vector<std::string>& options) const {
+LeftOut Ripgrep::left_out(const std::vector<std::string>& options) const {
   std::vector<std::string> listing = options;
   listing.insert(listing.end(), {"--files", "--debug"});
   const auto deadline = Clock::now() + std::chrono::seconds(2);
   Process process = start(listing);
-  Ignored ignored;
+  LeftOut left;
   bool any_listed = false;
   HitReader reader(false);
   while (!process.status() && !process.gone() && process.wait(deadline, context_.stop)) {
     for (const Hit& file : reader.read(std::exchange(process.output, {}))) {
       any_listed = true;
       if (std::string path = file.path.substr(2); !context_.host.may_read(folder_ / path))
-        ignored.withheld.push_back(std::move(path));
+        left.withheld.push_back(std::move(path));
     }
     std::string_view log = process.errors;
     for (std::size_t end = 0; (end = log.find('\n')) != npos; log.remove_prefix(end + 1)) {
@@ -98,15 +98,14 @@ Ripgrep::Ignored Ripgrep::ignored(const std::vector<std::string>& options) const
       const std::string_view line = log.substr(0, end);
       const std::size_t from = line.find(before);
       const std::size_t to = line.find(": Ignore(IgnoreMatch(Gitignore(", from);
-      if (to != npos) ignored.paths.emplace_back(line.substr(0, to).substr(from + before.size()));
+      if (to == npos) continue;
+      std::string& path = left.ignored.emplace_back(line.substr(0, to).substr(from + before.size()));
+      if (std::error_code unknown; fs::is_directory(fs::symlink_status(folder_ / path, unknown))) path += '/';
     }
     process.errors.erase(0, process.errors.size() - log.size());
   }
-  std::ranges::sort(ignored.paths, {}, [](const std::string& path) {
-    return std::pair(std::ranges::count(path, '/'), std::string_view(path));
-  });
-  ignored.everything = process.status() && !any_listed && !ignored.paths.empty();
-  return ignored;
+  left.everything = process.status() && !any_listed && !left.ignored.empty();
+  return left;
 }
 
 }  // namespace tenon::tools

@@ -2,10 +2,13 @@
 
 #include <functional>
 
+#include "tools/search/found.hpp"
 #include "tools/shell/process.hpp"
-#include "tools/tool.hpp"
 
 namespace tenon::tools {
+
+// As ripgrep tells it.
+bool in_repository(fs::path folder);
 
 // Runs ripgrep on one file or folder, with dot files and without .git. Paths in its output start with "./".
 class Ripgrep {
@@ -22,14 +25,8 @@ class Ripgrep {
   Outcome run(const std::vector<std::string>& options, Clock::duration limit,
               const std::function<bool(std::string_view)>& take) const;
 
-  struct Ignored {
-    std::vector<std::string> paths;  // Shallowest first, without "./". An ignored folder is not entered.
-    bool everything = false;
-    std::vector<std::string> withheld;  // Not ignored, but the host does not let them be read.
-  };
-
-  // What ignore rules leave out, as far as a short look shows.
-  Ignored ignored(const std::vector<std::string>& options) const;
+  // As far as a short look shows.
+  LeftOut left_out(const std::vector<std::string>& options) const;
 
  private:
   Process start(const std::vector<std::string>& options) const;

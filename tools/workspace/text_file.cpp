@@ -34,10 +34,6 @@ constexpr auto marks = std::to_array<Mark>({
     {"\xFE\xFF", "UTF-16BE"},
 });
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::none_of(text, [](unsigned char byte) { return byte >= 0x80; });
-}
-
 // As git decides it.
 bool looks_binary(std::string_view text) { return text.substr(0, 8000).find('\0') != std::string_view::npos; }
 
@@ -77,6 +73,12 @@ std::string editorconfig_charset(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+  unsigned char all = 0;
+  for (const unsigned char byte : text) all |= byte;  // With no early end, the compiler takes many at once.
+  return all < 0x80;
+}
 
 bool is_encoding(std::string_view name) {
   return !strict(name).empty() && convert("a", "UTF-8", strict(name)).rest.empty();

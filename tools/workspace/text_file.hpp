@@ -48,6 +48,7 @@ class TextFile {
   bool lone_cr_ = false;
 };
 
+bool is_ascii(std::string_view text);
 bool is_encoding(std::string_view name);
 
 // What to tell the model about a file whose encoding is unknown.
