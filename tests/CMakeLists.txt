@@ -44,6 +44,12 @@ target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
 
+tenon_tests(search tenon_tools)
+target_compile_definitions(search_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
+add_dependencies(search_tests test_runner)
+tenon_tests(replacing tenon_test_harness)
+add_dependencies(replacing_tests tenon tenond)
+
 add_test(NAME references_are_current COMMAND manual_writer --check ${references} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)

@@ -15,6 +15,7 @@
 #include "tools/mcp/names.hpp"
 #include "tools/search/glob.hpp"
 #include "tools/search/grep.hpp"
+#include "tools/search/replace_in_files.hpp"
 #include "tools/session/ask.hpp"
 #include "tools/session/todo.hpp"
 #include "tools/shell/bash.hpp"
@@ -46,6 +47,7 @@ std::vector<Listing>& listings() {
       {make_tool<WriteTodos>(), "todos todowrite writetodos"},
       {make_tool<Ask>(), "askuser askuserquestion question"},
       {make_tool<NotebookTool>(), "notebookedit", {}, Placing::shelf},
+      {make_tool<ReplaceInFiles>(), "searchandreplace findandreplace", {}, Placing::shelf},
   };
   return all;
 }

@@ -127,7 +127,7 @@ std::string tools_page() {
   }
   std::string page = page_heading("Tool reference", "the tools' structs") +
                      "This is what the model is told. An argument with `?` may be left out. [File tools](../tools.md) "
-                     "and\n[commands and searches](../commands.md) say how they behave.\n";
+                     "and\n[commands](../commands.md) and [searches](../search.md) say how they behave.\n";
   for (const auto& [name, spec] : all) {
     const json::value schema = parse_json(spec.schema);
     page += fmt::format("\n## {}\n\n{}\n", name, replaced(prose(spec.description), "\n", "  \n")) +

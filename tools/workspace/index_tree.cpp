@@ -260,6 +260,7 @@ void Index::Tree::list(const std::string& prefix, const std::function<void(const
 bool Index::Tree::is_watched() {
   if (folders_.empty() && Watcher::may_miss_changes_in(root_)) return false;
   if (folders_.empty()) scan_all();
+  if (!unwatched_.empty()) refresh();  // It may be only that a folder went while it was being scanned.
   return whole && unwatched_.empty();
 }
 

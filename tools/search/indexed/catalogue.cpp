@@ -109,7 +109,7 @@ void Catalogue::make_filters(Lock& lock, const std::weak_ptr<Index>& index, cons
   lacks_filters_ = false;
   std::size_t bytes = 0, batches = 0;
   for (const FileList::Entry& entry : files_->below("")) bytes += entry.filter.bytes();
-  const Workspace no_settings;
+  const Workspace no_settings{};
   std::optional<FileReader> reader(std::in_place, no_settings, root);
   for (std::string last; files_ && !index.expired(); ++batches) {
     std::vector<Filtering> batch = next_filterings(*files_, last);

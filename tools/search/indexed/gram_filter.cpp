@@ -15,7 +15,7 @@ std::uint32_t gram_at(const char* bytes) {
 
 // A long file gets more bits for each gram, as a mistake about it costs more.
 std::size_t filter_bytes(std::size_t grams, std::size_t text_size) {
-  const std::size_t wanted = std::clamp(text_size / 32, grams * 3 / 8, grams * 2);
+  const std::size_t wanted = std::clamp(text_size / 24, grams / 2, grams * 4);
   return std::min(wanted, std::max<std::size_t>(text_size / 12, 128));
 }
 

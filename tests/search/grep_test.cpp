@@ -3,35 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "fixture.hpp"
+#include "searching.hpp"
 #include "tools/search/file_pattern.hpp"
 #include "tools/search/hits.hpp"
 
 namespace tenon::test {
 namespace {
-
-using namespace std::string_literals;
-using ::testing::ElementsAre;
-using ::testing::EndsWith;
-using ::testing::StartsWith;
-
-struct SearchTest : ToolTest {
-  // The ripgrep under test is the first on the tests' own PATH.
-  SearchTest() { runner.configure({{"PATH", variable(current_environment(), "PATH")}, {"HOME", dir.path()}}, 022); }
-
-  std::string grep(const std::string& pattern, json::object more = {}) {
-    more["pattern"] = pattern;
-    return ok("grep", more);
-  }
-
-  std::string glob(const std::string& pattern, const std::string& path = "") {
-    return ok("glob", {{"pattern", pattern}, {"path", path}});
-  }
-
-  void write_all(std::initializer_list<const char*> names, std::string_view bytes = "x\n") const {
-    for (const char* name : names) dir.write(name, bytes);
-  }
-};
 
 using Grep = SearchTest;
 
@@ -98,6 +75,24 @@ TEST_F(Grep, TakesFilesAsTheyAreSaved) {
   EXPECT_EQ(grep("n=3"), "latin:1:gr\uFFFDn=3");
   EXPECT_EQ(grep("=4"), "odd\uFFFD?:1:1:c=4");
   EXPECT_EQ(glob("odd*"), "odd\uFFFD?:1");
+}
+
+TEST_F(Grep, CountsLinesThatEndInCrAlone) {
+  dir.write("mac", "first\rsecond=2\rthird\r");
+  EXPECT_EQ(grep("second"), "mac:2:second=2");
+  EXPECT_EQ(grep("=", {{"context", 1}}), "mac-1-first\nmac:2:second=2\nmac-3-third");
+  EXPECT_EQ(grep("^third$", {{"path", "mac"}}), "mac:3:third");
+  EXPECT_EQ(grep("first.*third"), "No matches.");
+  EXPECT_EQ(indexed.ok("grep", {{"pattern", "^third$"}}), "mac:3:third");
+}
+
+TEST_F(Grep, RunsRipgrepOnceUnlessALegacyEncodingIsNamed) {
+  dir.write("d/a", "grün\n");
+  dir.write("d/b.old", "gr\xFCn\n");
+  EXPECT_EQ(indexed.ok("grep", {{"pattern", "ü"}}), "d/a:1:grün");
+  EXPECT_EQ(ripgrep_runs(), 1);
+  dir.write("d/.editorconfig", "[*.old]\r\ncharset = Latin1\r\n");
+  EXPECT_EQ(indexed.ok("grep", {{"pattern", "ü"}}), "d/a:1:grün\nd/b.old:1:grün");
 }
 
 TEST_F(Grep, SearchesBinaryFilesOnlyByName) {
