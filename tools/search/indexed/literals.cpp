@@ -96,7 +96,7 @@ std::size_t find_literal(std::string_view text, std::string_view literal, std::s
 
 // Without its ignore_case, which the filters have anyway.
 Literals::Literals(const Translation& pattern) : choices_(choices_in(pattern.for_ascii)) {
-  std::ranges::stable_sort(choices_, std::greater(), [](const Choice& each) { return shortest_of(each) * 16 / each.size(); });
+  std::ranges::sort(choices_, std::greater(), [](const Choice& each) { return shortest_of(each) * 16 / each.size(); });
   for (const Choice& choice : choices_) {
     std::ranges::transform(choice, std::back_inserter(grams_.emplace_back()), GramFilter::grams_of);
   }
