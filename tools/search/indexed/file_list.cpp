@@ -95,6 +95,10 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
       entry.role = Role::none;
       continue;
     }
+    // To ripgrep, a broken repository is one too.
+    if (const std::string_view git = path(entry); git.ends_with("/.git")) {
+      exact_ = exact_ && Repository::is_at(root + std::string(git.substr(0, git.rfind('/') + 1)));
+    }
     const bool is_folder = entry.kind == Index::Kind::folder;
     if (!layers.empty() && last_name(path(entry)) != ".git") {
       const std::optional<bool> verdict = verdict_of(layers, absolute.assign(root).append(path(entry)), is_folder);
