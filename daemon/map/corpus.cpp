@@ -157,16 +157,32 @@ std::vector<Corpus::Hit> Corpus::by_meaning(std::int64_t space, const Vector& qu
   return std::move(list.hits);
 }
 
+bool Corpus::has_space(std::int64_t space, const Vector& sample) {
+  storage::Rows row = database_.query("SELECT sample FROM spaces WHERE id = ?", space);
+  return row.next() && (row.view(0) == sample || likeness(row.view(0), sample) > 0.98F);
+}
+
 void Corpus::enter(std::int64_t space, const Vector& sample) {
-  const auto is_same = [&] {
-    storage::Rows row = database_.query("SELECT sample FROM spaces WHERE id = ?", space);
-    return row.next() && (row.view(0) == sample || likeness(row.view(0), sample) > 0.98F);
-  };
-  if (is_same()) return;
+  if (has_space(space, sample)) return;
   database_.transaction([&] {
-    if (is_same()) return;
+    if (has_space(space, sample)) return;
     database_.run("DELETE FROM vectors WHERE space = ?", space);
     database_.run("REPLACE INTO spaces VALUES (?, ?)", space, storage::Bytes{sample});
+  });
+}
+
+void Corpus::borrow(Corpus& lender, std::int64_t space, const Vector& sample) {
+  if (!lender.has_space(space, sample)) return;
+  database_.transaction([&] {
+    storage::Rows wanted =
+        database_.query("SELECT digest FROM pieces EXCEPT SELECT digest FROM vectors WHERE space = ?", space);
+    while (wanted.next()) {
+      const std::int64_t digest = wanted.integer(0);
+      storage::Rows row =
+          lender.database_.query("SELECT vector FROM vectors WHERE space = ? AND digest = ?", space, digest);
+      if (row.next())
+        database_.run("REPLACE INTO vectors VALUES (?, ?, ?)", space, digest, storage::Bytes{row.view(0)});
+    }
   });
 }
 

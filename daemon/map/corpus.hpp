@@ -43,12 +43,14 @@ class Corpus {
   // Drops the space's vectors if they came from another model than this sample does.
   void enter(std::int64_t space, const Vector& sample);
   Coverage coverage(std::int64_t space, const Admits& admits);
+  void borrow(Corpus& lender, std::int64_t space, const Vector& sample);  // The vectors that it has and this lacks.
   std::optional<Input> input_of(std::int64_t piece);
   void save(std::int64_t space, std::span<const Input> inputs, const std::vector<Vector>& vectors);
   void drop_unused_vectors();  // Once there are many.
   void drop_vectors();
 
  private:
+  bool has_space(std::int64_t space, const Vector& sample);
   void add(const Reading& reading);
   void remove(const std::string& path);
 

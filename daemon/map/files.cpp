@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <thread>
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "daemon/policy/secret_files.hpp"
 #include "daemon/policy/words.hpp"
@@ -25,7 +25,8 @@ constexpr std::chrono::seconds max_reading_time{15};
 
 // Not JSON, YAML and the like: grep serves them well, and they hold keys under any name.
 constexpr std::string_view prose_and_other_code =
-    "md mdx markdown rst adoc tex rb php cs fs kt kts swift scala dart lua pl pm r jl ex exs erl hs ml clj zig nim m mm "
+    "md mdx markdown rst adoc tex rb php cs fs kt kts swift scala dart lua pl pm r jl ex exs erl hs ml clj zig nim m "
+    "mm "
     "groovy vue svelte astro html css scss proto graphql cmake zsh fish ps1 vim el";
 
 // One with no ending may be a script, which only its first line tells.
@@ -91,8 +92,9 @@ bool is_aside(std::string_view path) {
       return true;
     }
   }
-  return rest.starts_with("test_") || policy::any_word("_test. .test. .spec. .pb. _pb2. .min.",
-                                                       [&](std::string_view part) { return policy::holds(rest, part); });
+  return rest.starts_with("test_") ||
+         policy::any_word("_test. .test. .spec. .pb. _pb2. .min.",
+                          [&](std::string_view part) { return policy::holds(rest, part); });
 }
 
 std::size_t read_files(const View& view, std::span<const File> files,
@@ -101,6 +103,7 @@ std::size_t read_files(const View& view, std::span<const File> files,
   const auto goes_on = [&] { return !view.stop.stop_requested() && std::chrono::steady_clock::now() < deadline; };
   const std::size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
   std::vector<tools::Tagger> taggers(std::min(cores, files.size() / 8 + 1));
+  const bool are_many = files.size() > files_in_a_round;
   while (!files.empty() && goes_on()) {
     std::vector<Reading> round(std::min(files.size(), files_in_a_round));
     std::atomic<std::size_t> next = 0;
@@ -115,6 +118,8 @@ std::size_t read_files(const View& view, std::span<const File> files,
     files = files.subspan(round.size());
     take(round);
   }
+  taggers.clear();
+  if (are_many) ::malloc_trim(0);  // The syntax trees were many times the size of what stays.
   if (view.stop.stop_requested()) throw Cancelled();
   return files.size();
 }

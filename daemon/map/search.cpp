@@ -8,6 +8,7 @@
 
 #include "daemon/map/backlog.hpp"
 #include "daemon/map/terms.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/diff.hpp"
@@ -41,6 +42,18 @@ struct Embedded {
     return fmt::format("{} of {} pieces of code are embedded.{}{}", done, total, rest, done == total ? "" : problem);
   }
 };
+
+// A worktree starts as its project is, so it takes that one's vectors.
+void enter_space(const View& view, Corpus& corpus, std::int64_t space, const Vector& sample) {
+  corpus.enter(space, sample);
+  const fs::path& root = view.workspace.options().root;
+  const Cache original = Corpus::cache_of(view.home, team::original_of(view.home, root));
+  if (original.root() == root || !original.exists()) return;
+  original.use([&](storage::Database& database) {
+    Corpus lender(database);
+    corpus.borrow(lender, space, sample);
+  });
+}
 
 // Another search's backlog may lack some of this one's pieces, so they are counted again after it.
 Embedded embed_missing(const Searcher& searcher, const Cache& cache, Corpus& corpus, const Corpus::Admits& admits) {
@@ -130,7 +143,7 @@ std::string Searcher::search(std::string_view question, std::size_t files, std::
       notes += fmt::format("[Ranked by words alone. {}]\n", error.what());
     }
     if (probe) {
-      corpus.enter(embedder->space(), probe->sample);
+      enter_space(view, corpus, embedder->space(), probe->sample);
       const Embedded embedded = embed_missing(*this, cache, corpus, admits);
       if (embedded.done < embedded.total) notes += fmt::format("[Words rank all, but only {}]\n", embedded.told());
       rankings.push_back(corpus.by_meaning(embedder->space(), probe->question, admits, files_in_a_ranking));
@@ -157,7 +170,7 @@ std::string Searcher::prepare() const {
     const Corpus::Admits admits = admission(view);
     if (!embedder)
       return fmt::format("{} pieces of code are searched {}. {}", corpus.coverage(0, admits).total, words_only, gaps);
-    corpus.enter(embedder->space(), embedder->probe("", view.stop).sample);
+    enter_space(view, corpus, embedder->space(), embedder->probe("", view.stop).sample);
     return fmt::format("{} {}", embed_missing(*this, cache, corpus, admits).told(), gaps);
   });
 }

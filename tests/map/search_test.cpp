@@ -176,6 +176,21 @@ TEST_F(Search, EmbedsOnlyWhatHasChanged) {
   EXPECT_THAT(embedder.take_code(), SizeIs(3));
 }
 
+TEST_F(Search, AWorktreeTakesItsProjectsVectors) {
+  choose_model();
+  const auto git = [&](const std::string& words) {
+    return Process({"/bin/sh", "-c", "git " + words}, box.shell).finish().out;
+  };
+  git("init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first");
+  command("/index");
+  command("/worktree new");
+  Shell there = box.shell;
+  there.cwd = trim(git("worktree list --porcelain | sed -n 's/^worktree //p' | tail -n 1"));
+  ASSERT_NE(there.cwd, box.project.path());
+  EXPECT_THAT(box.tenon({"run", "/where meal"}, &there).out, StartsWith("```\nkitchen.rb"));
+  EXPECT_THAT(embedder.take_code(), SizeIs(2));
+}
+
 TEST_F(Search, NeverSendsOrShowsSecretsOrDeniedFiles) {
   write("vault/a.py", "engine = 'withheld'\n");
   write("asked/a.py", "engine = 'withheld'\n");
