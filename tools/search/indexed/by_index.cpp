@@ -97,7 +97,7 @@ std::optional<Found> IndexedSearch::find_content(const Pattern& pattern) const {
 
   const bool is_beyond_ascii = pattern.is_beyond_ascii();
   std::vector<std::string> candidates;
-  std::size_t files = 0;
+  std::size_t files = 0, unfiltered = 0;
   std::string closed;
   const bool is_known = each_entry({}, [&](const FileList::Entry& entry, std::string_view path) {
     if (entry.role == FileList::Role::closed && closed.empty()) closed = path;
@@ -105,11 +105,13 @@ std::optional<Found> IndexedSearch::find_content(const Pattern& pattern) const {
     ++files;
     const bool filter_tells = entry.content == FileList::Content::filtered ||
                               (entry.content == FileList::Content::legacy && !is_beyond_ascii);
-    if ((!filter_tells || literals.may_be_in(entry.filter)) && scope_.wanted.matches(path)) candidates.emplace_back(path);
+    if (!filter_tells) ++unfiltered;
+    if ((!filter_tells || literals.may_be_in(entry.filter)) && scope_.wanted.matches(path))
+      candidates.emplace_back(path);
   });
   // ripgrep looks for many literals in one pass, where this takes one for each.
   const std::size_t work = candidates.size() * (1 + literals.best().size() / 4);
-  if (!is_known || work > std::max(few_candidates, files / 2)) return std::nullopt;
+  if (!is_known || (work > few_candidates && (work > files || unfiltered > files / 2))) return std::nullopt;
 
   std::optional<Found> found = search_candidates(scope_, *translation, literals, candidates);
   if (found && !closed.empty()) found->unreadable = failure_at(closed, EACCES);
