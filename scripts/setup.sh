@@ -82,6 +82,16 @@ need_neovim() {
     conda_create "$cache/nvim-oldest" nvim=0.10.0 unibilium=2.1.1 libtree-sitter=0.22
 }
 
+# Exports a real Matrix homeserver for the gateway's tests.
+need_synapse() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tenon/synapse
+  export TENON_TEST_SYNAPSE=$prefix/bin/synapse_homeserver
+  [[ ! -x $TENON_TEST_SYNAPSE ]] || return 0
+  say "Installing Synapse in $prefix"
+  python3 -m venv "$prefix"
+  "$prefix/bin/pip" install --quiet matrix-synapse==1.167.1 </dev/null >&2
+}
+
 # Puts Lua's formatter and type checker on PATH, and Neovim, whose runtime has the types of its API.
 need_lua_tools() {
   local cache=${XDG_CACHE_HOME:-$HOME/.cache}/tenon

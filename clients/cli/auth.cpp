@@ -1,9 +1,5 @@
-#include <array>
-#include <csignal>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "clients/cli/client.hpp"
@@ -14,42 +10,6 @@
 
 namespace tenon::cli {
 namespace {
-
-// Keeps what is typed off the screen. The terminal is put back even if a signal ends the program.
-class NoEcho {
- public:
-  NoEcho() {
-    ::tcgetattr(STDIN_FILENO, &usual);
-    for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) std::ignore = std::signal(number, end_by);
-    std::ignore = std::signal(SIGTSTP, SIG_IGN);  // The shell would turn the echo on again.
-    termios silent = usual;
-    silent.c_lflag = (silent.c_lflag & ~ECHO) | ECHONL;
-    ::tcsetattr(STDIN_FILENO, TCSANOW, &silent);
-  }
-  NoEcho(const NoEcho&) = delete;
-  NoEcho& operator=(const NoEcho&) = delete;
-  ~NoEcho() { restore(); }
-
- private:
-  // What is left of a paste is dropped, or the shell would get it.
-  static void restore() { ::tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual); }
-
-  static void end_by(int number) {
-    restore();
-    ::_exit(128 + number);
-  }
-
-  static inline termios usual;
-};
-
-std::string ask(std::string_view question) {
-  print_error(printable(question));
-  std::array<char, 4'096> line;  // A terminal's longest.
-  const ssize_t count = ::read(STDIN_FILENO, line.data(), line.size());
-  if (count < 0) throw_errno("cannot read the terminal");
-  if (count == std::ssize(line)) throw BadInput("that is more than a terminal's line holds: pipe it in");
-  return to_utf8(std::string(trim({line.data(), static_cast<std::size_t>(count)})));
-}
 
 void warn(const method::KeyChange& change) {
   for (const std::string& warning : change.warnings) print_error(styled(Style::yellow, warning) + '\n');
@@ -84,13 +44,12 @@ int log_in(const Home& home, const Given& given) {
   Client client = Client::open(home);
   if (provider.empty()) {
     provider =
-        ask(fmt::format("Providers: {}\nWhich one? ", fmt::join(client.call(method::ListKeys{}).providers, ", ")));
+        ask_line(fmt::format("Providers: {}\nWhich one? ", fmt::join(client.call(method::ListKeys{}).providers, ", ")));
   }
   method::LogIn request{to_utf8(provider)};
   const std::string address = client.call(request).address;
   if (at_terminal) {
-    const NoEcho no_echo;
-    request.key = ask(fmt::format("Key for {} (not shown): ", address));
+    request.key = ask_unseen(fmt::format("Key for {} (not shown): ", address));
   } else {
     request.key = to_utf8(read_all(STDIN_FILENO, "the key", 65'536));
   }

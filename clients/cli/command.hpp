@@ -47,6 +47,7 @@ Commands auth_commands();
 Commands batch_commands();
 Commands cron_commands();
 Commands daemon_commands();
+Commands gateway_commands();
 Commands job_commands();
 Commands library_commands();
 Commands mcp_commands();

@@ -14,6 +14,10 @@ enum class Style { dim = 2, red = 31, green = 32, yellow = 33 };
 // Printable text, in colour if standard error is a terminal that wants it.
 std::string styled(Style style, std::string_view text);
 
+// Both read a line from the terminal, and trim it. The second does not show what is typed.
+std::string ask_line(std::string_view question);
+std::string ask_unseen(std::string_view question);
+
 // Asks at the terminal, and waits. Only a yes counts.
 bool agrees(std::string_view question);
 

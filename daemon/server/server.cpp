@@ -8,6 +8,7 @@
 #include "daemon/browser/browser_tool.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/fetch/web_tools.hpp"
+#include "daemon/gateway/gateway.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
 #include "daemon/lsp/install.hpp"
@@ -169,7 +170,9 @@ class Server {
   }
 
   // A session stays in memory for as long as it has a client, a turn or a job.
-  bool is_unused() const { return connections_.empty() && sessions_.live().empty() && !automation_.has_work_ahead(); }
+  bool is_unused() const {
+    return connections_.empty() && sessions_.live().empty() && !automation_.has_work_ahead() && !gateway_.is_on();
+  }
 
   void watch_idleness() {
     if (lifetime_ != Lifetime::until_idle || !is_unused()) return;
@@ -196,6 +199,7 @@ class Server {
   // Interrupts the turns, so that their logs end whole and their clients hear of it.
   Task<> wind_down() {
     automation_.stop();
+    gateway_.close();
     acceptor_.close();
     ::unlink(home_.socket().c_str());
     const auto deadline = std::chrono::steady_clock::now() + 10s;
@@ -242,6 +246,7 @@ class Server {
   ModelMethods model_methods_{router_, home_, models_, http_};
   WebMethods web_methods_{router_, [this](Fd socket) -> Peer& { return admit(std::move(socket)).peer(); }};
   automation::Automation automation_{router_, parts_};
+  gateway::Gateway gateway_{router_, parts_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
   std::stop_source idle_;

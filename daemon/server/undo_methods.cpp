@@ -165,9 +165,10 @@ std::string fenced(std::string_view language, const std::string& text) {
   return fmt::format("{0}{1}\n{2}{0}", fence, language, printable(text));
 }
 
-template <class Request>
+template <class Request, bool and_later = false>
 Task<std::string> revert_command(const Parts& parts, agent::Invocation call) {
   Request request;
+  request.andLater = and_later;
   std::vector<std::string_view> options = take_selection(call, request);
   const auto given = [&](std::string_view option) { return std::erase(options, option) != 0; };
   request.all = given("--all");
@@ -179,6 +180,34 @@ Task<std::string> revert_command(const Parts& parts, agent::Invocation call) {
   refuse_others(options);
   const Revert::Result result = co_await revert(parts, request);
   co_return fenced("", obstacles_text(result) + outcome_text(result, std::is_same_v<Request, method::RedoChanges>));
+}
+
+Task<std::string> checkpoints_command(const Parts& parts, agent::Invocation call) {
+  constexpr std::size_t most = 20;
+  method::ListChanges request{call.session->id()};
+  std::vector<method::ChangedTurn> turns = (co_await list_changes(parts, std::move(request))).turns;
+  if (turns.empty()) co_return "No turn has changed a file.";
+  turns.resize(std::min(turns.size(), most));
+  std::string text;
+  for (const method::ChangedTurn& turn : turns) {
+    const int files = turn.pending + turn.kept;
+    text += fmt::format("{}: {} ({})\n", turn.turn, turn.prompt,
+                        files == 0 ? "undone" : fmt::format("{} file{}", files, files == 1 ? "" : "s"));
+  }
+  co_return fenced("", text + "/revert N takes the files back to before turn N.\n");
+}
+
+Task<std::string> revert_to_command(const Parts& parts, agent::Invocation call) {
+  if (!call.argument.empty() && !call.argument.starts_with("--")) {
+    std::string_view rest = call.argument;
+    const std::string_view number = agent::take_word(rest);
+    method::ListChanges request{call.session->id()};
+    const auto listed = co_await list_changes(parts, std::move(request));
+    if (std::ranges::none_of(listed.turns, [&](const auto& each) { return std::to_string(each.turn) == number; }))
+      throw BadInput(fmt::format("there is no checkpoint {}; /checkpoints lists them", summary(number, 40)));
+    call.argument.insert(0, "--turn ");
+  }
+  co_return co_await revert_command<method::UndoChanges, true>(parts, std::move(call));
 }
 
 Task<std::string> diff_command(const Parts& parts, agent::Invocation call) {
@@ -213,6 +242,8 @@ void add_undo_methods(Router& router, const Parts& parts) {
         {name, description, hint, [&parts, answer](agent::Invocation call) { return answer(parts, std::move(call)); }});
   };
   add("diff", "Show the pending changes to files", "[--turn N] [--undone] [PATH...]", diff_command);
+  add("checkpoints", "List the turns that changed files", "", checkpoints_command);
+  add("revert", "Take the files back to before a turn", "[N]", revert_to_command);
   add("keep", "Accept pending changes", "[PATH or ID...]", keep_command);
   add("undo", "Take back the last turn's changes to files, or some", "[--turn N] [--all] [PATH or ID...]",
       revert_command<UndoChanges>);

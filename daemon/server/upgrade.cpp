@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/agent/agent.hpp"
+#include "daemon/gateway/gateway.hpp"
 #include "daemon/log.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "daemon/server/instance.hpp"
@@ -121,7 +122,8 @@ net::Task<> Upgrade::keep_trying() {
 net::Task<> Upgrade::park(const session::Session& session) {
   const auto now = std::chrono::steady_clock::now;
   const auto has_jobs = [](const auto& each) { return has_work_aside(*each.second); };
-  if (program_.empty() || std::ranges::any_of(parts_.sessions.live(), has_jobs)) co_return;
+  if (program_.empty() || gateway::Gateway::is_answering() || std::ranges::any_of(parts_.sessions.live(), has_jobs))
+    co_return;
   if (now() > parks_until_ + 2min) parks_until_ = now() + 10s;  // So that one long command cannot slow every step.
   parked_.insert(&session);
   for (attempt(); !program_.empty() && now() < parks_until_ && !session.prompts.stop_token().stop_requested();
@@ -147,6 +149,7 @@ void Upgrade::attempt() {
 
 bool Upgrade::is_at_rest() const {
   if (parts_.mcp.is_calling()) return false;  // One that is asking the user would be made again.
+  if (gateway::Gateway::is_answering()) return false;
   const auto rests = [&](const auto& each) {
     const session::Session& session = *each.second;
     const auto& pace = session.prompts.running().pace;

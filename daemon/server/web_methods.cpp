@@ -9,6 +9,7 @@
 #include "daemon/log.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/web/door.hpp"
+#include "daemon/web/listener.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::server {
@@ -23,12 +24,7 @@ struct Site {
 };
 
 net::Served refuse(std::string_view why) {
-  // Any web site can make a browser ask in a loop, which must not push all else out of the log.
-  static std::map<std::string_view, std::chrono::steady_clock::time_point> silent_until;
-  if (const auto now = std::chrono::steady_clock::now(); now >= silent_until[why]) {
-    silent_until[why] = now + std::chrono::seconds(10);
-    log::warn("refused a web request with {}", why);
-  }
+  web::log_refusal(why);
   return web::plain_answer(403, fmt::format("Refused: {}. Open the address that `tenon web` printed.", why));
 }
 
@@ -69,8 +65,8 @@ void WebMethods::serve(Peer& peer, const method::ServeWeb& params, const Reply& 
     throw Error(fmt::format("the pages are not in {}; `scripts/run web` builds them", site.pages.string()));
 
   peer.listener.reset();
-  const auto server = std::make_shared<net::HttpServer>(
-      params.port, [site](net::Visit visit) { return answer_visit(site, std::move(visit)); });
+  const auto server = std::make_shared<web::Tenancy>(
+      params.port, web::Tenant::pages, [site](net::Visit visit) { return answer_visit(site, std::move(visit)); });
   peer.listener = server;
   log::info("serving the web on port {}", server->port());
   reply.ok(to_json(method::ServeWeb::Result{fmt::format("http://127.0.0.1:{}/{}/", server->port(), site.token),

@@ -87,6 +87,13 @@ std::vector<Change> History::candidates(const method::ChangeSelection& selection
   return found;
 }
 
+std::vector<Change> History::in_force_from(Seq turn) const {
+  candidates({.turn = turn}, false);  // It must not have been dropped.
+  std::vector<Change> found = changes_;
+  std::erase_if(found, [&](const Change& change) { return change.turn < turn || !change.in_force(); });
+  return found;
+}
+
 std::vector<Change> History::latest(bool undone, std::optional<Seq>& turn) const {
   if (undone) {
     std::vector<Change> found = candidates({}, true);

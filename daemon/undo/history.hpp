@@ -41,6 +41,7 @@ class History {
 
   void revive();
   std::vector<Change> candidates(const method::ChangeSelection& selection, bool undone) const;
+  std::vector<Change> in_force_from(Seq turn) const;
   std::vector<Change> latest(bool undone, std::optional<Seq>& turn) const;
   Picked pick(const method::ChangeSelection& selection, std::vector<Change> from);
   bool is_named(const std::string& name, const std::vector<std::string>& paths) const;

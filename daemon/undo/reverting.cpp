@@ -65,8 +65,11 @@ int History::keep(const method::ChangeSelection& selection) {
 method::Revert::Result History::revert(const method::Revert& request, bool redo) {
   method::Revert::Result result{.cwd = to_utf8(subject_.root), .turn = request.turn};
   const bool whole = request.paths.empty() && request.ids.empty();
-  Picked picked =
-      pick(request, whole && !request.all && !request.turn ? latest(redo, result.turn) : candidates(request, redo));
+  const bool takes_later = request.andLater && request.turn && !redo;
+  if (takes_later) result.turn.reset();
+  Picked picked = pick(request, takes_later                              ? in_force_from(request.turn.value_or(0))
+                                : whole && !request.all && !request.turn ? latest(redo, result.turn)
+                                                                         : candidates(request, redo));
   std::set<Seq> turns;
   for (const Change& change : picked.changes) turns.insert(change.turn);
   if (turns.size() == 1) result.turn = *turns.begin();
@@ -75,7 +78,7 @@ method::Revert::Result History::revert(const method::Revert& request, bool redo)
   if (!redo && request.ids.empty()) {
     const Seq last = uncovered_.empty() ? 0 : uncovered_.back().turn;
     const Seq first = request.all || !whole ? 0 : request.turn.value_or(turns.empty() ? last : *turns.begin());
-    result.uncovered = uncovered(first, request.turn.value_or(last), request.paths);
+    result.uncovered = uncovered(first, takes_later ? last : request.turn.value_or(last), request.paths);
   }
   if (!result.found && !request.paths.empty() && std::ranges::none_of(result.uncovered, names_a_file)) {
     throw NotFound(fmt::format("there is nothing to {} in {}; `tenon diff{}` shows what there is",

@@ -1,6 +1,11 @@
 #include "daemon/web/door.hpp"
 
+#include <algorithm>
+
 #include <openssl/crypto.h>
+
+#include "daemon/log.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::web {
 namespace {
@@ -12,16 +17,15 @@ constexpr std::string_view content_policy =
     "font-src 'self'; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'";
 
-// With any port, as a tunnel may have its own.
-bool is_loopback(std::string_view host) {
+// A tunnel may have a port of its own.
+std::string_view without_port(std::string_view host) {
   const std::size_t digits = host.find_last_not_of("0123456789");
-  if (digits != std::string_view::npos && host[digits] == ':') host = host.substr(0, digits);
-  return host == "127.0.0.1" || host == "localhost" || host == "[::1]";
+  return digits != std::string_view::npos && host[digits] == ':' ? host.substr(0, digits) : host;
 }
 
 bool has_token(std::string_view target, std::string_view token) {
   const std::string start = "/" + std::string(token) + "/";
-  return target.size() >= start.size() && CRYPTO_memcmp(target.data(), start.data(), start.size()) == 0;
+  return is_same_secret(target.substr(0, start.size()), start);
 }
 
 net::Served answer(unsigned status, std::string type, std::string body) {
@@ -38,9 +42,31 @@ net::Served answer(unsigned status, std::string type, std::string body) {
 
 }  // namespace
 
-std::optional<std::string_view> objection(const net::Visit& visit, std::string_view token) {
-  if (!is_loopback(visit.host)) return "a foreign Host";
+bool is_same_secret(std::string_view given, std::string_view secret) {
+  return given.size() == secret.size() && CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+}
+
+void log_refusal(std::string_view why) {
+  // Any web site can make a browser ask in a loop, which must not push all else out of the log.
+  static std::map<std::string, std::chrono::steady_clock::time_point> silent_until;
+  auto& until = silent_until[std::string(why)];
+  if (const auto now = std::chrono::steady_clock::now(); now >= until) {
+    until = now + std::chrono::seconds(10);
+    log::warn("refused a web request with {}", why);
+  }
+}
+
+std::optional<std::string_view> foreignness(const net::Visit& visit, const std::vector<std::string>& hosts) {
+  const std::string host = lowercase(without_port(visit.host));
+  const auto names_it = [&](const std::string& name) { return lowercase(without_port(name)) == host; };
+  if (host != "127.0.0.1" && host != "localhost" && host != "[::1]" && std::ranges::none_of(hosts, names_it))
+    return "a foreign Host";
   if (visit.origin && *visit.origin != "http://" + visit.host) return "a foreign Origin";
+  return std::nullopt;
+}
+
+std::optional<std::string_view> objection(const net::Visit& visit, std::string_view token) {
+  if (const auto why = foreignness(visit, {})) return why;
   if (!has_token(visit.target, token)) return "a wrong or missing token";
   if (visit.method != "GET") return "a method other than GET";
   return std::nullopt;

@@ -21,9 +21,11 @@ constexpr std::chrono::seconds idle_life{55};  // Under the minute after which m
 std::string request_head(const HttpRequest& request, const Destination& destination) {
   const Route& route = destination.route;
   const bool forwarded = route.proxy && !route.server.tls;
-  std::string head = fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\nUser-Agent: tenon/{}\r\n", request.method,
-                                 forwarded ? "http://" + route.server.authority : "", destination.target,
-                                 route.server.authority, version());
+  std::string head =
+      fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n", request.method,
+                  forwarded ? "http://" + route.server.authority : "", destination.target, route.server.authority);
+  if (std::ranges::none_of(request.headers, [](const auto& header) { return header.first == "User-Agent"; }))
+    head += fmt::format("User-Agent: tenon/{}\r\n", version());
   if (forwarded) head += basic_auth_header("Proxy-Authorization", *route.proxy);
   head += basic_auth_header("Authorization", route.server);
   for (const auto& [name, value] : request.headers) {

@@ -37,6 +37,7 @@ struct Served {
   std::string body;
   Fd lines;  // Accepts a WebSocket: each of its messages is a line on this local socket, both ways.
   std::function<Task<>(SendPiece)> stream;  // Writes the body piece by piece.
+  std::stop_token until;                    // Ends the connection, if that is a WebSocket or a stream.
 };
 
 // Destroying it ends its connections too.

@@ -31,6 +31,7 @@ Targets map_targets();
 Targets policy_targets();
 Targets settings_targets();
 Targets session_targets();
+Targets gateway_targets();
 Targets terminal_targets();
 Targets automation_targets();
 Targets browser_targets();

@@ -1,0 +1,226 @@
+// A session's turn, dressed as one reply of a model in OpenAI's Chat Completions API.
+#include <fmt/format.h>
+
+#include "daemon/gateway/requests.hpp"
+#include "daemon/gateway/text/chat_request.hpp"
+#include "daemon/gateway/text/wording.hpp"
+#include "protocol/net/bell.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::gateway {
+namespace {
+
+constexpr std::size_t max_request = std::size_t{23} << 20;
+
+class Completion final : public session::Client, public std::enable_shared_from_this<Completion> {
+ public:
+  Completion(std::shared_ptr<Channel> channel, ChatRequest request, std::stop_token left)
+      : channel_(std::move(channel)), request_(std::move(request)), left_(std::move(left)) {
+    ++open_completions;
+  }
+  Completion(const Completion&) = delete;
+  Completion& operator=(const Completion&) = delete;
+  ~Completion() override {
+    --open_completions;
+    if (!session_) return;
+    session_->audience.leave(*this);
+    if (!end_) net::post([session = session_, id = id_] { cancel(*session, id); });
+    channel_->release(session_);
+  }
+
+  net::Task<net::Served> answer() {
+    submit();
+    co_await wait_for([this] { return end_ || (request_.streams && (began_ || !steps_.empty())); },
+                      net::Deadline::max());
+    net::Served served;
+    if (end_ && has_failed(*end_)) {
+      served = error_answer(status_, remark_on(*end_));
+      served.headers["X-Should-Retry"] = "false";  // The SDKs would, and its calls would run again.
+    } else if (end_ && !request_.streams) {
+      served = json_answer(200, whole(*end_));
+    } else {
+      served.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
+      served.stream = std::bind_front(&Completion::stream, shared_from_this());
+    }
+    served.headers["Tenon-Session"] = session_->id();
+    co_return served;
+  }
+
+  void tell(std::string_view /*session*/, const event::Event& event, Seq /*seq*/) override {
+    if (!began_ || end_) return;
+    if (const auto* call = std::get_if<event::CallMade>(&event)) steps_ += call->title + '\n';
+    const auto* reply = std::get_if<event::Reply>(&event);
+    if (reply != nullptr && !reply->reasoning && request_.schema.is_null()) take(*reply);
+    bell_.ring();
+  }
+
+  // The API has no way to answer, so it waits for another client.
+  bool ask(std::string_view session, session::QuestionId /*id*/, const event::Question& /*question*/,
+           session::OnAnswer /*on_answer*/) override {
+    steps_ += fmt::format("Waiting for your answer in tenon. `tenon attach {}` shows the question.\n", session);
+    bell_.ring();
+    return true;
+  }
+  void withdraw(session::QuestionId /*id*/) override {}
+
+ private:
+  static void cancel(session::Session& session, const std::string& message) try {
+    session.prompts.cancel(message);
+  } catch (const Error& error) {
+    session.notify(error.what());
+  }
+
+  static bool has_failed(const TurnEnd& end) { return end.stop == Stop::error || end.stop == Stop::cancelled; }
+
+  net::Task<bool> wait_for(std::function<bool()> is_so, net::Deadline deadline) {
+    return bell_.wait(std::move(is_so), deadline, left_);
+  }
+
+  void submit() {
+    session::Prompt prompt{.message = {id_, request_.message}, .output_schema = request_.schema};
+    session_ = channel_->session_of(request_.earlier_mark);
+    channel_->ledger.unbind(request_.earlier_mark);  // Whoever asks from there again starts a session of their own.
+    if (!session_) {
+      session_ = channel_->new_session();
+      prompt.message.content.insert(prompt.message.content.begin(), request_.earlier.begin(), request_.earlier.end());
+    }
+    const auto if_there = [weak = weak_from_this()](auto act) {
+      return [weak, act](const auto& news) {
+        const auto self = weak.lock();
+        if (!self) return;
+        act(*self, news);
+        self->bell_.ring();
+      };
+    };
+    prompt.sender.is_there = [] { return true; };  // So that no prompt is held for a visitor who has left.
+    prompt.sender.accepted = if_there([](Completion& self, const std::string& /*id*/) { self.began_ = true; });
+    prompt.sender.ended = if_there([](Completion& self, const TurnEnd& end) {
+      self.end_ = end;
+      self.text_ += end.output.value_or("");
+    });
+    prompt.sender.refused = if_there([](Completion& self, const std::exception& error) {
+      self.end_ = TurnEnd{Stop::error, self.channel_->secrets.hidden(error.what())};
+      if (dynamic_cast<const BadInput*>(&error) != nullptr) self.status_ = 400;
+    });
+    session_->audience.join(*this);
+    channel_->submit(session_, std::move(prompt));
+  }
+
+  // The replies of a turn make one text. A reply that broke off is taken back, as far as it has not been sent.
+  void take(const event::Reply& reply) {
+    if (std::exchange(reply_, reply.id) != reply.id) reply_start_ = text_.size();
+    if (reply.replaces && sent_ > reply_start_) return text_.resize(sent_);
+    if (reply.replaces) text_.resize(reply_start_);
+    if (reply_start_ > 0 && text_.size() == reply_start_ && !reply.text.empty()) text_ += "\n\n";
+    text_ += reply.text;
+  }
+
+  json::object envelope(std::string_view object, json::array choices) const {
+    return {{"id", "chatcmpl-" + id_},
+            {"object", object},
+            {"created", created_},
+            {"model", channel_->name},
+            {"choices", std::move(choices)}};
+  }
+
+  static json::array choice(std::string_view holder, json::object content, json::value reason) {
+    const json::object one{
+        {"index", 0}, {holder, std::move(content)}, {"logprobs", nullptr}, {"finish_reason", std::move(reason)}};
+    return json::array(1, one);
+  }
+
+  static json::object usage_of(const Usage& usage) {
+    json::object told{{"prompt_tokens", usage.input},
+                      {"completion_tokens", usage.output},
+                      {"total_tokens", usage.input + usage.output}};
+    told["prompt_tokens_details"].emplace_object()["cached_tokens"] = usage.cached;
+    return told;
+  }
+
+  // Returns the finish_reason. The next request of this conversation finds the session by what it has now had.
+  json::value conclude(const TurnEnd& end) const {
+    channel_->ledger.bind(request_.mark_after(text_), session_->id());
+    return end.stop == Stop::end ? "stop" : end.stop == Stop::refusal ? "content_filter" : "length";
+  }
+
+  json::object whole(const TurnEnd& end) const {
+    json::object message{{"role", "assistant"}, {"content", text_}, {"refusal", nullptr}};
+    json::object body = envelope("chat.completion", choice("message", std::move(message), conclude(end)));
+    body["usage"] = usage_of(end.usage);
+    return body;
+  }
+
+  static std::string sse(const json::object& data) { return "data: " + serialize(data) + "\n\n"; }
+
+  std::string chunk(json::object delta, json::value reason = nullptr) const {
+    return sse(envelope("chat.completion.chunk", choice("delta", std::move(delta), std::move(reason))));
+  }
+
+  std::string news() {
+    json::object delta;
+    if (!steps_.empty()) delta["reasoning_content"] = std::exchange(steps_, {});
+    if (text_.size() > sent_) delta["content"] = text_.substr(std::exchange(sent_, text_.size()));
+    return delta.empty() ? ": working\n\n" : chunk(std::move(delta));
+  }
+
+  std::string ending(const TurnEnd& end) {
+    std::string text = news();
+    if (has_failed(end)) return text + sse(error_body(status_, remark_on(end)));
+    text += chunk({}, conclude(end));
+    if (request_.streams_usage) {
+      json::object last = envelope("chat.completion.chunk", {});
+      last["usage"] = usage_of(end.usage);
+      text += sse(last);
+    }
+    return text + "data: [DONE]\n\n";
+  }
+
+  net::Task<> stream(net::SendPiece send) {
+    std::string piece = chunk({{"role", "assistant"}, {"content", ""}});
+    for (bool is_last = false; !is_last;) {
+      co_await send(std::move(piece));
+      // Proxies and clients drop a stream that is silent for long.
+      co_await wait_for([this] { return end_ || !steps_.empty() || text_.size() > sent_; },
+                        net::in(std::chrono::seconds(15)));
+      is_last = end_.has_value();
+      piece = end_ ? ending(*end_) : news();
+    }
+    co_await send(std::move(piece));
+  }
+
+  const std::shared_ptr<Channel> channel_;
+  const ChatRequest request_;
+  const std::stop_token left_;
+  const std::string id_ = random_id();
+  const std::int64_t created_ = std::time(nullptr);
+  SessionPtr session_;
+  net::Bell bell_;
+
+  bool began_ = false;
+  std::optional<TurnEnd> end_;
+  unsigned status_ = 502;  // If it fails.
+  std::string steps_;      // That have not been sent.
+  std::string text_;
+  std::size_t sent_ = 0;
+  std::string reply_;  // The id of the last one, and where it starts in the text.
+  std::size_t reply_start_ = 0;
+};
+
+}  // namespace
+
+net::Task<net::Served> answer_as_model(std::shared_ptr<Channel> channel, net::Visit visit) {
+  const std::string route = visit.method + ' ' + visit.target.substr(0, visit.target.find('?'));
+  const json::object model{{"id", channel->name}, {"object", "model"}, {"created", 0}, {"owned_by", "tenon"}};
+  if (route == "GET /v1/models") co_return json_answer(200, {{"object", "list"}, {"data", json::array(1, model)}});
+  if (route == "GET /v1/models/" + channel->name) co_return json_answer(200, model);
+  if (route != "POST /v1/chat/completions")
+    co_return error_answer(404, "there are only POST /v1/chat/completions and GET /v1/models");
+
+  const std::string body = co_await visit.read_body(max_request);
+  ChatRequest request = co_await net::offload([&] { return ChatRequest(body); });
+  if (channel->is_full()) co_return busy_answer();
+  const auto completion = std::make_shared<Completion>(channel, std::move(request), visit.left);
+  co_return co_await completion->answer();
+}
+
+}  // namespace tenon::gateway

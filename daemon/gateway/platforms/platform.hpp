@@ -1,0 +1,110 @@
+// All that a chat platform has to supply, and what it is given for that.
+#pragma once
+
+#include "protocol/net/http.hpp"
+#include "protocol/net/http_server.hpp"
+#include "protocol/types/json.hpp"
+
+namespace tenon::gateway {
+
+struct Heard {
+  std::string id;    // The same whenever it is delivered again.
+  std::string chat;  // Where answers go.
+  std::string sender;
+  std::string text;
+  bool is_press = false;   // Then `text` is a button's data.
+  std::string unreadable;  // What it is, as in "an encrypted message", if tenon cannot take it.
+};
+
+struct Button {
+  std::string label;
+  std::string data;  // At most 32 bytes.
+};
+
+// Its text is to be shown as it is: no markup, no mention, no preview of a link.
+struct Post {
+  std::string chat;
+  std::string text;
+  std::vector<Button> buttons;
+  bool is_quiet = false;  // It need not ring.
+  std::string nonce;      // The same when it is sent again.
+  std::string replaces;   // The id of an earlier post, if it is an edit of that.
+};
+
+// The platform says that trying again will not help.
+struct Refused : Error {
+  explicit Refused(const std::string& message, std::int64_t code = 0) : Error(message), code(code) {}
+
+  std::int64_t code;  // The platform's own.
+};
+
+// A bot's way to its platform, and back to the daemon.
+class Line : public std::enable_shared_from_this<Line> {
+ public:
+  // Sends JSON to a path below `url`, and returns the JSON of a 2xx answer. It waits out a rate limit that it has been
+  // told of. Throws Refused for a 4xx other than 429, another Error for what may pass, and Cancelled.
+  net::Task<json::value> call(std::string method, std::string path, json::value body, net::Headers instead = {});
+  void post_and_forget(std::string path, json::value body);
+
+  net::Task<> wait_out_limit() const;
+
+  std::string url;                  // Without a last slash.
+  std::vector<std::string> tokens;  // In the order of its Kind.
+  net::Headers headers;             // For every call.
+  Environment environment;
+  std::stop_token stop;
+
+  std::function<void()> connected;
+  std::function<void(const Heard&)> hear;  // When it returns, the message may be acknowledged.
+  std::function<bool(const std::string& sender)> is_listed;
+  std::function<std::string()> cursor;  // How far it has read. It outlasts the daemon.
+  std::function<void(const std::string&)> set_cursor;
+
+ private:
+  net::HttpClient http_;
+  std::chrono::steady_clock::time_point limited_until_;
+};
+
+class Platform {
+ public:
+  struct Manners {
+    std::size_t room = 0;      // For a post's text, in bytes.
+    std::string_view escaped;  // The bytes that take twice the room.
+    std::size_t buttons = 0;   // The most that a post can have,
+    std::size_t room_beside_buttons = room;
+    bool edits = true;
+  };
+
+  Platform(std::shared_ptr<Line> line, Manners manners) : line(std::move(line)), manners(manners) {}
+  virtual ~Platform() = default;
+
+  // Hears messages for as long as one connection lasts. It is called again when it returns or throws.
+  virtual net::Task<> listen() = 0;
+  virtual net::Task<std::string> send(Post post) = 0;  // Returns the post's id.
+  // Between two posts to that chat.
+  virtual std::chrono::milliseconds gap(std::string_view /*chat*/) const { return {}; }
+  // For a platform that calls tenon. Throws Stranger and BadInput.
+  virtual net::Task<net::Served> receive(net::Visit visit);
+
+  const std::shared_ptr<Line> line;
+  const Manners manners;
+};
+
+std::shared_ptr<Platform> make_discord(std::shared_ptr<Line> line);
+std::shared_ptr<Platform> make_matrix(std::shared_ptr<Line> line);
+std::shared_ptr<Platform> make_slack(std::shared_ptr<Line> line);
+std::shared_ptr<Platform> make_telegram(std::shared_ptr<Line> line);
+std::shared_ptr<Platform> make_whatsapp(std::shared_ptr<Line> line);
+
+// A chat within another, such as a thread, is "OUTER/INNER". The second is empty for any other.
+std::pair<std::string, std::string> halves_of(std::string_view chat);
+std::string chat_of(std::string_view outer, std::string_view inner);
+
+struct SignedBody {
+  std::string body;
+  std::string delivery;  // The same whenever it is repeated.
+};
+// Throws Stranger and BadInput.
+net::Task<SignedBody> read_signed(const net::Visit& visit, std::string secret);
+
+}  // namespace tenon::gateway

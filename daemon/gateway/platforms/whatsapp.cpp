@@ -1,0 +1,103 @@
+// WhatsApp's Cloud API, which delivers by webhook: https://developers.facebook.com/docs/whatsapp/cloud-api
+#include <fmt/format.h>
+
+#include "daemon/gateway/platforms/platform.hpp"
+#include "daemon/gateway/text/pieces.hpp"
+#include "daemon/gateway/text/signatures.hpp"
+#include "daemon/mcp/web.hpp"
+#include "daemon/web/door.hpp"
+#include "protocol/types/text.hpp"
+
+namespace tenon::gateway {
+namespace {
+
+// A chat is the id of the business's number, and the person's number.
+class WhatsApp final : public Platform {
+ public:
+  explicit WhatsApp(std::shared_ptr<Line> given)
+      : Platform(std::move(given),
+                 {.room = 4'090, .escaped = "`", .buttons = 3, .room_beside_buttons = 1'018, .edits = false}) {
+    line->headers = {{"Authorization", "Bearer " + line->tokens[0]}};
+  }
+
+  net::Task<> listen() override {
+    line->connected();
+    co_await net::Signal().wait(line->stop);
+  }
+
+  net::Task<net::Served> receive(net::Visit visit) override {
+    if (visit.method == "GET") co_return confirm_address(visit.target);
+    const SignedBody read = co_await read_signed(visit, line->tokens[1]);
+    const json::value notification = parse_json(read.body);
+    for (const json::value& entry : Peek(notification)["entry"].items()) {
+      for (const json::value& change : Peek(entry)["changes"].items()) {
+        const Peek news = Peek(change)["value"];
+        for (const json::value& message : news["messages"].items())
+          take_message(news["metadata"]["phone_number_id"].text(), Peek(message));
+      }
+    }
+    co_return web::plain_answer(200, "Received.");
+  }
+
+  net::Task<std::string> send(Post post) override try {
+    const auto [number, person] = halves_of(post.chat);
+    const char* const type = post.buttons.empty() ? "text" : "interactive";
+    json::object body{
+        {"messaging_product", "whatsapp"}, {"recipient_type", "individual"}, {"to", person}, {"type", type}};
+    body[type] = post.buttons.empty() ? json::object{{"body", for_whatsapp(post.text)}, {"preview_url", false}}
+                                      : with_buttons(post);
+    const json::value sent = co_await line->call("POST", fmt::format("/{}/messages", number), std::move(body));
+    co_return std::string(Peek(sent)["messages"][0]["id"].text());
+  } catch (const Refused& refused) {
+    // Its rate limits come as a 400, and name no time.
+    for (const int limit : {4, 80'007, 130'429, 131'056}) {
+      if (refused.code == limit) throw Error(refused.what());
+    }
+    throw;
+  }
+
+  std::chrono::milliseconds gap(std::string_view /*chat*/) const override { return std::chrono::seconds(1); }
+
+ private:
+  static json::object with_buttons(const Post& post) {
+    json::array buttons;
+    for (const Button& button : post.buttons) {
+      const json::object reply{{"id", button.data}, {"title", summary(button.label, 19)}};
+      buttons.push_back(json::object{{"type", "reply"}, {"reply", reply}});
+    }
+    json::object interactive;
+    interactive["type"] = "button";
+    interactive["body"].emplace_object()["text"] = for_whatsapp(post.text);
+    interactive["action"].emplace_object()["buttons"] = std::move(buttons);
+    return interactive;
+  }
+
+  net::Served confirm_address(std::string_view target) const {
+    auto query = mcp::query_of(target);
+    if (query["hub.mode"] != "subscribe" || !web::is_same_secret(query["hub.verify_token"], line->tokens[2]))
+      throw Stranger("a wrong or missing token");
+    net::Served served = web::plain_answer(200, "");
+    served.body = query["hub.challenge"];
+    return served;
+  }
+
+  void take_message(std::string_view number, Peek message) const {
+    const std::string_view type = message["type"].text();
+    if (type == "reaction" || type == "system") return;
+    const Peek press = message["interactive"]["button_reply"];
+    line->hear({.id = std::string(message["id"].text()),
+                .chat = chat_of(number, message["from"].text()),
+                .sender = std::string(message["from"].text()),
+                .text = std::string((press ? press["id"] : message["text"]["body"]).text()),
+                .is_press = static_cast<bool>(press),
+                .unreadable = press || type == "text" ? "" : "a message that is not text"});
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<Platform> make_whatsapp(std::shared_ptr<Line> line) {
+  return std::make_shared<WhatsApp>(std::move(line));
+}
+
+}  // namespace tenon::gateway

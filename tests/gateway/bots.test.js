@@ -1,0 +1,88 @@
+// The bots, against servers that follow each platform's documentation.
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+
+import { eventually } from "../support/js/eventually.js";
+import { says, withBot, writes } from "./harness.js";
+import { discord } from "./platforms/discord.js";
+import { slack } from "./platforms/slack.js";
+import { telegram } from "./platforms/telegram.js";
+import { whatsapp } from "./platforms/whatsapp.js";
+import { everyBotsTests } from "./scenarios.js";
+
+// They spend their time waiting for the platforms' pace.
+describe("bots", { concurrency: 8 }, () => {
+  for (const open of [telegram, slack, discord, whatsapp]) everyBotsTests(open.name, open);
+
+  it("telegram: in a group it hears only what is meant for it, and answers in the topic", async (t) => {
+    const platform = await telegram(t);
+    const box = await withBot(t, platform, [says("Here.")]);
+    const inTopic = { chat: { id: -5, type: "supergroup" }, is_topic_message: true, message_thread_id: 9 };
+    await platform.say("Small talk", "11", inTopic);
+    await platform.say("/stop@other_bot", "11", inTopic);
+    await platform.say("@tenon_bot where are you?", "11", inTopic);
+    assert.equal((await box.sees(/^Here\.$/)).chat, "-5/9");
+    assert.match(await box.lastMessage(1), /"where are you\?"/);
+    await platform.say(undefined, "11", { photo: [{}] });
+    assert.equal((await box.sees(/cannot read a message that is not text/)).chat, "11");
+    await platform.press({}, { data: "0:1" });
+    await box.sees(/no longer open/);
+    await eventually(() => platform.answered.length === 1);
+  });
+
+  it("slack: a mention starts a thread, and a refreshed socket goes on", async (t) => {
+    const platform = await slack(t);
+    const box = await withBot(t, platform, [writes("b.txt"), says("Written.")]);
+    const first = platform.socket();
+    first.send(JSON.stringify({ type: "disconnect", reason: "refresh_requested" }));
+    await eventually(() => platform.socket() !== first);
+
+    await platform.say("Small talk", "UME", { channel: "C1", channel_type: "channel" });
+    await platform.say("An echo", "UME", { bot_id: "B1" });
+    const text = "<@UBOT> see <http://a.py|a.py> and <https://b.example/?x&amp;y|this>";
+    await platform.say("", "UME", { type: "app_mention", channel: "C1", ts: "5.5", text });
+    const question = await box.sees(/Allow this/);
+    assert.equal(question.chat, "C1/5.5");
+    assert.match(await box.lastMessage(1), /"see a.py and this \(https:\/\/b.example\/\?x&y\)"/);
+    await platform.press(question, question.buttons[0]);
+    assert.equal((await box.sees(/^Written\.$/)).chat, "C1/5.5");
+    await platform.acknowledged();
+  });
+
+  it("discord: it beats, resumes a dead connection, and starts anew when told to", async (t) => {
+    const platform = await discord(t, { interval: 500 });
+    const { state } = platform;
+    const box = await withBot(t, platform, [says("One."), says("Two.")]);
+    await eventually(() => state.beats.includes(1));
+    state.answersBeats = false;
+    await eventually(() => state.resumed > 0);
+    assert.equal(state.identified, 1);
+
+    await platform.say("Small talk", "11", { guild_id: "1", channel_id: "general", mentions: [] });
+    await platform.say("<@700> hello", "11", { guild_id: "1", channel_id: "general", mentions: [{ id: "700" }] });
+    assert.equal((await box.sees(/^One\.$/)).chat, "general");
+    assert.match(await box.lastMessage(1), /"hello"/);
+
+    platform.socket().send(JSON.stringify({ op: 9, d: false }));
+    await eventually(() => state.identified === 2);
+    await eventually(async () => (await box.channel("discord")).state === "ready");
+    await box.ok(["daemon", "stop"]);
+    await platform.say("While it was away");
+    await box.start();
+    await box.sees(/^Two\.$/);
+
+    state.closesWith = 4014;
+    platform.drop();
+    await eventually(async () => /4014 Not so/.test((await box.channel("discord")).problems[0]));
+  });
+
+  it("whatsapp: a delivery with a wrong signature is not heard", async (t) => {
+    const platform = await whatsapp(t);
+    const box = await withBot(t, platform, [says("Heard.")]);
+    const message = { id: "wamid.x", from: platform.me, type: "text", text: { body: "Forged" } };
+    assert.equal(await platform.notify(message, "another-secret"), 401);
+    await platform.say("Genuine");
+    await box.sees(/^Heard\.$/);
+    assert.doesNotMatch(await box.request(1), /Forged/);
+  });
+});

@@ -1,0 +1,41 @@
+// The Matrix bot, against a real homeserver. `scripts/test --full` supplies that.
+import assert from "node:assert/strict";
+import { after, it } from "node:test";
+
+import { says, withBot } from "./harness.js";
+import { matrix, synapse } from "./platforms/matrix.js";
+import { everyBotsTests } from "./scenarios.js";
+
+if (!process.env.TENON_TEST_SYNAPSE) {
+  console.log("Skipped: TENON_TEST_SYNAPSE does not name Synapse's synapse_homeserver.");
+  process.exit(77);
+}
+const homeserver = await synapse({ after }, process.env.TENON_TEST_SYNAPSE);
+
+everyBotsTests("matrix", (t) => matrix(t, homeserver));
+
+it("the homeserver's own rate limit is obeyed, and it highlights nothing for anyone", async (t) => {
+  const platform = await matrix(t, homeserver);
+  const name = platform.stranger;
+  const long = `@room ${name} ${name.slice(1).split(":")[0]} ${"word ".repeat(9_800)}The end`;
+  const box = await withBot(t, platform, [says(long)]);
+  await platform.say("Tell all");
+  await box.sees(/The end$/);
+  assert.ok(platform.state.limited > 0);
+  assert.deepEqual(await platform.notifications(), []);
+});
+
+it("it joins no stranger's room, takes no edit for a message, and says what it cannot read", async (t) => {
+  const platform = await matrix(t, homeserver);
+  const box = await withBot(t, platform, [says("Heard.")]);
+  await platform.inviteAsStranger();
+  const { event_id } = await platform.send({ msgtype: "m.notice", body: "A notice" });
+  await platform.send({ msgtype: "m.text", body: "* An edit", "m.relates_to": { rel_type: "m.replace", event_id } });
+  await platform.send({ algorithm: "m.megolm.v1.aes-sha2", ciphertext: "x", session_id: "s" }, "m.room.encrypted");
+  await box.sees(/cannot read an encrypted message/);
+  const body = "> <@a:test.invalid> A quote\n\nA reply";
+  await platform.send({ msgtype: "m.text", body, "m.relates_to": { "m.in_reply_to": { event_id } } });
+  await box.sees(/^Heard\.$/);
+  assert.match(await box.lastMessage(1), /"A reply"/);
+  assert.equal((await platform.bot.ask("GET", "/joined_rooms")).joined_rooms.length, 1);
+});

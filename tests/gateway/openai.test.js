@@ -1,0 +1,123 @@
+// The OpenAI-compatible endpoint, through OpenAI's own SDK.
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import OpenAI from "openai";
+
+import { eventually } from "../support/js/eventually.js";
+import { attend, says, sessionIs, withGateway, writes } from "./harness.js";
+
+async function withClient(t, script, options) {
+  const box = await withGateway(t, script);
+  const apiKey = await box.add("openai", options);
+  const connect = async (key = apiKey) => new OpenAI({ apiKey: key, baseURL: (await box.channel("openai")).address });
+  const client = await connect();
+  const ask = (messages, more) => client.chat.completions.create({ model: "openai", messages, ...more });
+  return { ...box, client, connect, ask };
+}
+const user = (content) => ({ role: "user", content });
+const sessionOf = ({ response }) => response.headers.get("tenon-session");
+
+test("a conversation stays in one session, and one that forks gets another", async (t) => {
+  const reads = [{ says: "Let me look." }, { calls: "read", with: { path: "a.txt" } }];
+  const box = await withClient(t, [reads, says("It is old."), says("Yes."), says("Certainly."), says("Still.")]);
+  assert.deepEqual((await box.client.models.list()).data.map(({ id }) => id), ["openai"]);
+  assert.equal((await box.client.models.retrieve("openai")).owned_by, "tenon");
+
+  const start = [{ role: "system", content: "Be terse" }, user("What is in a.txt?")];
+  const first = await box.ask(start).withResponse();
+  const [{ message, finish_reason }] = first.data.choices;
+  assert.deepEqual([message.content, finish_reason], ["Let me look.\n\nIt is old.", "stop"]);
+  const { prompt_tokens, completion_tokens, total_tokens } = first.data.usage;
+  assert.ok(prompt_tokens > 0 && total_tokens === prompt_tokens + completion_tokens);
+  assert.match(await box.lastMessage(1), /Be terse[^]*What is in a.txt/);
+
+  const next = [...start, message, user([{ type: "text", text: "Sure?" }])];
+  const second = await box.ask(next).withResponse();
+  assert.equal(sessionOf(second), sessionOf(first));
+  assert.doesNotMatch(await box.lastMessage(3), /Be terse/);
+  assert.notEqual(sessionOf(await box.ask(next).withResponse()), sessionOf(first));
+  assert.match(await box.lastMessage(4), /Be terse[^]*It is old[^]*Sure\?/);
+
+  await box.kill();
+  const messages = [...next, second.data.choices[0].message, user("And now?")];
+  const later = await (await box.connect()).chat.completions.create({ model: "any", messages }).withResponse();
+  assert.equal(sessionOf(later), sessionOf(first));
+});
+
+test("a stream shows text as it comes, its steps, a wait for approval, and the usage", async (t) => {
+  const box = await withClient(t, [writes("b.txt"), [{ says: "Wri" }, { holds: true }, { says: "tten." }], says("Same.")]);
+  const messages = [user("Write b.txt")];
+  const stream = box.client.chat.completions.stream({ model: "openai", messages, stream_options: { include_usage: true } });
+  let steps = "";
+  stream.on("chunk", ({ choices }) => (steps += choices[0]?.delta.reasoning_content ?? ""));
+  stream.on("content", (_piece, text) => text === "Wri" && box.release());
+  const [, id] = await eventually(() => /^Write b.txt\nWaiting.*tenon attach (\w+)/.exec(steps) ?? false);
+  assert.ok(!box.has("b.txt"));
+  await (await attend(box)).answer(id, "allow");
+  const { choices, usage } = await stream.finalChatCompletion();
+  assert.deepEqual([choices[0].message.content, choices[0].finish_reason], ["Written.", "stop"]);
+  assert.ok(usage.total_tokens > 0 && box.has("b.txt"));
+  assert.equal(sessionOf(await box.ask([...messages, choices[0].message, user("And?")]).withResponse()), id);
+});
+
+test("a client that hangs up stops its turn", async (t) => {
+  const box = await withClient(t, [[{ says: "Half" }, { holds: true }], [{ holds: true }]]);
+  const streamed = await box.ask([user("One")], { stream: true }).withResponse();
+  for await (const { choices } of streamed.data) if (choices[0].delta.content) break;
+  await sessionIs(box, sessionOf(streamed), "idle");
+
+  const leaving = new AbortController();
+  const whole = box.client.chat.completions.create({ model: "openai", messages: [user("Two")] }, { signal: leaving.signal });
+  await box.request(2);
+  leaving.abort();
+  await assert.rejects(whole, OpenAI.APIUserAbortError);
+  await eventually(async () => (await box.json("sessions")).every(({ state }) => state === "idle"));
+});
+
+test("a schema is kept to, an image arrives, and a reply that broke off is not given twice", async (t) => {
+  const script = [says("Not JSON"), says('{"n": 4}'), [{ says: "Bro" }, { drops: true }], says("A dot.")];
+  const box = await withClient(t, script);
+  const schema = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
+  const response_format = { type: "json_schema", json_schema: { name: "sum", schema } };
+  const parsed = await box.client.chat.completions.parse({ model: "openai", messages: [user("2+2")], response_format });
+  assert.deepEqual(parsed.choices[0].message.parsed, { n: 4 });
+
+  const dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  const seen = await box.ask([user([{ type: "image_url", image_url: { url: `data:image/png;base64,${dot}` } }])]);
+  assert.equal(seen.choices[0].message.content, "A dot.");
+  assert.match(await box.lastMessage(3), /image\/png/);
+});
+
+test("errors reach the SDK as its own, and a turn that failed is not run again", async (t) => {
+  const box = await withClient(t, [[{ fails: 400 }], [{ says: "So" }, ...writes("b.txt")], [{ fails: 400 }]], ["--allow", "Edit"]);
+  await assert.rejects((await box.connect("another")).models.list(), OpenAI.AuthenticationError);
+  await assert.rejects(box.client.embeddings.create({ model: "openai", input: "a" }), OpenAI.NotFoundError);
+  for (const [messages, more, message] of [
+    [[], {}, /ends with a message of the user's/],
+    [[user(" ")], {}, /is empty/],
+    [[user("a")], { n: 2 }, /only one choice/],
+    [[user("a")], { tools: [{ type: "function", function: { name: "f" } }] }, /runs its own tools/],
+    [[user([{ type: "image_url", image_url: { url: "https://a.invalid/a.png" } }])], {}, /only a data: URL/],
+    [[user([{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }])], { stream: true }, /image/],
+  ])
+    await assert.rejects(box.ask(messages, more), { status: 400, message });
+  await assert.rejects(box.ask([user("x".repeat(24 << 20))]), { status: 413 });
+
+  await assert.rejects(box.ask([user("Fail")]), { status: 502, message: /a scripted failure/ });
+  const stream = box.client.chat.completions.stream({ model: "openai", messages: [user("Fail later")] });
+  await assert.rejects(stream.finalChatCompletion(), /a scripted failure/);
+  assert.ok(box.has("b.txt"));
+});
+
+test("an upgrade waits for an open request", async (t) => {
+  const box = await withClient(t, [[{ holds: true }, { calls: "read", with: { path: "a.txt" } }], says("One."), says("Two.")]);
+  const open = box.ask([user("Read")]);
+  await box.request(1);
+  await box.offerUpgrade();
+  box.release();
+  assert.equal((await open).choices[0].message.content, "One.");
+  await eventually(() => /handing over[^]*the gateway listens/.test(box.log()));
+  const after = await (await box.connect()).chat.completions.create({ model: "openai", messages: [user("Again")] });
+  assert.equal(after.choices[0].message.content, "Two.");
+});
