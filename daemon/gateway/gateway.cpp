@@ -12,6 +12,7 @@
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
+#include "providers/accounts.hpp"
 
 namespace tenon::gateway {
 namespace {
@@ -40,8 +41,8 @@ Task<> check_model(const server::Parts& parts, config::Channel channel, OriginPt
   if (models::is_local(model, config)) co_return;
   const providers::Model reached = co_await parts.models.reach(model, caller);
   // A server at an address of the user's may need no key.
-  if (reached.key.empty() && !variable(asker->environment, reached.key_variable).empty())
-    throw Error(reached.key_variable + " is set only in this shell.");
+  const std::string source = providers::setup_of(reached.provider, asker->environment, config.providers).key_source;
+  if (reached.key.empty() && !source.empty()) throw Error(source + " is set only in this shell.");
 }
 
 Task<json::value> status_of(const server::Parts& parts, std::weak_ptr<Switchboard> weak, OriginPtr asker,
