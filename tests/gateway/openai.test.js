@@ -99,7 +99,7 @@ test("errors reach the SDK as its own, and a turn that failed is not run again",
     [[user("a")], { n: 2 }, /only one choice/],
     [[user("a")], { tools: [{ type: "function", function: { name: "f" } }] }, /runs its own tools/],
     [[user([{ type: "image_url", image_url: { url: "https://a.invalid/a.png" } }])], {}, /only a data: URL/],
-    [[user([{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }])], { stream: true }, /image/],
+    [[user([{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }])], { stream: true }, /not a PNG/],
   ])
     await assert.rejects(box.ask(messages, more), { status: 400, message });
   await assert.rejects(box.ask([user("x".repeat(24 << 20))]), { status: 413 });
