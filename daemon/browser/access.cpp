@@ -53,12 +53,13 @@ void Access::clear_way(const Place& place, const Authorize& authorize) {
   const auto clear = [&](const std::string& host) {
     if (admits(host)) return;
     const std::string title =
-        fmt::format("Let the browser reach {}{}", place.authority(), host == place.host ? "" : " at " + host);
+        fmt::format("Let the browser reach {}{}", place.port == 0 || place.port == 443 ? place.host : place.authority(),
+                    host == place.host ? "" : " at " + host);
     authorize({.title = title, .domain = host});
     take_approval({host});
   };
   const std::shared_ptr<const Terms> now = terms();
-  if (net::reach_of(place.host) == net::Reach::loopback && !admits(place.host)) {
+  if (net::reach_of(place.host) == net::Reach::loopback && place.port != 0 && !admits(place.host)) {
     // A server that has just been started may not listen yet.
     for (const auto deadline = tools::Clock::now() + 3s;; std::this_thread::sleep_for(50ms)) {
       if (connect_in_sandbox(place)) return;
@@ -94,6 +95,7 @@ bool Access::admits(const std::string& host) const {
 
 bool Access::withholds(const std::string& host) {
   if (admits(host)) return false;
+  if (is_denied(host)) return true;
   const std::scoped_lock lock(mutex_);
   if (withheld_.size() < most_remembered) withheld_.insert(host);
   return true;
@@ -104,7 +106,7 @@ bool Access::may_load(const fs::path& file) try {
   const policy::Verdict verdict = terms()->policy->judge_file(policy::Access::read, file, real).verdict;
   const std::scoped_lock lock(mutex_);
   if (verdict == policy::Verdict::allow || (verdict == policy::Verdict::ask && approved_.contains(real))) return true;
-  if (withheld_.size() < most_remembered) withheld_.insert(real);
+  if (verdict == policy::Verdict::ask && withheld_.size() < most_remembered) withheld_.insert(real);
   return false;
 } catch (const Error&) {
   return false;  // Its links go round in a circle.
@@ -122,7 +124,7 @@ Fd Access::connect_in_sandbox(const Place& place) const {
 }
 
 Fd Access::connect_outside(const Place& place) {
-  const char* unapproved = "the user has not approved it";
+  const char* unapproved = "it is not allowed";
   if (withholds(place.host)) throw Error(unapproved);
   if (const auto upstream = upstream_of(place, terms()->environment)) return tunnel(*upstream, place.authority());
   std::string why = "there is no host of that name";

@@ -81,7 +81,7 @@ class Report {
   void act() {
     const std::string lost_to = std::exchange(visit_.lost_to, "");
     if (!lost_to.empty())
-      own_words_ = fmt::format("The pages and their cookies were lost, as {}.\n", summary(lost_to, 80));
+      own_words_ = fmt::format("The pages and their cookies were lost, as {}.\n", lost_to.substr(0, lost_to.find(',')));
     if (!lost_to.empty() && !call_.opens() && !visit_.last_url.empty()) {
       if (!is_one_of(call_.action, {Action::snapshot, Action::reload}))
         fail("The last page was opened anew, and nothing else done.");
@@ -174,7 +174,8 @@ tools::Intent BrowserTool::intent() const {
   if (action == Action::upload) intent.paths = values.value_or(std::vector<std::string>());
   if (!opens() || trim(url->value_or("")).empty()) return intent;
   const std::string address = as_url(url->value_or(""));
-  const Place place = address.empty() ? Place{.file = trim(url->value_or(""))} : place_of(address);
+  const Place place =
+      address.empty() ? Place{.file = trim(url->value_or(""))} : place_if_any(address).value_or(Place());
   if (!place.file.empty()) intent.paths = {place.file};
   if (!place.host.empty() && !is_judged_late(place)) intent.domain = place.host;
   return intent;

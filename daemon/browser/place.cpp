@@ -48,6 +48,10 @@ Place place_of(std::string_view url) {
   return {lowercase(origin->host_address()), origin->has_port() ? origin->port_number() : usual_port};
 }
 
+std::optional<Place> place_if_any(std::string_view url) try { return place_of(url); } catch (const BadInput&) {
+  return std::nullopt;
+}
+
 std::string as_url(std::string_view text) {
   text = trim(text);
   const std::string first = lowercase(text.substr(0, text.find_first_of("/?#")));

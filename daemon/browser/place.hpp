@@ -17,6 +17,7 @@ struct Place {
 
 // Throws BadInput for a scheme that the browser may not open.
 Place place_of(std::string_view url);
+std::optional<Place> place_if_any(std::string_view url);
 
 // Gives "localhost:3000" and "example.com/a" their scheme. Empty for what can only be a file's path.
 std::string as_url(std::string_view text);

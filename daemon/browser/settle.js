@@ -2,7 +2,7 @@
 // search or a transition where there is one, and need not sleep where there is none.
 (() => {
   const key = Symbol.for("tenon.settle");
-  if (window[key]) return;
+  if (window[key] || matchMedia("(scripting: none)").matches) return;
   const longestTimer = 600;
   const deepestChain = 3; // A timer that keeps setting the next is a clock, and never ends.
   const { setTimeout, MessageChannel, MutationObserver } = window;

@@ -44,9 +44,13 @@ std::string differences(std::string_view before, std::string_view after) {
 }  // namespace
 
 void Sight::add_frame(Step& step, const std::string& frame, int depth, Snapshot& snapshot, std::string& text) {
-  // The references that it gives are spent even if its answer never comes.
-  const int first = std::exchange(next_ref_, next_ref_ + 10'000);
-  const json::value answer = step.run(frame, "snapshot", json::array{first});
+  json::value answer;
+  try {
+    answer = step.run(frame, "snapshot", json::array{next_ref_});
+  } catch (const InDialog&) {
+    next_ref_ += 10'000;  // It runs after the dialog, and gives references that nobody hears of.
+    throw;
+  }
   const json::value parsed = parse_json(Peek(answer).text());
   const Peek page(parsed);
   next_ref_ = static_cast<int>(page["next"].integer());

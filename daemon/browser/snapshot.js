@@ -9,7 +9,8 @@ const watcher = new MutationObserver(() => {
   isChanged = true;
   watcher.disconnect();
 });
-const watch = (root) => watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+const watch = (root) =>
+  watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 const isUntouched = (ref) => !isChanged && nodes.has(ref);
 
 const words = (text) => new Set(text.split(" "));
@@ -18,6 +19,7 @@ const controls = words(
     "menuitem menuitemcheckbox menuitemradio file clickable canvas iframe",
 );
 const regions = words("navigation main dialog alertdialog alert status form search menu tablist tabpanel group tree");
+const fields = words("textbox searchbox combobox slider spinbutton file");
 const items = words("row listitem article");
 const unseen = words("script style template noscript head option datalist");
 const tagRoles = {
@@ -95,7 +97,7 @@ function statesOf(element, role) {
     const labels = (options) => [...options].slice(0, 25).map((option) => quoted(tidy(option.label, 60)));
     const more = element.length > 25 ? "…" : "";
     states.push(`=${labels(element.selectedOptions)} of ${labels(element.options)}${more}`);
-  } else if (["textbox", "searchbox", "combobox", "slider", "spinbutton", "file"].includes(role)) {
+  } else if (fields.has(role)) {
     if (tag === "input" && role === "textbox" && type !== "text") states.push(type);
     const value = element.value ?? element.ariaValueNow ?? (element.isContentEditable ? element.innerText : "");
     if (value) states.push(`=${quoted(type === "password" ? "•••" : tidy(String(value), 500))}`);
@@ -149,7 +151,7 @@ function snapshot(next) {
 
   function endLine() {
     if (line.trim()) {
-      lines.push(indent + marker + line.replace(/ +/g, " ").trim());
+      lines.push(indent + marker + line.replace(/ +/g, " ").trim().replaceAll("\0", " "));
       marker = "";
     }
     line = "";
@@ -164,8 +166,13 @@ function snapshot(next) {
     elements.push({ ref, role, name, key: key.slice(0, 100), around: "" });
     placeless.push(elements.at(-1));
     if (role === "link") said.push(name);
-    const parts = [`e${ref}`, role, name ? quoted(name) : labelOf(source), ...statesOf(source, role)];
-    line += ` [${[...new Set(parts)].join(" ")}] `;
+    const parts = [
+      `e${ref}`,
+      role,
+      name ? quoted(name) : labelOf(source).replace(/^iframe\b/, ""),
+      ...statesOf(source, role),
+    ];
+    line += ` [${parts.filter(Boolean).join(" ")}] `;
   }
 
   // The nearest text tells like controls apart: that of their row, or else of what holds them.
@@ -185,7 +192,7 @@ function snapshot(next) {
     if (style.whiteSpaceCollapse === "collapse") return (line += text.replace(/\s+/g, " "));
     for (const [n, piece] of text.split("\n").entries()) {
       if (n > 0) endLine();
-      line += piece;
+      line += n > 0 ? piece.replace(/^ +/, (spaces) => "\0".repeat(spaces.length)) : piece; // Keeps its indent.
     }
   }
 
@@ -217,6 +224,8 @@ function snapshot(next) {
 
     if (isBlock) endLine();
     else if (style.display !== "inline") line += " ";
+    // So that a change to one field is one short line.
+    if (!outer.inCell && (fields.has(role) || role === "iframe") && line.includes("[e")) endLine();
     const outerIndent = indent;
     if (role === "heading") marker += `${"#".repeat(element.ariaLevel ?? (Number(element.localName[1]) || 2))} `;
     if (role === "listitem" && !outer.inCell) marker = "- ";
@@ -254,7 +263,7 @@ function snapshot(next) {
     openItems -= isItem;
     place(element, isItem, from);
 
-    if (isBlock || indent !== outerIndent) endLine();
+    if (isBlock || indent !== outerIndent || role === "iframe") endLine();
     if (regions.has(role) && !outer.inCell && lines.length === linesBefore) lines.pop();
     if (role === "heading" || role === "listitem") marker = "";
     indent = outerIndent;

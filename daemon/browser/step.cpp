@@ -22,6 +22,7 @@ Step::Step(std::shared_ptr<Tabs> tabs, Access::Authorize authorize, std::stop_to
     : tabs_(std::move(tabs)), authorize_(std::move(authorize)), stop_(std::move(stop)) {
   with_tabs([](Tabs& all) {
     all.is_in_step = true;
+    all.times_asked.clear();
     all.last_cause = Clock::now();
   });
 }

@@ -20,10 +20,6 @@ constexpr std::string_view settle_script =
 constexpr std::size_t most_tabs = 10;
 constexpr std::size_t most_news = 20;
 
-std::optional<Place> place_if_any(std::string_view url) try { return place_of(url); } catch (const BadInput&) {
-  return std::nullopt;
-}
-
 }  // namespace
 
 Tab* Tabs::find(std::string_view id) {
@@ -195,7 +191,9 @@ void Tabs::take_progress(std::string_view method, Peek params) {
   } else if (method == "Network.requestWillBeSent") {
     const std::string_view type = params["type"].text();
     const bool is_of_worker = params["loaderId"].text().empty();
-    if (!is_of_worker && (type == "Fetch" || type == "XHR" || type == "Script" || type == "Stylesheet"))
+    const bool is_polling = params["request"]["method"].text() == "GET" && now < last_cause + 3s &&
+                            ++times_asked[std::string(params["request"]["url"].text())] > 2;
+    if (!is_of_worker && !is_polling && (type == "Fetch" || type == "XHR" || type == "Script" || type == "Stylesheet"))
       await(request, last_cause + 3s);
   } else if (method == "Network.responseReceived") {
     hasten(request, 250ms);  // Its body may be a stream, or be left unread.
@@ -224,7 +222,7 @@ void Tabs::await(const std::string& what, Clock::time_point deadline) {
 }
 
 void Tabs::tell(std::string text) {
-  if (news.size() < most_news) news.push_back(std::move(text));
+  if (news.size() < most_news && std::ranges::count(news, text) == 0) news.push_back(std::move(text));
 }
 
 }  // namespace tenon::browser

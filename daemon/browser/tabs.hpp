@@ -64,8 +64,9 @@ struct Tabs {
 
   // What a page that is not yet settled waits for, and until when at most.
   std::map<std::string, Clock::time_point> awaited;
-  Clock::time_point last_cause;  // The start of the step, or of its last document.
-  std::int64_t stirs = 0;        // Counts what was ever awaited.
+  Clock::time_point last_cause;            // The start of the step, or of its last document.
+  std::int64_t stirs = 0;                  // Counts what was ever awaited.
+  std::map<std::string, int> times_asked;  // In this step, by address.
   bool is_in_step = false;
 
  private:

@@ -3,7 +3,10 @@
 /* exported aim, through, focusOn, fill, choose, scrollOn, fileInput */
 const delay = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const drawn = () =>
-  Promise.race([delay(200), new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))]);
+  new Promise((resolve) => {
+    const timer = setTimeout(resolve, 200); // A frame that is out of view is not drawn.
+    requestAnimationFrame(() => requestAnimationFrame(() => resolve(clearTimeout(timer))));
+  });
 
 function holds(outer, inner) {
   while (inner && inner !== outer) inner = inner.assignedSlot ?? inner.parentNode ?? inner.host;
@@ -158,3 +161,10 @@ function fileInput(ref) {
   if (element.type !== "file") throw `e${ref} is no file field. Click it, and then upload without a ref.`;
   return element;
 }
+
+// A link such as mailto: would start another program, or ask to.
+window.navigation?.addEventListener("navigate", (event) => {
+  if (/^(https?|file|about|data|blob):/.test(event.destination.url)) return;
+  event.preventDefault();
+  console.warn(`tenon did not follow ${event.destination.url}`);
+});

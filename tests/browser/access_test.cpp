@@ -1,6 +1,13 @@
+#include "daemon/browser/access.hpp"
+
 #include <fstream>
 
+#include <sys/fsuid.h>
+#include <sys/socket.h>
+
 #include "browsing.hpp"
+#include "daemon/browser/dialling.hpp"
+#include "daemon/browser/proxy.hpp"
 
 namespace tenon::test {
 namespace {
@@ -108,7 +115,7 @@ TEST_F(Access, FilesObeyThePathRules) {
     <a href=private.txt>Here</a> <a href=private.txt target=_blank>There</a>)html");
 
   const std::string page = open("a page.html");
-  EXPECT_THAT(page, AllOf(HasSubstr("Script ran"), HasSubstr("Not loaded")));
+  EXPECT_THAT(page, AllOf(HasSubstr("Script ran"), HasSubstr("private.js failed")));
   EXPECT_THAT(click(ref_of(page, "link \"Here\"")), HasSubstr("the deny rule"));
   EXPECT_THAT(click(ref_of(page, "link \"There\"")), HasSubstr("the deny rule"));
   EXPECT_THAT(evaluate("void open('private.txt')"), HasSubstr("the deny rule"));
@@ -124,6 +131,21 @@ TEST_F(Access, FilesObeyThePathRules) {
 
   EXPECT_THAT(open((elsewhere / "notes.txt").string(), {"allow"}), HasSubstr("outside words"));
   EXPECT_THAT(open("missing.html"), HasSubstr("There is no file"));
+}
+
+TEST(BrowserProxy, ServesNoOtherUser) {
+  if (::geteuid() != 0) GTEST_SKIP() << "Only root can make a socket as another user.";
+  const browser::Proxy proxy(std::make_shared<browser::Access>());
+  const auto greeting_as = [&](uid_t user) {
+    const int port = std::stoi(proxy.url().substr(proxy.url().rfind(':') + 1));
+    ::setfsuid(user);
+    const Fd socket = browser::dial("127.0.0.1", port);
+    ::setfsuid(0);
+    ::send(socket.get(), "\5\1", 3, MSG_NOSIGNAL);
+    return browser::receive(socket, 2);
+  };
+  EXPECT_EQ(greeting_as(0).size(), 2U);
+  EXPECT_EQ(greeting_as(65534), "");
 }
 
 }  // namespace

@@ -91,6 +91,7 @@ TEST_F(Pages, DialogsFramesAndTabs) {
     <button onclick="alert('Hello'); out.textContent = prompt('Who?')">Ask</button>
     <a href=/popup target=_blank>More</a><div style="height: 2000px"></div>
     <iframe title=Near srcdoc="<button onclick='this.textContent = 42'>Nested</button>"></iframe>
+    <iframe sandbox srcdoc="<label><input type=checkbox>Scriptless</label>"></iframe><a href="mailto:a@b.example">Mail</a>
     <iframe title=Far style="border: 20px solid" src="{}"></iframe>)html",
                                             site.url("/frame", "localhost")));
   EXPECT_THAT(click(ref_of(page, "button \"Ask\"")),
@@ -101,6 +102,9 @@ TEST_F(Pages, DialogsFramesAndTabs) {
   EXPECT_THAT(click(ref_of(page, "button \"Nested\"")), HasSubstr("button \"42\""));
   act("type", {{"ref", ref_of(page, "textbox \"Card\"")}, {"text", "1234"}});
   EXPECT_THAT(click(ref_of(page, "button \"Pay\"")), HasSubstr("Paid 1234"));
+
+  EXPECT_THAT(click(ref_of(page, "checkbox")), AllOf(HasSubstr("checked"), Not(HasSubstr("did not answer"))));
+  EXPECT_THAT(click(ref_of(page, "link \"Mail\"")), HasSubstr("did not follow mailto:"));
 
   const std::string popup = click(ref_of(page, "link"));
   EXPECT_THAT(popup, AllOf(HasSubstr("Page: Popup"), HasSubstr("Tab 2 (current)")));
