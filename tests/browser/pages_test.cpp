@@ -87,13 +87,15 @@ TEST_F(Pages, DialogsFramesAndTabs) {
   site.put("/frame", {R"(<div style="height: 400px"></div><input aria-label=Card>
     <button onclick="this.textContent = 'Paid ' + document.querySelector('input').value">Pay</button>)"});
   site.put("/popup", {"<title>Popup</title><button onclick='window.close()'>Finish</button>"});
-  const std::string page = show(fmt::format(R"html(<p id=out>start</p>
+  show(fmt::format(R"html(<p id=out>start</p>
     <button onclick="alert('Hello'); out.textContent = prompt('Who?')">Ask</button>
     <a href=/popup target=_blank>More</a><div style="height: 2000px"></div>
     <iframe title=Near srcdoc="<button onclick='this.textContent = 42'>Nested</button>"></iframe>
     <iframe sandbox srcdoc="<label><input type=checkbox>Scriptless</label>"></iframe><a href="mailto:a@b.example">Mail</a>
     <iframe title=Far style="border: 20px solid" src="{}"></iframe>)html",
-                                            site.url("/frame", "localhost")));
+                   site.url("/frame", "localhost")));
+  for (const char* words : {"Pay", "Scriptless", "Nested"}) act("wait", {{"text", words}, {"seconds", 60}});
+  const std::string page = act("snapshot");
   EXPECT_THAT(click(ref_of(page, "button \"Ask\"")),
               AllOf(HasSubstr("alert \"Hello\""), HasSubstr("dialog: prompt \"Who?\"")));
   EXPECT_THAT(click(ref_of(page, "link")), HasSubstr("Answer it first"));
