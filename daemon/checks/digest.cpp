@@ -32,7 +32,7 @@ constexpr std::string_view noise[] = {
     R"((?:created by )?\S+.*\n\t\S*/src/(?:testing|runtime)/\w+\.go:\d+.*\n)",
     R"(  File "\S*/(?:site-packages|dist-packages|lib/python3[.\d]*)/.*\n(?:    .*\n)*)",
     R"(\S*/(?:site-packages|dist-packages|lib/python3[.\d]*)/\S+:\d+: in .*\n(?:    .*\n)*)",
-    R"([ \t]+(?:at |❯ )?(?:[^(\n]*\()?(?:node:[\w/]+|\S*node_modules/\S+):\d+:\d+\)?\n)",
+    R"([ \t]+(?:at |❯ )?(?:[^(\n]*\()?(?:node:[\w/]+|\S*node_modules/\S+):\d+:\d+\)?(?: \{)?\n)",
     R"(\tat (?:org\.junit|junit|org\.apache\.maven|org\.gradle|java\.base/|jdk\.internal|sun\.reflect).*\n)",
     // Single lines: a test that passed, then progress.
     R"((?:\S+::.* (?:PASSED|SKIPPED|XFAIL)\b.*|(?:\S+ )?[.sxFE]+ +\[ *\d+%\]|test.* \.\.\. (?:ok|ignored.*|skipped .*))"

@@ -39,7 +39,6 @@ for (const [name, { skip, also, shows }] of Object.entries(runners)) {
     const results = calls.filter(({ kind }) => kind !== "execute");
     assert.equal(results.length, also ? 2 : 1);
     for (const { text, status } of results) {
-      t.diagnostic(text);
       const failure = text.slice(text.indexOf("Failed: "));
       assert.equal(status, "failed");
       for (const wanted of shows) assert.match(failure, wanted);

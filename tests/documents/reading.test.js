@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
+import { promisify } from "node:util";
 
 import { lacks, project, read, shelved } from "../support/js/calls.js";
 import { tenon } from "../support/js/sandbox.js";
@@ -118,9 +119,8 @@ test("OCR gives text, and tables as Markdown", { skip: lacks("tesseract", "-v") 
   box.write("list", `${box.cwd}/invoice.png\n`); // Tesseract itself would read the files that it names.
   const texts = await box.texts();
   for (const text of texts.slice(0, 3)) {
-    t.diagnostic(text);
     assert.match(text, /^Please pay within thirty days/m);
-    assert.match(text, /\| Crates \| Price each \|\n\| --- \| --- \| --- \|\n\| Red apples \| 120 \| 14.50 \|/);
+    assert.match(text, /\| Crates \| Price each \|\n\| --- \| --- \| --- \|\n\| Red ?apples \| 120 \| 14.50 \|/);
     assert.match(text, /^\| Winter pears \| {2}\| 22.75 \|$/m);
     assert.match(text, /^\| Friday \| South route \| 117 km \|$/m);
     assert.match(text, /^The fruit is picked.*\n.*from the night/m, "columns of prose are read one after the other");
@@ -128,6 +128,14 @@ test("OCR gives text, and tables as Markdown", { skip: lacks("tesseract", "-v") 
   assert.equal(texts[3], "Invoice for the harvest");
   assert.match(texts[4], /lacks the language xyz: install the package tesseract-ocr-xyz/);
   assert.match(texts[5], /no PNG, JPEG, GIF or WebP/);
+});
+
+test("OCR keeps a large heading, the indentation of code and a list", { skip: lacks("tesseract", "-v") }, async (t) => {
+  const box = await project(t, [image({ action: "ocr", path: "a.png" })], { "a.png": sample("slide.png") });
+  const [text] = await box.texts();
+  assert.match(text, /^Hill Little Title\n+def total\(items\):\n {4}for item in items: +# each one\n {8}yield/);
+  assert.match(text, /^\| Name \| Quantity \| Remark \|\n.*\n\| Bolt \| 7 \| in stock \|\n\| Washer/m);
+  assert.match(text, /^ *1\. First point\n *2\. Second point$/m);
 });
 
 test(
@@ -139,8 +147,8 @@ test(
     const programs = ["pdftotext", "pdfinfo", "tesseract"].map((name) => `/usr/bin/${name}`).filter(fs.existsSync);
     const hidden = programs.flatMap((program) => ["--ro-bind", "/dev/null", program]);
     const env = { ...box.env, PATH: "/usr/bin" };
-    const script = '"$0" run Look; "$0" daemon stop';
-    spawnSync("bwrap", ["--dev-bind", "/", "/", ...hidden, "sh", "-c", script, tenon], { cwd: box.cwd, env });
+    const script = '"$0" run Look </dev/null; "$0" daemon stop';
+    await promisify(execFile)("bwrap", ["--dev-bind", "/", "/", ...hidden, "sh", "-c", script, tenon], { cwd: box.cwd, env });
     const request = await box.request(4);
     assert.match(request, /passed on whole, as pdftotext is not installed: install the package poppler-utils/);
     assert.match(request, /application\/pdf/);

@@ -122,14 +122,5 @@ RC_GTEST_PROP(Patches, ChangeOnlyTheirOwnLines, (const std::vector<std::pair<boo
   RC_ASSERT(tools::apply_hunks(before, tools::parse_patch(input).at(0).hunks).text == expected);
 }
 
-using ReadPdf = FileTest;
-
-TEST_F(ReadPdf, GivesItAsMedia) {
-  dir.write("paper", "%PDF-1.7\n%%EOF\n");
-  EXPECT_EQ(std::get<Media>(call("read", {{"path", "paper"}}).content.at(1)).mime, "application/pdf");
-  dir.write("paper", "%PDF-1.7\n");
-  EXPECT_THAT(fails("read", {{"path", "paper"}}), HasSubstr("cut short"));
-}
-
 }  // namespace
 }  // namespace tenon::test

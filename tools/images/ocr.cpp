@@ -87,8 +87,7 @@ Sheet enlarged(const Picture& picture) {
 
 std::string recognize(Runner& runner, const Picture& picture, const std::string& language,
                       const std::stop_token& stop) {
-  // As one block, which keeps a table's rows together.
-  Converter tesseract{"tesseract", "tesseract-ocr", {"-", "-", "--psm", "6", "-c", "tessedit_create_tsv=1"}};
+  Converter tesseract{"tesseract", "tesseract-ocr", {"-", "-", "-c", "tessedit_create_tsv=1"}};
   if (!language.empty()) {
     const std::string known = convert(runner, {tesseract.program, tesseract.package, {"--list-langs"}}, "", stop);
     for (std::size_t at = 0, end = 0; at <= language.size(); at = end + 1) {
@@ -102,7 +101,14 @@ std::string recognize(Runner& runner, const Picture& picture, const std::string&
   }
   Sheet sheet = enlarged(picture);
   const std::vector<Box> lines = sheet.rub_out_lines();
-  return laid_out(convert(runner, tesseract, sheet.as_pgm(), stop), lines);
+  const auto read_as = [&, pgm = sheet.as_pgm()](const char* layout) {
+    Converter told = tesseract;
+    told.arguments.insert(told.arguments.end(), {"--psm", layout});
+    return convert(runner, told, pgm, stop);
+  };
+  // Read as one block, a table keeps its rows, but a large heading is dropped. Read as a column, it is kept.
+  const std::string as_block = read_as("6");
+  return laid_out(as_block, read_as("4"), lines);
 }
 
 }  // namespace tenon::tools

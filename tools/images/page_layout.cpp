@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <climits>
 #include <span>
 
 #include "protocol/types/text.hpp"
@@ -19,7 +20,7 @@ struct Phrase {
 };
 using PrintedLine = std::vector<Phrase>;
 
-std::vector<PrintedLine> words_by_line(std::string_view tsv) {
+std::vector<PrintedLine> words_by_line(std::string_view tsv, int least_confidence) {
   enum Field : char { level, page, block, paragraph, line, word, left, top, width, height, confidence, count };
   std::vector<PrintedLine> lines;
   for (std::string_view row : split_lines(tsv)) {
@@ -30,12 +31,37 @@ std::vector<PrintedLine> words_by_line(std::string_view tsv) {
       row.remove_prefix(row.find('\t') + 1);
     }
     if (fields[level] == 4) lines.emplace_back();
-    if (fields[level] != 5 || lines.empty() || trim(row).empty()) continue;
+    if (fields[level] != 5 || lines.empty() || trim(row).empty() || fields[confidence] < least_confidence) continue;
     lines.back().push_back({{fields[left], fields[top], fields[left] + fields[width], fields[top] + fields[height]},
                             printable(trim(row))});
   }
   std::erase_if(lines, [](const PrintedLine& words) { return words.empty(); });
   return lines;
+}
+
+bool are_level(const Box& a, const Box& b) { return a.top < b.bottom && b.top < a.bottom; }
+
+// Puts a word of the second reading into its line, unless the first has found something there.
+void add_if_missed(std::vector<PrintedLine>& lines, const Phrase& word) {
+  const auto is_level = [&](const Phrase& each) { return are_level(each.box, word.box); };
+  const auto covers = [&](const Phrase& each) {
+    return is_level(each) && each.box.left < word.box.right && word.box.left < each.box.right;
+  };
+  if (std::ranges::any_of(lines, [&](const PrintedLine& line) { return std::ranges::any_of(line, covers); })) return;
+  const auto line = std::ranges::find_if(lines, [&](const PrintedLine& each) {
+    return std::ranges::any_of(each, is_level) || each[0].box.top > word.box.top;
+  });
+  if (line == lines.end() || std::ranges::none_of(*line, is_level)) {
+    lines.insert(line, {word});
+    return;
+  }
+  line->insert(std::ranges::find_if(*line, [&](const Phrase& each) { return each.box.left > word.box.left; }), word);
+}
+
+// The gap after the mark of a list's item parts no cells.
+bool is_item_mark(std::string_view word) {
+  const bool is_number = word.size() <= 3 && (word.ends_with('.') || word.ends_with(')'));
+  return is_number || word == "•" || word == "*";
 }
 
 // About the height of its capitals.
@@ -56,7 +82,8 @@ PrintedLine phrases_of(const PrintedLine& words, const std::vector<Box>& rules) 
     const auto parts = [&](const Box& rule) {
       return rule.top <= middle && middle < rule.bottom && last.right <= rule.left && rule.left < word.box.left;
     };
-    if (phrases.empty() || word.box.left - last.right > size * 5 / 4 || std::ranges::any_of(rules, parts)) {
+    if (phrases.empty() || std::ranges::any_of(rules, parts) ||
+        (word.box.left - last.right > size * 5 / 4 && !is_item_mark(phrases.back().text))) {
       phrases.push_back(word);
       continue;
     }
@@ -87,8 +114,12 @@ std::size_t rows_in(std::span<const PrintedLine> lines, std::vector<Box>& column
   std::vector<Box> so_far;
   for (std::size_t n = 0; n < lines.size() && n <= rows + 2; ++n) {
     const std::vector<Box> wider = widened(so_far, lines[n]);
+    const std::string& last = lines[n].back().text;
+    if (last.starts_with("# ") || last.starts_with("// ")) break;  // Code, with its comments in a column.
     if (wider.size() < std::max({so_far.size(), lines[n].size(), std::size_t{2}})) break;
-    if (n > 0 && gap_between(lines[n - 1], lines[n]) > 4 * size_of(lines[n])) break;
+    const int size = size_of(lines[n]);
+    const int widest = n < 2 ? 4 * size : 2 * std::max(gap_between(lines[0], lines[1]), 0) + size;
+    if (n > 0 && gap_between(lines[n - 1], lines[n]) > widest) break;
     so_far = wider;
     if (lines[n].size() == 1 && lines[n][0].box.left <= wider[0].right) continue;
     rows = n + 1;
@@ -118,11 +149,25 @@ std::string table_of(std::span<const PrintedLine> lines, const std::vector<Box>&
   return text;
 }
 
+// In its own letters' widths, which matters in a picture of code.
+std::size_t indent_of(const Phrase& first, int margin) {
+  const std::int64_t width = std::max(first.box.right - first.box.left, 1);
+  const std::int64_t letters = (std::int64_t{first.box.left - margin} * std::ssize(first.text) + width / 2) / width;
+  return letters < 2 ? 0 : std::min<std::int64_t>(letters, 40);
+}
+
 }  // namespace
 
-std::string laid_out(std::string_view tsv, const std::vector<Box>& rules) {
-  std::vector<PrintedLine> lines = words_by_line(tsv);
-  for (PrintedLine& line : lines) line = phrases_of(line, rules);
+std::string laid_out(std::string_view tsv, std::string_view second_tsv, const std::vector<Box>& rules) {
+  std::vector<PrintedLine> lines = words_by_line(tsv, 0);
+  for (const PrintedLine& line : words_by_line(second_tsv, 60)) {
+    for (const Phrase& word : line) add_if_missed(lines, word);
+  }
+  int margin = INT_MAX;
+  for (PrintedLine& line : lines) {
+    line = phrases_of(line, rules);
+    margin = std::min(margin, line[0].box.left);
+  }
   std::string text;
   const auto start_paragraph = [&] { text += text.empty() || text.ends_with("\n\n") ? "" : "\n"; };
   for (std::size_t n = 0; n < lines.size();) {
@@ -135,10 +180,11 @@ std::string laid_out(std::string_view tsv, const std::vector<Box>& rules) {
       continue;
     }
     if (n > 0 && gap_between(lines[n - 1], lines[n]) > size_of(lines[n])) start_paragraph();
+    text.append(indent_of(lines[n][0], margin), ' ');
     for (const Phrase& phrase : lines[n]) text += phrase.text + (&phrase == &lines[n].back() ? "\n" : "  ");
     ++n;
   }
-  return std::string(trim(text));
+  return text.erase(text.find_last_not_of('\n') + 1);
 }
 
 }  // namespace tenon::tools

@@ -35,7 +35,7 @@ void notebook_cells(std::string_view input) {
 }
 
 void recognized_words(std::string_view input) {
-  require(is_inert(tools::laid_out(input, {{90, 0, 91, 500}})), "the text is inert");
+  require(is_inert(tools::laid_out(input.substr(0, input.size() / 2), input, {{90, 0, 91, 500}})), "the text is inert");
 }
 
 void runner_output(std::string_view input) {

@@ -1,5 +1,7 @@
 // A user whose model makes the given calls, one in each reply.
 import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
 
 import { done, withServers } from "../../mcp/harness.js";
 
@@ -15,6 +17,7 @@ export const lacks = (...command) =>
 // The mode is bypass unless the settings say. A turn ends after the last reply, and at each `done` before it.
 export async function project(t, replies, files = {}, settings = {}) {
   const box = await withServers(t, [...replies, done], {}, settings);
+  fs.rmSync(join(box.cwd, "a.txt"));
   for (const [name, bytes] of Object.entries(files)) box.write(name, bytes);
   box.texts = async () => (await box.user()).texts();
   return box;
