@@ -148,7 +148,10 @@ test(
     const hidden = programs.flatMap((program) => ["--ro-bind", "/dev/null", program]);
     const env = { ...box.env, PATH: "/usr/bin" };
     const script = '"$0" run Look </dev/null; "$0" daemon stop';
-    await promisify(execFile)("bwrap", ["--dev-bind", "/", "/", ...hidden, "sh", "-c", script, tenon], { cwd: box.cwd, env });
+    await promisify(execFile)("bwrap", ["--dev-bind", "/", "/", ...hidden, "sh", "-c", script, tenon], {
+      cwd: box.cwd,
+      env,
+    });
     const request = await box.request(4);
     assert.match(request, /passed on whole, as pdftotext is not installed: install the package poppler-utils/);
     assert.match(request, /application\/pdf/);

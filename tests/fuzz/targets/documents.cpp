@@ -75,7 +75,7 @@ Targets document_targets() {
        runner_output,
        {"[ RUN      ] A.b\né\n[       OK ] A.b\nok 1 - c\n  ---\n  ...\n=== RUN   D\n--- FAIL: D\n" +
         std::string(700, 'x') + "\ny\ny\ny\ny\n"}},
-      {"keys", key_search, {std::string("a=AKIA") + "Q7TZ3MNB5XW2KD4R made-up-key-0123456789 s://u:p@h.c"}},
+      {"leaks", key_search, {std::string("a=AKIA") + "Q7TZ3MNB5XW2KD4R made-up-key-0123456789 s://u:p@h.c"}},
       {"image_answer",
        image_answer,
        {R"({"data": [{"b64_json": "AAAA"}]})",
