@@ -17,19 +17,21 @@ class RandomProject : public Searching {
   void change() {
     if (chance(3)) return write();
     if (chance(12)) return lose_reports();
-    const std::string command =
-        pick({"mv -T {0} {1}", "mv -T {3} {4}", "rm -rf {3}", "rm {0}", "cat {0} >>{1}", "ln -s $PWD/{3} {0}", "ln {0} {1}",
-              "echo '{2}' >>.gitignore", "echo '{2}' >>{3}/.gitignore", "rm .gitignore", "echo '{2}' >>{3}/.ignore",
-              "echo '{2}' >.rgignore", "test -d .git && mkdir -p .git/info && echo '{2}' >.git/info/exclude",
-              "git add -f {0}", commit, commit, "git checkout -qf HEAD~", "git checkout -qf -", "git checkout -q -- ."});
-    const std::string rule = pick({"*.o", "!*.o", "/a", "b/", "**/c", "a/*.c", "x.*", "!x.c", "[yz].*", "a/**/y*", "/*.h"});
+    const std::string command = pick(
+        {"mv -T {0} {1}", "mv -T {3} {4}", "rm -rf {3}", "rm {0}", "cat {0} >>{1}", "ln -s $PWD/{3} {0}", "ln {0} x.h",
+         "echo '{2}' >>.gitignore", "echo '{2}' >>{3}/.gitignore", "rm .gitignore", "echo '{2}' >>{3}/.ignore",
+         "echo '{2}' >.rgignore", "test -d .git && mkdir -p .git/info && echo '{2}' >.git/info/exclude",
+         "git add -f {0}", commit, commit, "git checkout -qf HEAD~", "git checkout -qf -", "git checkout -q -- ."});
+    const std::string rule =
+        pick({"*.o", "!*.o", "/a", "b/", "**/c", "a/*.c", "x.*", "!x.c", "[yz].*", "a/**/y*", "/*.h"});
     shell(fmt::format(fmt::runtime(command), file(), file(), rule, folder(), folder()));
   }
 
   void search() {
     json::object arguments;
     const bool lists = chance(6);
-    const std::string glob = pick({"*.c", "*.{h,o}", "a/**", "**/b/*", "x*", "!*.c", "!b", "!a/b", "!*.{c,h}", "!**/c/**"});
+    const std::string glob =
+        pick({"*.c", "*.{h,o}", "a/**", "**/b/*", "x*", "!*.c", "!b", "!a/b", "!*.{c,h}", "!**/c/**"});
     if (chance(5)) arguments["path"] = folder();
     if (lists) {
       arguments["pattern"] = glob;
@@ -70,20 +72,25 @@ class RandomProject : public Searching {
       for (auto words = random_() % 4; words > 0; --words) {
         text += word() + pick({" ", " ", "", "(", ".", "_", "\t", "é", "٣", "\xC2\xA0", "42", "$", "-"});
       }
-      if (chance(60)) text += pick({"\xFF", "\xE2\x84\xAA" "elvin\xC5\xBF"});
+      if (chance(60))
+        text += pick({"\xFF",
+                      "\xE2\x84\xAA"
+                      "elvin\xC5\xBF"});
       if (lines > 1 || !chance(4)) text += ending;
     }
     if (chance(20)) text += '\0';
     const std::string path = file();
     std::error_code in_the_way;
-    if (fs::create_directories((dir / path).parent_path(), in_the_way); !in_the_way && !fs::is_symlink(dir / path)) dir.write(path, text);
+    if (fs::create_directories((dir / path).parent_path(), in_the_way); !in_the_way && !fs::is_symlink(dir / path))
+      dir.write(path, text);
   }
 
   // Two files take turns, or the kernel would merge the reports.
   void lose_reports() {
     const int queue = std::stoi(read_file("/proc/sys/fs/inotify/max_queued_events", 100).value_or("0"));
     write_all({"busy0", "busy1"});
-    for (int n = 0; n < std::min(queue, 100'000) + 10; ++n) fs::permissions(dir / fmt::format("busy{}", n % 2), fs::perms::owner_all);
+    for (int n = 0; n < std::min(queue, 100'000) + 10; ++n)
+      fs::permissions(dir / fmt::format("busy{}", n % 2), fs::perms::owner_all);
     write();
     write();
   }
@@ -106,15 +113,17 @@ class RandomProject : public Searching {
   }
 
   std::string loose_piece() {
-    const std::string piece = pick({".", "\\w", "\\W", "\\d", "\\D", "\\s", "\\S", "[a-z]", "[^a-z]", "[_ é]", "[^\\s(]",
-                                    "[\\w.-]", "\\(", "\\.", "\\x20", " ", "é", "\\$", "[[:alpha:]]"});
+    const std::string piece = pick({".", "\\w", "\\W", "\\d", "\\D", "\\s", "\\S", "[a-z]", "[^a-z]", "[_ é]",
+                                    "[^\\s(]", "[\\w.-]", "\\(", "\\.", "\\x20", " ", "é", "\\$", "[[:alpha:]]"});
     return piece + pick({"", "", "", "*", "+", "?", "{2}", "*?"});
   }
 
   std::mt19937 random_;
 };
 
-unsigned seeds_to_try(unsigned quick) { return variable(current_environment(), "TENON_FULL") == "1" ? 15 * quick : quick; }
+unsigned seeds_to_try(unsigned quick) {
+  return variable(current_environment(), "TENON_FULL") == "1" ? 15 * quick : quick;
+}
 
 TEST(IndexedSearch, EqualsRipgrepWhileFilesAndRulesChange) {
   int searches = 0, hits_by_index = 0;

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "searching.hpp"
 #include "tools/search/indexed/literals.hpp"
@@ -87,6 +88,13 @@ TEST_F(IndexedGrep, SeesAWriteUnderANameOutsideTheProject) {
   EXPECT_EQ(quickly("other"), "a:2:other");
 }
 
+TEST_F(IndexedGrep, SeesAWriteUnderANameThatIsIgnored) {
+  shell("echo first >a; echo b >.gitignore");
+  warm();
+  shell("ln a b; echo other >>b");
+  EXPECT_EQ(quickly("other"), "a:2:other");
+}
+
 TEST_F(IndexedGrep, LeavesAProjectOverItsCapToRipgrep) {
   catalogue()->max_filter_bytes = 4;
   dir.write("a", "some needle in a line that is long enough\n");
@@ -97,7 +105,9 @@ TEST_F(IndexedGrep, LeavesAProjectOverItsCapToRipgrep) {
 
 TEST_F(IndexedGrep, KnowsWordsDigitsAndCaseBeyondAscii) {
   dir.write("a", "éname\nname é\nsize٣\nGRÜNES\n中文名字\nname\xCC\x81\n");
-  dir.write("b", "\xE2\x84\xAA" "ernel\n");
+  dir.write("b",
+            "\xE2\x84\xAA"
+            "ernel\n");
   warm();
   EXPECT_EQ(quickly("\\bname\\b"), "a:2:name é");
   EXPECT_EQ(quickly("size\\d$"), "a:3:size٣");
@@ -136,7 +146,9 @@ TEST_F(IndexedGrep, AsksRipgrepAboutWhatItCannotMatchItself) {
 
 TEST_F(IndexedGrep, HeedsRipgrepsOwnIgnoreFiles) {
   write_all({"a.log", "b.log", "c", "d/e", "out/f", "tracked.log"}, "needle\n");
-  shell("git init -q; printf '*.log\\nout\\n' >.gitignore; git add -f tracked.log; printf 'c\\n!b.log\\nd' >.ignore; echo '!d' >.rgignore");
+  shell(
+      "git init -q; printf '*.log\\nout\\n' >.gitignore; git add -f tracked.log; printf 'c\\n!b.log\\nd' >.ignore; "
+      "echo '!d' >.rgignore");
   warm();
   EXPECT_EQ(quickly("needle", {{"files_only", true}}), "b.log\nd/e");
   shell("echo '!out' >>.rgignore");
@@ -157,7 +169,9 @@ TEST_F(IndexedGrep, NamesWhatMayNotBeReadAndShowsNothingOfIt) {
     std::string secret = "key";
   } strict;
   tools::Context guarded{indexed.workspace, indexed.runner, strict, {}};
-  const auto search = [&](const char* pattern) { return text_of(prepare("grep", {{"pattern", pattern}}).run(guarded).content); };
+  const auto search = [&](const char* pattern) {
+    return text_of(prepare("grep", {{"pattern", pattern}}).run(guarded).content);
+  };
   write_all({"d/key"}, "hidden\n");
   write_all({"d/other"}, "shown\n");
   warm();

@@ -1,7 +1,7 @@
 // Searches one folder both with the index and without, which must make no difference.
 #pragma once
 
-#include <unistd.h>
+#include <thread>
 
 #include "../tools/fixture.hpp"
 #include "tools/search/indexed/catalogue.hpp"
@@ -29,19 +29,14 @@ struct Searching : InScratch, ToolSession {
   std::shared_ptr<tools::Catalogue> catalogue() const { return indexed.workspace.index()->kept<tools::Catalogue>(); }
   std::size_t ripgrep_runs() const { return home.read("runs").size(); }  // For `indexed`.
 
-  // A file that was written in the last tick of the clock gets no filter yet, so this goes on until all have one.
+  // A file that was written in the last tick of the clock gets no filter yet.
   void warm() const {
-    for (bool done = false; !done;) {
-      catalogue()->prepare(indexed.workspace.index(), dir / "", true);
-      catalogue()->wait_until_prepared();
-      done = true;
-      catalogue()->with_files(*indexed.workspace.index(), dir / "", {}, [&](tools::FileList& files) {
-        for (const tools::FileList::Entry& entry : files.below("")) {
-          const bool lacks_one = entry.role == tools::FileList::Role::searched && entry.content == tools::FileList::Content::unknown;
-          if (lacks_one && ::access((dir / files.path(entry)).c_str(), R_OK) == 0) done = false;
-        }
-      });
-    }
+    home.write("now", "now");
+    while (!tools::Stamp::at(home / "now").settled()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    catalogue()->wait_until_prepared();
+    catalogue()->with_files(*indexed.workspace.index(), dir / "", {}, [](tools::FileList&) {});
+    catalogue()->prepare(indexed.workspace.index(), dir / "", true);
+    catalogue()->wait_until_prepared();
   }
 
   // Takes the index as it is.
@@ -71,8 +66,9 @@ struct Searching : InScratch, ToolSession {
 
   void shell(const std::string& script) const {
     home.write("script", "exec >/dev/null 2>&1\n" + script + "\ntrue");
-    const std::string line = fmt::format("cd {0} && exec env -i PATH=\"$PATH\" HOME={1} GIT_CONFIG_NOSYSTEM=1 sh {1}/script",
-                                         dir.path().native(), home.path().native());
+    const std::string line =
+        fmt::format("cd {0} && exec env -i PATH=\"$PATH\" HOME={1} GIT_CONFIG_NOSYSTEM=1 sh {1}/script",
+                    dir.path().native(), home.path().native());
     EXPECT_EQ(std::system(line.c_str()), 0);
   }
 

@@ -189,7 +189,7 @@ std::optional<Listing::Item> Index::Tree::look_at(const Folder& folder, const st
     item.matched = folder.rules.match(absolute, item.kind == Kind::folder);
     item.ignored = item.matched && !folder.rules.repository().tracks(absolute);
   }
-  if (at == AT_FDCWD && item.kind == Kind::file && !item.ignored && status.st_nlink > 1) hard_link_seen_ = true;
+  if (at == AT_FDCWD && item.kind == Kind::file && status.st_nlink > 1) hard_link_seen_ = true;
   return item;
 }
 
