@@ -124,10 +124,11 @@ TEST_F(IndexedGrep, ReadsFilesAsTheyAreSaved) {
   dir.write("u8", "\xEF\xBB\xBFname\r\n");
   dir.write("binary", "name\n\0"s);
   dir.write("late", "name\n" + std::string(200'000, '\n') + "\0\nname\n"s);
-  dir.write("long", std::string(1'000'000, 'a') + "middle" + std::string(1'000'000, 'b'));
   warm();
   EXPECT_EQ(quickly("^name$"), "late:1:name\nle:1:name\nu8:1:name");
   EXPECT_EQ(quickly("grünes"), "a.old:1:grünes");
+  // Only now, as ripgrep looks further ahead for a NUL once it has met a long line.
+  dir.write("long", std::string(1'000'000, 'a') + "middle" + std::string(1'000'000, 'b'));
   EXPECT_THAT(quickly("middle"), AllOf(StartsWith("long:1:…a"), HasSubstr("amiddleb")));
 }
 
