@@ -129,14 +129,14 @@ class Linker {
     const Source::Definition& definition = definitions_[symbol];
     const std::uint32_t definer = graph_.file_of[symbol];
     const bool is_vague = !definition.is_distinct && definition.is_member;  // As `size` and `get` are.
-    if (imported_by_[definer] == file) return is_vague ? 0.2F : 1;
-    if (definer == file) return is_vague ? 0.05F : 0.15F;
+    if (imported_by_[definer] == file) return is_vague ? 0.08F : 1;
+    if (definer == file) return is_vague ? 0.03F : 0.15F;
     const Source& here = *graph_.sources[file];
     const Source& there = *graph_.sources[definer];
     if (here.family && there.family && here.family != there.family) return 0;
     const bool is_one_package =
         here.folder == there.folder && (here.family == tools::Family::go || here.family == tools::Family::java);
-    if (is_one_package) return is_vague ? 0.2F : 1;
+    if (is_one_package) return is_vague ? 0.08F : 1;
     return definition.is_distinct ? 0.14F : 0.01F;
   }
 

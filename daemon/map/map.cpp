@@ -37,17 +37,19 @@ std::string overview(const Graph& graph, const std::string& folder, std::size_t 
   std::ranges::sort(folders, std::greater());
   std::string line = fmt::format("{} source file{}", paths.size(), paths.size() == 1 ? "" : "s");
   for (std::size_t n = 0; n < std::min(folders.size(), most_folders_shown); ++n) {
-    const std::string more = fmt::format("{} {} {}", n == 0 ? ':' : ',', summary(folders[n].second, 80), folders[n].first);
+    const std::string more =
+        fmt::format("{} {} {}", n == 0 ? ':' : ',', summary(folders[n].second, 80), folders[n].first);
     if (line.size() + more.size() > limit) break;
     line += more;
   }
   return line + '\n';
 }
 
-// The file's name, with its folder's where that is all that it stands for.
+// The file's name, or its folder's where that is what was imported.
 std::string short_name(std::string_view path) {
   const std::string_view name = tools::file_name_of(path);
-  if (name.size() < path.size() && is_one_of(name.substr(0, name.find('.')), "__init__ index mod")) {
+  if (name.size() < path.size() &&
+      (name.ends_with(".go") || is_one_of(name.substr(0, name.find('.')), "__init__ index mod"))) {
     return summary(tools::file_name_of(path.substr(0, path.rfind('/'))), 40) + '/';
   }
   return summary(name, 40);
@@ -123,12 +125,17 @@ class Page {
 
   std::string heading_of(std::uint32_t file) const {
     std::vector<Graph::Link> imports = graph_.uses[file].imports;
-    std::ranges::sort(imports, {}, [&](const Graph::Link& link) { return std::pair(-ranking_.files[link.to], link.to); });
+    std::ranges::sort(imports, {},
+                      [&](const Graph::Link& link) { return std::pair(-ranking_.files[link.to], link.to); });
     std::vector<std::string> names;
-    for (const Graph::Link& link : std::span(imports).first(std::min(imports.size(), most_imports_shown))) {
-      names.push_back(short_name(graph_.sources[link.to]->file.path));
+    for (const Graph::Link& link : imports) {
+      std::string name = short_name(graph_.sources[link.to]->file.path);
+      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
     }
-    if (imports.size() > names.size()) names.push_back(fmt::format("+{}", imports.size() - names.size()));
+    if (names.size() > most_imports_shown + 1) {
+      names[most_imports_shown] = fmt::format("+{}", names.size() - most_imports_shown);
+      names.resize(most_imports_shown + 1);
+    }
     const std::string path = summary(graph_.sources[file]->file.path, 300);
     return names.empty() ? path + '\n' : fmt::format("{} (imports {})\n", path, fmt::join(names, ", "));
   }

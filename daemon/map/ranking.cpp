@@ -121,7 +121,8 @@ Scores fit_to(const TaskTerms& task, const Graph& graph) {
     for (std::size_t n = 0; n < source.definitions.size(); ++n) {
       const Source::Definition& definition = source.definitions[n];
       const TermSet own = names[first + n];
-      const TermSet around = path | (definition.is_member ? names[first + source.tags.symbols[n].parent] : 0);
+      const int parent = source.tags.symbols[n].parent;
+      const TermSet around = path | (parent < 0 ? 0 : names[first + parent]);
       if ((own | around) == 0 || !definition.is_shown) continue;
       const float share =
           static_cast<float>(std::popcount(own) + 1) / static_cast<float>(source.stems_of_name(n).size() + 1);

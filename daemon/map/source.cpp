@@ -130,8 +130,10 @@ Source::Source(File read, tools::Tags found)
     const tools::SymbolKind outer = symbol.parent < 0 ? space : tags.symbols[symbol.parent].kind;
     const bool is_shown =
         symbol.kind != space && outer != function && (outer == space || definitions[symbol.parent].is_shown);
+    const bool is_member = outer != space || symbol.signature.starts_with("func (") ||
+                           symbol.signature.find("::" + symbol.name + '(') != npos;
     definitions.push_back({tools::hash_name(symbol.name), static_cast<std::uint32_t>(stems.size()), is_shown,
-                           is_shown && symbol.kind != extension, outer != space, own.size() > 1 || symbol.kind == type,
+                           is_shown && symbol.kind != extension, is_member, own.size() > 1 || symbol.kind == type,
                            symbol.kind == value || symbol.name.starts_with('_')});
   }
 
@@ -139,9 +141,9 @@ Source::Source(File read, tools::Tags found)
   if (language == nullptr) return;
   family = language->family;
   const std::string own = from_root("", module_of(file.path, language->family));
-  addresses.push_back(address_of(own, language->family));
-  for (const std::string& end : with_ends(own, "")) {
-    if (!end.empty()) addresses.push_back(address_of(end, language->family));
+  if (!file.path.ends_with("_test.go")) {
+    addresses.push_back(address_of(own, language->family));
+    for (const std::string& end : with_ends(own, "")) addresses.push_back(address_of(end, language->family));
   }
   for (const std::string& name : std::exchange(tags.imports, {})) {
     std::vector<std::uint64_t>& meant = imports.emplace_back();

@@ -14,9 +14,9 @@ struct Source {
     std::uint32_t stems_end = 0;  // Its name's are in `stems`, after those of the one before.
     bool is_shown = false;        // No namespace, and not inside a function.
     bool is_usable = false;       // Another file could refer to it.
-    bool is_member = false;
-    bool is_distinct = false;  // Its name has several words, or is a type's, and so is seldom met by chance.
-    bool is_minor = false;     // A constant or variable, or private by its name.
+    bool is_member = false;       // Even if it is defined outside its type, as in Go and C++.
+    bool is_distinct = false;     // Its name has several words, or is a type's, and so is seldom met by chance.
+    bool is_minor = false;        // A constant or variable, or private by its name.
   };
 
   std::span<const std::uint32_t> stems_of_name(std::size_t symbol) const;

@@ -58,7 +58,7 @@ TEST_F(Map, ResolvesImportsInEachLanguage) {
   write("rs/src/net/mod.rs", "use crate::wire::Frame;\nfn send() {}\n");
   write("rs/src/wire.rs", "struct Frame;\n");
   const std::string text = map();
-  for (const char* heading : {"main.sh (imports lib.sh)", "main.c (imports ring.h, own.h)", "main.go (imports disk.go)",
+  for (const char* heading : {"main.sh (imports lib.sh)", "main.c (imports ring.h, own.h)", "main.go (imports store/)",
                               "Main.java (imports Tools.java)", "app.tsx (imports parts/, b.ts)",
                               "one.py (imports two.py)", "lib.rs (imports net/)", "mod.rs (imports wire.rs)"}) {
     EXPECT_THAT(text, HasSubstr(heading));
