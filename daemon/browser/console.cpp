@@ -119,6 +119,11 @@ void Console::add(std::string_view level, const std::string& text) {
 
 void Console::start_anew() {
   std::erase_if(lines_, [](const Line& line) { return line.is_told || !line.is_problem; });
+  // Or an error that has just been fixed might seem to be there still.
+  constexpr std::string_view mark = "on the page before, ";
+  for (Line& line : lines_) {
+    if (!line.text.starts_with(mark)) line.text.insert(0, mark);
+  }
 }
 
 std::string Console::Line::shown() const {

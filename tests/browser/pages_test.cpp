@@ -78,6 +78,8 @@ TEST_F(Pages, AStepWaitsForWhatItSetOffAndTellsOfErrorsOnce) {
   EXPECT_THAT(act("wait", {{"text", "late"}, {"gone", true}, {"seconds", 0}}), HasSubstr("still there"));
   EXPECT_THAT(act("console"), AllOf(HasSubstr("log: n=3 {a: 1}"), HasSubstr("TypeError")));
 
+  EXPECT_THAT(evaluate("console.error('old'); location.reload()"), HasSubstr("on the page before, error: old"));
+
   const LoopbackPort unused;
   EXPECT_THAT(open(unused.url()), HasSubstr("nothing listens on that port"));
   EXPECT_TRUE(failed);
