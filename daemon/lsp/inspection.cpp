@@ -74,6 +74,7 @@ void Inspection::work() {
 
 // Throws Cancelled if another edit comes before this one's errors are known.
 void Inspection::examine(Examiner& examiner, const std::stop_token& superseded) {
+  told_.clear();
   examiner.begin(known_);
   edited_.insert(examiner.edited.begin(), examiner.edited.end());
   const Clock::time_point shown = Clock::now();
@@ -95,9 +96,12 @@ void Inspection::examine(Examiner& examiner, const std::stop_token& superseded) 
 
 void Inspection::tell(Examiner& examiner) {
   std::map<std::string, Problems> fresh;
-  for (auto& [file, known] : known_) {
-    const Problems found = new_errors(known, examiner.problems(file));
-    known.insert(known.end(), found.begin(), found.end());
+  for (auto& entry : known_) {
+    const fs::path& file = entry.first;
+    Problems found = new_errors(entry.second, examiner.problems(file));
+    entry.second.insert(entry.second.end(), found.begin(), found.end());
+    std::erase_if(found, [&](const Problem& each) { return told_.contains({file, each.line}); });
+    for (const Problem& each : found) told_.emplace(file, each.line);
     if (!found.empty()) fresh[file.lexically_relative(examiner.project)] = found;
   }
   if (fresh.empty()) return;

@@ -67,6 +67,7 @@ class Inspection : public std::enable_shared_from_this<Inspection> {
   // Only its worker uses these. They last until all of a round has been told, so that no error is lost between edits.
   Known known_;
   Files edited_;
+  std::set<std::pair<fs::path, std::int64_t>> told_;  // Lines, of which a compiler may say the same in other words.
   std::string last_failure_;
 
   std::mutex mutex_;

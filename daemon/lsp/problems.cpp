@@ -18,7 +18,7 @@ std::string on_a_line(std::string_view message) {
   std::string line;
   for (std::size_t at = 0; at < message.size(); ++at) {
     const bool is_wide = message.substr(at).starts_with(no_break);
-    const char each = is_wide || message[at] == '\n' || message[at] == '\r' ? ' ' : message[at];
+    const char each = is_wide || trim(message.substr(at, 1)).empty() ? ' ' : message[at];
     if (is_wide) ++at;
     if (each != ' ' || !line.ends_with(' ')) line += each;
   }

@@ -82,12 +82,12 @@ std::shared_ptr<void> Server::take_turn(const std::stop_token& stop) {
   return {nullptr, end_turn};
 }
 
-void Server::put(const fs::path& file, std::string text) {
+void Server::put(const fs::path& file, std::string text, bool insists) {
   const auto [found, is_new] = documents_.try_emplace(file);
   Document& document = found->second;
   const bool differs = !is_new && document.text != text;
   const bool reopens = std::exchange(document.has_old_headers, false);
-  if (!is_new && !differs && !reopens) return;
+  if (!is_new && !differs && !reopens && !insists) return;
   if (differs) ++changes_;
   if (reopens) connection->notify("textDocument/didClose", about(file));
   document.text = std::move(text);
@@ -145,7 +145,12 @@ Files Server::catch_up(const Files& except) {
     }
   }
   if (!on_disk.empty()) connection->notify("workspace/didChangeWatchedFiles", json::object{{"changes", on_disk}});
+  const std::scoped_lock lock(mutex_);
   for (const fs::path& file : changed) {
+    // What it says of the first file before it has heard of the others is wrong, so only a later version counts.
+    const auto found = documents_.find(file);
+    if (on_disk.size() > 1 && reports_ == Reports::sent && !is_clangd_ && found != documents_.end())
+      put(file, found->second.text, true);
     if (!tools::buffers().find(file)) connection->notify("textDocument/didSave", about(file));
   }
   return changed;

@@ -83,7 +83,7 @@ class Server {
   json::value ask_for_problems(const fs::path& file, Reports reports, const std::stop_token& stop);
 
   // These need the lock.
-  void put(const fs::path& file, std::string text);
+  void put(const fs::path& file, std::string text, bool insists = false);
   void close_document(const fs::path& file);
   bool has_problems_of(const fs::path& file) const;
   bool wait(std::unique_lock<std::mutex>& lock, Clock::time_point deadline, const std::stop_token& stop,
