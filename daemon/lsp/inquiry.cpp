@@ -107,7 +107,7 @@ std::vector<Place> Inquiry::declarations(const fs::path& file, const std::string
 }
 
 json::value Inquiry::ask(std::string_view method, const json::value& params) {
-  if (!server->keeps_index()) server->await_index(Clock::now() + time_to_answer, access.context.stop);
+  server->await_index(Clock::now(), access.context.stop);
   return server->request(method, params, access.context.stop);
 }
 

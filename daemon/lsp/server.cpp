@@ -278,7 +278,8 @@ bool Server::keeps_index() const {
 
 bool Server::await_index(Clock::time_point deadline, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  return wait(lock, deadline, stop, [&] { return !is_loading_ && indexing_.empty(); });
+  return wait(lock, Clock::now() + time_to_answer, stop, [&] { return !is_loading_; }) &&
+         wait(lock, deadline, stop, [&] { return indexing_.empty(); });
 }
 
 }  // namespace tenon::lsp

@@ -58,6 +58,7 @@ class Server {
   bool await_problems(std::uint64_t& heard, Clock::time_point deadline, const std::stop_token& stop);
 
   bool keeps_index() const;  // Of files that are not open, too.
+  // False if it is not whole by then. For a server that can answer nothing yet it waits longer.
   bool await_index(Clock::time_point deadline, const std::stop_token& stop);
 
   const Launch launch;
