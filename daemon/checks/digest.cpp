@@ -35,15 +35,15 @@ constexpr std::string_view noise[] = {
     R"([ \t]+(?:at |❯ )?(?:[^(\n]*\()?(?:node:[\w/]+|\S*node_modules/\S+):\d+:\d+\)?(?: \{)?\n)",
     R"(\tat (?:org\.junit|junit|org\.apache\.maven|org\.gradle|java\.base/|jdk\.internal|sun\.reflect).*\n)",
     // Single lines: a test that passed, then progress.
-    R"((?:\S+::.* (?:PASSED|SKIPPED|XFAIL)\b.*|(?:\S+ )?[.sxFE]+ +\[ *\d+%\]|test.* \.\.\. (?:ok|ignored.*|skipped .*))"
-    R"(| *(?:✔|✓|√) .*| *PASS +\S.*| *--- (?:PASS|SKIP): .*|(?:ok|\?) +\t.*| *\d+/\d+ Test +#\d+: .* Passed +[\d.]+ sec)\n)",
-    R"((?:=== (?:RUN|PAUSE) .*| *Start +\d+: .*| *# Subtest: .*| +(?:---|\.\.\.|duration_ms: .*)| *1\.\.\d+|TAP version \d+)"
-    R"(|\[-{10}\].*|\[ *\d+%\] (?:Building|Linking|Built) .*|\[\d+/\d+\] (?:Building|Linking) .*)"
-    R"(|-- (?:The \w+ compiler|Detecting|Check for|Configuring done|Generating done|Build files|Found|Looking|Performing).*)"
-    R"(| +(?:Compiling|Checking|Download(?:ing|ed)|Fresh) \S+ v\d.*|go: downloading .*|warning: .* generated \d+ warn.*)"
-    R"(|g?make\[\d+\]: (?:Entering|Leaving) .*)"
-    R"(|\[INFO\] (?:|-.*|(?:Download\w+ from|Scanning for|Compiling \d+|Copying \d+|skip non|Tests run:.* Time) .*))"
-    R"(|(?:platform \w+ -- |rootdir: |configfile: |plugins: ).*)\n)",
+    (R"((?:\S+::.* (?:PASSED|SKIPPED|XFAIL)\b.*|(?:\S+ )?[.sxFE]+ +\[ *\d+%\]|test.* \.\.\. (?:ok|ignored.*|skipped .*))"
+     R"(| *(?:✔|✓|√) .*| *PASS +\S.*| *--- (?:PASS|SKIP): .*|(?:ok|\?) +\t.*| *\d+/\d+ Test +#\d+: .* Passed +[\d.]+ sec)\n)"),
+    (R"((?:=== (?:RUN|PAUSE) .*| *Start +\d+: .*| *# Subtest: .*| +(?:---|\.\.\.|duration_ms: .*)| *1\.\.\d+|TAP version \d+)"
+     R"(|\[-{10}\].*|\[ *\d+%\] (?:Building|Linking|Built) .*|\[\d+/\d+\] (?:Building|Linking) .*)"
+     R"(|-- (?:The \w+ compiler|Detecting|Check for|Configuring done|Generating done|Build files|Found|Looking|Performing).*)"
+     R"(| +(?:Compiling|Checking|Download(?:ing|ed)|Fresh) \S+ v\d.*|go: downloading .*|warning: .* generated \d+ warn.*)"
+     R"(|g?make\[\d+\]: (?:Entering|Leaving) .*)"
+     R"(|\[INFO\] (?:|-.*|(?:Download\w+ from|Scanning for|Compiling \d+|Copying \d+|skip non|Tests run:.* Time) .*))"
+     R"(|(?:platform \w+ -- |rootdir: |configfile: |plugins: ).*)\n)"),
 };
 
 struct Patterns {

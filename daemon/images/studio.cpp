@@ -1,13 +1,12 @@
 #include "daemon/images/studio.hpp"
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/use_future.hpp>
 #include <fmt/format.h>
 
 #include "daemon/agent/call_host.hpp"
 #include "daemon/images/image_tool.hpp"
 #include "daemon/models/models.hpp"
 #include "daemon/server/parts.hpp"
+#include "protocol/net/blocking.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/errors.hpp"
@@ -18,11 +17,6 @@ namespace tenon::images {
 namespace {
 
 models::Models* all_models = nullptr;
-
-template <class T>
-T wait_for(net::Task<T> task) {
-  return net::asio::co_spawn(net::loop(), std::move(task), net::asio::use_future).get();
-}
 
 // The session's own provider comes first.
 std::string usual_model(const session::Session& session, const config::Config& config, bool transparent) {
@@ -60,7 +54,7 @@ net::Task<net::HttpResponse> send(const session::Session& session, const net::Ht
 
 std::string draw(const providers::ImageWish& wish, const std::string& source, tools::Context& context) {
   const agent::CallHost& host = agent::CallHost::of(context);
-  const providers::Model model = wait_for(find_model(host, wish.transparent, context.stop));
+  const providers::Model model = net::wait_for(find_model(host, wish.transparent, context.stop));
   const auto [url, headers, body] = providers::image_request(model, wish);
   const std::string title =
       fmt::format("Send {} to {}", source.empty() ? "a prompt" : summary(source, 80), model.name());
@@ -68,7 +62,7 @@ std::string draw(const providers::ImageWish& wish, const std::string& source, to
                  context);
 
   const net::HttpRequest request{"POST", url, headers, {body}, model.idle_timeout};
-  const net::HttpResponse response = wait_for(send(host.session, request, context.stop));
+  const net::HttpResponse response = net::wait_for(send(host.session, request, context.stop));
   if (response.ok()) return providers::image_in(response.body);
   throw Error(providers::brief(providers::classify(response.status, response.headers, response.body), model) + '.');
 }

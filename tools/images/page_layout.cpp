@@ -21,7 +21,7 @@ struct Phrase {
 using PrintedLine = std::vector<Phrase>;
 
 std::vector<PrintedLine> words_by_line(std::string_view tsv, int least_confidence) {
-  enum Field : char { level, page, block, paragraph, line, word, left, top, width, height, confidence, count };
+  enum Field : unsigned char { level, page, block, paragraph, line, word, left, top, width, height, confidence, count };
   std::vector<PrintedLine> lines;
   for (std::string_view row : split_lines(tsv)) {
     std::array<int, count> fields{};
