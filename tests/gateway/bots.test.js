@@ -53,7 +53,7 @@ describe("bots", { concurrency: 8 }, () => {
     const platform = await discord(t, { interval: 500 });
     const { state } = platform;
     const box = await withBot(t, platform, [says("One."), says("Two.")]);
-    await eventually(() => state.beats.includes(1));
+    await eventually(() => state.beats.some((sequence) => sequence >= 1));
     state.answersBeats = false;
     await eventually(() => state.resumed > 0);
     assert.equal(state.identified, 1);

@@ -100,6 +100,7 @@ export const sessionIs = (box, id, state) =>
 // A bot that hears `platform.me`. `sees` waits for a post that no earlier call has returned.
 export async function withBot(t, platform, script, { options = [], ...rest } = {}) {
   const box = await withGateway(t, script, rest);
+  if (platform.certificate) box.env.SSL_CERT_FILE = platform.certificate;
   box.defer(() => assert.deepEqual(platform.faults, []));
   const made = await box.add(platform.kind, ["--url", platform.url, "--sender", platform.me, ...options], platform.tokens);
   await platform.subscribe?.(async () => (await box.channel(platform.kind)).address, made);

@@ -79,6 +79,7 @@ export function everyBotsTests(name, open) {
     await box.sees(/^Queued/);
     await platform.deliver(first);
     await box.kill();
+    platform.pause(0); // Only the dead daemon was told to wait.
     await box.start();
     await box.sees(/^Failed: tenon stopped in the middle of this turn/);
     await box.sees(/^Second\.$/);

@@ -47,7 +47,7 @@ export async function synapse(t, program) {
   });
 
   const call = async (method, path, authorization, body) => {
-    const headers = { "content-type": "application/json", ...(authorization && { authorization }) };
+    const headers = { "x-forwarded-for": "127.0.0.1", ...(authorization && { authorization }) };
     const [response] = await once(http.request({ socketPath, method, path, headers }).end(JSON.stringify(body)), "response");
     return [response.statusCode, await jsonOf(response)];
   };
@@ -110,6 +110,7 @@ export async function matrix(t, call) {
     notifications: async () => (await stranger.ask("GET", "/notifications?only=highlight")).notifications,
     subscribe: () => me.ask("POST", `/rooms/${room}/invite`, { user_id: bot.id }),
     drop: () => server.closeAllConnections(),
+    pause: () => (state.earliest = 0),
     limitNext: () => {}, // It has a limit of its own.
     async say(body, from = me.id) {
       const { since } = state;

@@ -1,18 +1,34 @@
 // What the platforms' stand-ins share. Each notes as a fault whatever its platform would refuse, or show other than it
 // was meant.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
+import https from "node:https";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 
+// Returns a file with a new key and its certificate, for 127.0.0.1.
+export function certify(t) {
+  const folder = fs.mkdtempSync(join(tmpdir(), "tenon-tls-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const wish = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout - -out -";
+  fs.writeFileSync(join(folder, "both.pem"), execFileSync("openssl", wish.split(" "), { stdio: "pipe" }));
+  return join(folder, "both.pem");
+}
+
 // `answer` returns [status, body, headers].
-export async function serve(t, answer) {
+export async function serve(t, answer, certificate) {
   const faults = [];
-  const server = http.createServer(async (request, response) => {
+  const pem = certificate && fs.readFileSync(certificate);
+  const server = pem ? https.createServer({ key: pem, cert: pem }) : http.createServer();
+  server.on("request", async (request, response) => {
     try {
       const text = await textOf(request);
       if (text) assert.match(request.headers["content-type"], /^application\/json/);
-      const [status, body, headers] = await answer(request, text ? JSON.parse(text) : undefined, response);
+      const [status, body, headers] = await answer(request, text ? JSON.parse(text) : undefined);
       response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
     } catch (error) {
       if (error.code !== "ECONNRESET") faults.push(error.stack);
@@ -21,7 +37,7 @@ export async function serve(t, answer) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
-  return { server, faults, url: `http://127.0.0.1:${server.address().port}` };
+  return { server, faults, url: `http${pem ? "s" : ""}://127.0.0.1:${server.address().port}` };
 }
 
 // The bot's posts, and a rate limit on them.

@@ -1,10 +1,10 @@
-// Slack's Web API and Socket Mode.
+// Slack's Web API and Socket Mode, over TLS.
 import assert from "node:assert/strict";
 
 import { WebSocketServer } from "ws";
 
 import { eventually } from "../../support/js/eventually.js";
-import { board, serve } from "./server.js";
+import { board, certify, serve } from "./server.js";
 
 export async function slack(t) {
   const tokens = ["xoxb-made-up-bot-token", "xapp-made-up-app-token"];
@@ -28,7 +28,7 @@ export async function slack(t) {
     return [200, { ok: true, ts: wall.put({ chat, text: shown.text, buttons }, id) }];
   }
 
-  const { server, faults, url } = await serve(t, (request, body) => {
+  function answer(request, body) {
     const method = request.url.slice(1);
     const needed = tokens[method === "apps.connections.open" ? 1 : 0];
     if (request.headers.authorization !== `Bearer ${needed}`) return [200, { ok: false, error: "invalid_auth" }];
@@ -38,7 +38,9 @@ export async function slack(t) {
     assert.equal(method, "apps.connections.open");
     tickets.add(`/link/?ticket=${++last}`);
     return [200, { ok: true, url: `${url.replace("http", "ws")}/link/?ticket=${last}` }];
-  });
+  }
+  const certificate = certify(t);
+  const { server, faults, url } = await serve(t, answer, certificate);
 
   const sockets = new WebSocketServer({ server, verifyClient: ({ req }) => tickets.delete(req.url) });
   t.after(() => sockets.clients.forEach((each) => each.terminate()));
@@ -66,6 +68,7 @@ export async function slack(t) {
     room: 3000,
     tokens,
     url,
+    certificate,
     faults,
     deliver,
     drop: () => socket.terminate(),
