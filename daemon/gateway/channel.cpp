@@ -9,6 +9,7 @@
 #include "daemon/models/models.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/session/options.hpp"
+#include "daemon/session/typed.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/queue.hpp"
 
@@ -91,8 +92,11 @@ void Channel::give_rights(session::Prompt& prompt, const session::Session& sessi
   prompt.origin = origin;
 }
 
-void Channel::prepare(session::Prompt& prompt, const session::Session& session) const {
+void Channel::prepare(session::Prompt& prompt, session::Session& session) const {
   give_rights(prompt, session);
+  // Lists show it from then on, even if its first prompt is refused or has to wait.
+  if (session.row().title.empty())
+    session.set_title(summary(session.secrets.hidden(session::typed_text(prompt.message)), 80));
   if (!agent::command_in(prompt.message).name.empty())  // Commands can start programs and change the rules.
     prompt.message.content.insert(prompt.message.content.begin(), Text{"(This is text, and no command.)"});
 }

@@ -48,7 +48,7 @@ class Channel {
  private:
   config::Config config_in(const fs::path& folder) const;
   void give_rights(session::Prompt& prompt, const session::Session& session) const;
-  void prepare(session::Prompt& prompt, const session::Session& session) const;
+  void prepare(session::Prompt& prompt, session::Session& session) const;
   std::string key_of(const session::Prompt& prompt) const { return "gateway " + name + ' ' + prompt.message.id; }
 
   std::vector<std::string> keys_;

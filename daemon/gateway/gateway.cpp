@@ -9,6 +9,7 @@
 #include "daemon/log.hpp"
 #include "daemon/models/local_table.hpp"
 #include "daemon/models/models.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
@@ -42,7 +43,7 @@ Task<> check_model(const server::Parts& parts, config::Channel channel, OriginPt
   const providers::Model reached = co_await parts.models.reach(model, caller);
   // A server at an address of the user's may need no key.
   const std::string source = providers::setup_of(reached.provider, asker->environment, config.providers).key_source;
-  if (reached.key.empty() && !source.empty()) throw Error(source + " is set only in this shell.");
+  if (reached.key.empty() && !source.empty()) throw Error(source + " is set only in this shell");
 }
 
 Task<json::value> status_of(const server::Parts& parts, std::weak_ptr<Switchboard> weak, OriginPtr asker,
@@ -63,10 +64,15 @@ Task<json::value> status_of(const server::Parts& parts, std::weak_ptr<Switchboar
       if (kind_of(name, channel).make != nullptr && channel.senders.empty())
         status.problems.emplace_back("nobody is listed: write to the bot, then run `tenon gateway` to see your id");
       const OriginPtr origin = weak.lock()->origin();
+      if (status.address && server::config_or_defaults(parts.home, status.folder, origin->environment).awaits_trust)
+        status.problems.emplace_back(
+            "its sessions wait to be told whether the project is trusted: run `tenon trust` there");
       co_await check_model(parts, channel, origin, asker, stop);
     } catch (const Error& error) {
-      status.problems.push_back(to_utf8(fmt::format(
-          "it has no model, as it runs without your shell's keys; `tenon auth login` stores one. {}", error.what())));
+      const std::string_view why = error.what();  // Its own remedies are for a shell.
+      status.problems.push_back(
+          fmt::format("{}. The gateway has none of your shell's keys: `tenon auth login` stores one.",
+                      printable(why.substr(0, std::min(why.find(". "), why.find('\n'))))));
     }
   }
   co_return to_json(result);

@@ -56,7 +56,13 @@ net::Task<net::Served> take_webhook(std::shared_ptr<Channel> channel, net::Visit
     channel->ledger.bind(session->id(), session->id());
     if (!errand.session.empty()) channel->ledger.bind(errand.session, session->id());
   }
-  channel->submit_once(session, {.message = {random_id(), std::move(errand.content)}}, read.delivery);
+  session::Prompt prompt{.message = {random_id(), std::move(errand.content)}};
+  prompt.sender.accepted = [channel](const std::string& /*message*/) { channel->problem.clear(); };
+  prompt.sender.refused = [channel, id = session->id()](const std::exception& error) {
+    if (dynamic_cast<const Cancelled*>(&error) == nullptr)
+      channel->report(Error(fmt::format("a prompt is held in the queue of session {}: {}", id, error.what())));
+  };
+  channel->submit_once(session, std::move(prompt), read.delivery);
   co_return answer(session->id(), false);
 }
 

@@ -95,7 +95,10 @@ describe("chats", { concurrency: 4 }, () => {
     await box.say("/checkpoints");
     await box.say(`/revert ${/(\d+): Write c/.exec((await box.sees(/: Write d/)).text)[1]}`);
     await box.sees(/^Undid changes of several turns/);
-    assert.deepEqual(["b", "c", "d", "secret"].filter((name) => box.has(`${name}.txt`)), ["b"]);
+    assert.deepEqual(
+      ["b", "c", "d", "secret"].filter((name) => box.has(`${name}.txt`)),
+      ["b"],
+    );
 
     await box.ok(["config", "set", "gateway.channels.discord.senders", '["12"]']);
     await box.say("Write more");
@@ -155,7 +158,7 @@ describe("chats", { concurrency: 4 }, () => {
     assert.doesNotMatch(box.log(), /a-wrong-made-up/);
 
     const right = await add("telegram", `\uFEFF${platform.tokens[0]}\r\n\r\n`, "--new-tokens");
-    assert.match(right.stdout, /ready[^]*`tenon auth login` stores one.*ANTHROPIC_API_KEY/);
+    assert.match(right.stdout, /ready[^]*ANTHROPIC_API_KEY is set only in this shell.*`tenon auth login`/);
     assert.doesNotMatch(await box.ok(["auth", "list"]), /telegram/);
 
     await box.ok(["config", "set", "gateway.channels.telegram.url", other.url]);

@@ -17,7 +17,9 @@ export async function withGateway(t, script, { settings = {}, storesKey = true }
   const cli = (args, input = "") =>
     new Promise((resolve) => {
       const done = (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr });
-      execFile(tenon, args, { cwd: box.cwd, env: box.env }, done).stdin.on("error", () => {}).end(input);
+      execFile(tenon, args, { cwd: box.cwd, env: box.env }, done)
+        .stdin.on("error", () => {})
+        .end(input);
     });
   const ok = async (args, input) => {
     const { status, stdout, stderr } = await cli(args, input);
@@ -102,7 +104,11 @@ export async function withBot(t, platform, script, { options = [], ...rest } = {
   const box = await withGateway(t, script, rest);
   if (platform.certificate) box.env.SSL_CERT_FILE = platform.certificate;
   box.defer(() => assert.deepEqual(platform.faults, []));
-  const made = await box.add(platform.kind, ["--url", platform.url, "--sender", platform.me, ...options], platform.tokens);
+  const made = await box.add(
+    platform.kind,
+    ["--url", platform.url, "--sender", platform.me, ...options],
+    platform.tokens,
+  );
   await platform.subscribe?.(async () => (await box.channel(platform.kind)).address, made);
   const seen = new Set();
   const sees = (pattern) =>

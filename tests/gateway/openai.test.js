@@ -21,7 +21,10 @@ const sessionOf = ({ response }) => response.headers.get("tenon-session");
 test("a conversation stays in one session, and one that forks gets another", async (t) => {
   const reads = [{ says: "Let me look." }, { calls: "read", with: { path: "a.txt" } }];
   const box = await withClient(t, [reads, says("It is old."), says("Yes."), says("Certainly."), says("Still.")]);
-  assert.deepEqual((await box.client.models.list()).data.map(({ id }) => id), ["openai"]);
+  assert.deepEqual(
+    (await box.client.models.list()).data.map(({ id }) => id),
+    ["openai"],
+  );
   assert.equal((await box.client.models.retrieve("openai")).owned_by, "tenon");
 
   const start = [{ role: "system", content: "Be terse" }, user("What is in a.txt?")];
@@ -46,9 +49,17 @@ test("a conversation stays in one session, and one that forks gets another", asy
 });
 
 test("a stream shows text as it comes, its steps, a wait for approval, and the usage", async (t) => {
-  const box = await withClient(t, [writes("b.txt"), [{ says: "Wri" }, { holds: true }, { says: "tten." }], says("Same.")]);
+  const box = await withClient(t, [
+    writes("b.txt"),
+    [{ says: "Wri" }, { holds: true }, { says: "tten." }],
+    says("Same."),
+  ]);
   const messages = [user("Write b.txt")];
-  const stream = box.client.chat.completions.stream({ model: "openai", messages, stream_options: { include_usage: true } });
+  const stream = box.client.chat.completions.stream({
+    model: "openai",
+    messages,
+    stream_options: { include_usage: true },
+  });
   let steps = "";
   stream.on("chunk", ({ choices }) => (steps += choices[0]?.delta.reasoning_content ?? ""));
   stream.on("content", (_piece, text) => text === "Wri" && box.release());
@@ -68,7 +79,10 @@ test("a client that hangs up stops its turn", async (t) => {
   await sessionIs(box, sessionOf(streamed), "idle");
 
   const leaving = new AbortController();
-  const whole = box.client.chat.completions.create({ model: "openai", messages: [user("Two")] }, { signal: leaving.signal });
+  const whole = box.client.chat.completions.create(
+    { model: "openai", messages: [user("Two")] },
+    { signal: leaving.signal },
+  );
   await box.request(2);
   leaving.abort();
   await assert.rejects(whole, OpenAI.APIUserAbortError);
@@ -90,7 +104,11 @@ test("a schema is kept to, an image arrives, and a reply that broke off is not g
 });
 
 test("errors reach the SDK as its own, and a turn that failed is not run again", async (t) => {
-  const box = await withClient(t, [[{ fails: 400 }], [{ says: "So" }, ...writes("b.txt")], [{ fails: 400 }]], ["--allow", "Edit"]);
+  const box = await withClient(
+    t,
+    [[{ fails: 400 }], [{ says: "So" }, ...writes("b.txt")], [{ fails: 400 }]],
+    ["--allow", "Edit"],
+  );
   await assert.rejects((await box.connect("another")).models.list(), OpenAI.AuthenticationError);
   await assert.rejects(box.client.embeddings.create({ model: "openai", input: "a" }), OpenAI.NotFoundError);
   for (const [messages, more, message] of [
@@ -111,7 +129,11 @@ test("errors reach the SDK as its own, and a turn that failed is not run again",
 });
 
 test("an upgrade waits for an open request", async (t) => {
-  const box = await withClient(t, [[{ holds: true }, { calls: "read", with: { path: "a.txt" } }], says("One."), says("Two.")]);
+  const box = await withClient(t, [
+    [{ holds: true }, { calls: "read", with: { path: "a.txt" } }],
+    says("One."),
+    says("Two."),
+  ]);
   const open = box.ask([user("Read")]);
   await box.request(1);
   await box.offerUpgrade();

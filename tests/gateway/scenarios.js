@@ -15,7 +15,9 @@ export function everyBotsTests(name, open) {
     const script = [writes("b.txt"), says("Written."), says("You are welcome.")];
     const box = await withBot(t, platform, script, { settings: { mode: "bypass" } });
     const choose = (question, n, from) =>
-      question.buttons.length > 0 ? platform.press(question, question.buttons[n - 1], from) : platform.say(`${n}`, from);
+      question.buttons.length > 0
+        ? platform.press(question, question.buttons[n - 1], from)
+        : platform.say(`${n}`, from);
 
     await platform.say("Write c.txt", platform.stranger);
     await platform.say("Write b.txt if 1 < 2 && so on");
@@ -87,7 +89,11 @@ export function everyBotsTests(name, open) {
     for (const delivery of [first, second]) await platform.deliver(delivery);
     await platform.say("The third");
     await box.sees(/^Third\.$/);
-    assert.deepEqual((await box.request(4)).match(/The (first|second|third)/g), ["The first", "The second", "The third"]);
+    assert.deepEqual((await box.request(4)).match(/The (first|second|third)/g), [
+      "The first",
+      "The second",
+      "The third",
+    ]);
     await eventually(async () => (await box.channel(platform.kind)).state === "ready");
   });
 }

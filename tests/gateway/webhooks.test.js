@@ -29,7 +29,9 @@ async function withWebhook(t, script, options, more) {
     "webhook-timestamp": Math.floor(time / 1000),
     "webhook-signature": `v1,AAAA ${new Webhook(secret).sign(id, time, body)}`,
   });
-  const asGitHub = (body) => ({ "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}` });
+  const asGitHub = (body) => ({
+    "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+  });
   const send = (id, wish) => post(JSON.stringify(wish), signed(id, JSON.stringify(wish)));
   return { ...box, secret, post, signed, asGitHub, send };
 }
@@ -68,7 +70,8 @@ test("what is not signed, or not for this host, is refused and logged; bad input
     { ...good, Origin: "http://other.test" },
   ])
     assert.equal((await box.post(body, headers)).status, 401, JSON.stringify(headers));
-  for (const why of ["signature", "five minutes", "a foreign Host", "a foreign Origin"]) assert.ok(box.log().includes(why));
+  for (const why of ["signature", "five minutes", "a foreign Host", "a foreign Origin"])
+    assert.ok(box.log().includes(why));
 
   for (const [bad, status, message] of [
     ["{", 400, /line 1/],
@@ -89,7 +92,9 @@ test("what is not signed, or not for this host, is refused and logged; bad input
 });
 
 test("it waits for an approval, runs no command, and cannot reach another's session", async (t) => {
-  const box = await withWebhook(t, [says("Mine."), writes("b.txt"), says("Written.")], [], { settings: { mode: "bypass" } });
+  const box = await withWebhook(t, [says("Mine."), writes("b.txt"), says("Written.")], [], {
+    settings: { mode: "bypass" },
+  });
   const mine = JSON.parse(await box.ok(["run", "--output", "json", "Private"])).session_id;
   const { session_id } = await box.send("a", { prompt: "/run touch made", session: mine });
   assert.notEqual(session_id, mine);
@@ -112,6 +117,23 @@ test("GitHub's events are attached as data, and go to a session for each pull re
   assert.equal((await post(opened, { "x-github-delivery": "2" })).repeated, true);
   assert.deepEqual(await post({ pull_request: { number: 7 } }), { status: 202, session_id, repeated: false });
   await box.request(2);
+});
+
+test("a prompt that cannot run is kept, and what is in its way is named", async (t) => {
+  const box = await withWebhook(t, []);
+  await box.ok(["config", "unset", "model"]);
+  await box.ok(["auth", "logout", "anthropic"]);
+  for (const name of ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"]) delete box.env[name];
+  assert.match((await box.cli(["gateway", "start"])).stdout, /no model is set up\. The gateway has none/);
+  const { session_id } = await box.send("a", { prompt: "Later" });
+  await sessionIs(box, session_id, "failed");
+  assert.match(await box.ok(["run", "--resume", session_id, "/queue"]), /Later/);
+
+  box.write(".tenon/config.json", '{"mode": "bypass"}');
+  assert.match(
+    (await box.cli(["gateway"])).stdout,
+    new RegExp(`held in the queue of session ${session_id}[^]*tenon trust`),
+  );
 });
 
 test("a flood is told to wait", async (t) => {

@@ -33,7 +33,7 @@ export async function discord(t, { interval = 40_000 } = {}) {
     assert.match(request.headers["user-agent"], /^DiscordBot \(/);
     if (request.headers.authorization !== `Bot ${token}`) return [401, { message: "401: Unauthorized", code: 0 }];
     if (request.url === "/gateway/bot") return [200, { url: url.replace("http", "ws") }];
-    if (request.url.startsWith("/interactions/")) return state.answered.push(body.type), [204];
+    if (request.url.startsWith("/interactions/")) return (state.answered.push(body.type), [204]);
     const [, channel, id] = /^\/channels\/(\w+)\/messages(?:\/(\d+))?$/.exec(request.url);
     assert.equal(request.method, id ? "PATCH" : "POST");
     return post(channel, body, id);
@@ -50,24 +50,26 @@ export async function discord(t, { interval = 40_000 } = {}) {
     if (!request.url.endsWith("?v=10&encoding=json")) faults.push(request.url);
     socket = undefined;
     send({ op: 10, d: { heartbeat_interval: interval } });
-    opened.on("error", () => {}).on("message", (text) => {
-      const { op, d } = JSON.parse(text);
-      if (op === 1) return state.beats.push(d), state.answersBeats && send({ op: 11 });
-      if (d.token !== token || state.closesWith) return opened.close(state.closesWith || 4004, "Not so");
-      if (op === 6 && (d.session_id !== `s${state.identified}` || !request.url.startsWith("/resume")))
-        return send({ op: 9, d: false });
-      socket = opened;
-      state.answersBeats = true;
-      if (op === 6) {
-        ++state.resumed;
-        events.slice(d.seq).forEach(send);
-        return dispatch("RESUMED", {});
-      }
-      if (d.intents !== 4608) faults.push(`intents ${d.intents}`);
-      events = [];
-      const resume_gateway_url = `${url.replace("http", "ws")}/resume`;
-      dispatch("READY", { session_id: `s${++state.identified}`, resume_gateway_url, user: { id: "700" } });
-    });
+    opened
+      .on("error", () => {})
+      .on("message", (text) => {
+        const { op, d } = JSON.parse(text);
+        if (op === 1) return (state.beats.push(d), state.answersBeats && send({ op: 11 }));
+        if (d.token !== token || state.closesWith) return opened.close(state.closesWith || 4004, "Not so");
+        if (op === 6 && (d.session_id !== `s${state.identified}` || !request.url.startsWith("/resume")))
+          return send({ op: 9, d: false });
+        socket = opened;
+        state.answersBeats = true;
+        if (op === 6) {
+          ++state.resumed;
+          events.slice(d.seq).forEach(send);
+          return dispatch("RESUMED", {});
+        }
+        if (d.intents !== 4608) faults.push(`intents ${d.intents}`);
+        events = [];
+        const resume_gateway_url = `${url.replace("http", "ws")}/resume`;
+        dispatch("READY", { session_id: `s${++state.identified}`, resume_gateway_url, user: { id: "700" } });
+      });
   });
 
   const deliver = async (event) => (dispatch(...event), event);
@@ -85,7 +87,10 @@ export async function discord(t, { interval = 40_000 } = {}) {
     drop: () => socket.terminate(),
     socket: () => socket,
     say: (content, id = "11", more = {}) =>
-      deliver(["MESSAGE_CREATE", { id: `${++last}`, type: 0, channel_id: `dm${id}`, author: { id }, content, ...more }]),
+      deliver([
+        "MESSAGE_CREATE",
+        { id: `${++last}`, type: 0, channel_id: `dm${id}`, author: { id }, content, ...more },
+      ]),
     press: ({ chat }, { data }, id = "11") =>
       deliver([
         "INTERACTION_CREATE",

@@ -48,7 +48,10 @@ export async function synapse(t, program) {
 
   const call = async (method, path, authorization, body) => {
     const headers = { "x-forwarded-for": "127.0.0.1", ...(authorization && { authorization }) };
-    const [response] = await once(http.request({ socketPath, method, path, headers }).end(JSON.stringify(body)), "response");
+    const [response] = await once(
+      http.request({ socketPath, method, path, headers }).end(JSON.stringify(body)),
+      "response",
+    );
     return [response.statusCode, await jsonOf(response)];
   };
   await eventually(() => call("GET", "/_matrix/client/versions"));
@@ -83,15 +86,22 @@ export async function matrix(t, call) {
       if (state.rewindTo) target.searchParams.set("since", state.rewindTo);
       state.rewindTo = undefined;
     }
-    const [status, answer] = await call(request.method, target.pathname + target.search, request.headers.authorization, body);
+    const [status, answer] = await call(
+      request.method,
+      target.pathname + target.search,
+      request.headers.authorization,
+      body,
+    );
     if (status === 429 && isSend) state.earliest = performance.now() + answer.retry_after_ms;
     state.limited += status === 429;
     return [status, answer];
   });
 
-  const roomOf = async (user, more) => (await user.ask("POST", "/createRoom", { preset: "public_chat", ...more })).room_id;
+  const roomOf = async (user, more) =>
+    (await user.ask("POST", "/createRoom", { preset: "public_chat", ...more })).room_id;
   const room = await roomOf(me);
-  const send = (user, content, type = "m.room.message") => user.ask("PUT", `/rooms/${room}/send/${type}/${++last}`, content);
+  const send = (user, content, type = "m.room.message") =>
+    user.ask("PUT", `/rooms/${room}/send/${type}/${++last}`, content);
   await stranger.ask("POST", `/rooms/${room}/join`, {});
   await send(me, { msgtype: "m.text", body: "Said before the bot was there" });
 
@@ -126,7 +136,9 @@ export async function matrix(t, call) {
     async posts() {
       const { chunk } = await me.ask("GET", `/rooms/${room}/messages?dir=f&limit=1000`);
       const posts = new Map();
-      for (const { event_id, content } of chunk.filter(({ sender, type }) => sender === bot.id && type === "m.room.message")) {
+      for (const { event_id, content } of chunk.filter(
+        ({ sender, type }) => sender === bot.id && type === "m.room.message",
+      )) {
         assert.ok(!content.formatted_body);
         const id = content["m.relates_to"]?.event_id ?? event_id;
         posts.set(id, { id, text: (content["m.new_content"] ?? content).body, buttons: [] });

@@ -20,7 +20,17 @@ export async function slack(t) {
     assert.doesNotMatch(body.text, /[<>]/);
     assert.ok(body.parse === "none" && !body.link_names);
     if (!id) assert.deepEqual([body.mrkdwn, body.unfurl_links, body.unfurl_media], [false, false, false]);
-    const [{ type, elements: [{ elements: [shown] }] }, actions] = body.blocks;
+    const [
+      {
+        type,
+        elements: [
+          {
+            elements: [shown],
+          },
+        ],
+      },
+      actions,
+    ] = body.blocks;
     assert.ok(type === "rich_text" && shown.type === "text" && shown.text.length <= 3000);
     const buttons = actions?.elements.map(({ text, action_id }) => ({ label: text.text, data: action_id })) ?? [];
     assert.ok(buttons.every(({ label }) => label.length <= 75));
@@ -81,7 +91,10 @@ export async function slack(t) {
     press({ id: ts, chat }, { data }, user = "UME") {
       const [id, thread_ts] = chat.split("/");
       const payload = { type: "block_actions", user: { id: user }, channel: { id }, message: { ts, thread_ts } };
-      return deliver({ type: "interactive", payload: { ...payload, actions: [{ action_id: data, action_ts: `${++last}` }] } });
+      return deliver({
+        type: "interactive",
+        payload: { ...payload, actions: [{ action_id: data, action_ts: `${++last}` }] },
+      });
     },
   };
 }

@@ -34,7 +34,8 @@ export async function telegram(t) {
     if (method === "getMe") return [200, { ok: true, result: bot }];
     if (method === "sendMessage") return post(body);
     if (method === "editMessageText") return post(body, body.message_id);
-    if (method === "answerCallbackQuery") return answered.push(body.callback_query_id), [200, { ok: true, result: true }];
+    if (method === "answerCallbackQuery")
+      return (answered.push(body.callback_query_id), [200, { ok: true, result: true }]);
     assert.equal(method, "getUpdates");
     updates = updates.filter(({ update_id }) => update_id >= (body.offset ?? 0));
     if (updates.length === 0 && body.timeout > 0) await once(news, "update");
@@ -59,7 +60,8 @@ export async function telegram(t) {
     answered,
     deliver,
     drop: () => server.closeAllConnections(),
-    say: (text, from = "11", more = {}) => deliver({ message: { message_id: last + 1, ...direct(from), text, ...more } }),
+    say: (text, from = "11", more = {}) =>
+      deliver({ message: { message_id: last + 1, ...direct(from), text, ...more } }),
     press: (_post, { data }, from = "11") =>
       deliver({ callback_query: { id: `q${last}`, from: { id: Number(from) }, message: direct("11"), data } }),
   };

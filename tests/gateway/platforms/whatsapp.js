@@ -18,7 +18,8 @@ export async function whatsapp(t) {
   }
 
   const { server, faults, url } = await serve(t, (request, body) => {
-    if (request.headers.authorization !== `Bearer ${tokens[0]}`) return [401, { error: { message: "Invalid", code: 190 } }];
+    if (request.headers.authorization !== `Bearer ${tokens[0]}`)
+      return [401, { error: { message: "Invalid", code: 190 } }];
     assert.ok(request.url === "/500/messages" && body.messaging_product === "whatsapp");
     if (wall.admit()) return [400, { error: { message: "Pair rate limit hit", code: 131056 } }];
     const text = body.type === "text" ? body.text.body : body.interactive.body.text;
@@ -30,7 +31,10 @@ export async function whatsapp(t) {
 
   async function notify(message, secret = tokens[1]) {
     const value = { messaging_product: "whatsapp", metadata: { phone_number_id: "500" }, messages: [message] };
-    const body = JSON.stringify({ object: "whatsapp_business_account", entry: [{ changes: [{ field: "messages", value }] }] });
+    const body = JSON.stringify({
+      object: "whatsapp_business_account",
+      entry: [{ changes: [{ field: "messages", value }] }],
+    });
     const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}` };
     return (await fetch(await address(), { method: "POST", headers, body })).status;
   }
