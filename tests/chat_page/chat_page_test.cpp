@@ -178,6 +178,12 @@ TEST_F(ChatPage, NamesTheSelectorThatNoLongerFits) {
   }
 }
 
+TEST_F(ChatPage, DoesNotTakeAReplyForWholeWhenItsSignOfWritingIsMissing) {
+  describe({{"busy", "#writing"}});
+  will_reply({std::string(is_sanitized ? 9'000 : 2'000, 'a')});
+  EXPECT_THAT(box.tenon({"run", "Ramble"}).err, HasSubstr("\"busy\": \"#writing\""));
+}
+
 TEST_F(ChatPage, RunsNoCallThatThePageHasGarbledAndSplitsALongMessage) {
   describe({{"max_message", 20'000}});
   box.configure({{"mode", "bypass"}});

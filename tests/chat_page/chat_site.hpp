@@ -2,8 +2,10 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 
 #include "../e2e/e2e.hpp"
+#include "protocol/types/error.hpp"
 #include "tests/support/basics/patience.hpp"
 
 namespace tenon::test {
@@ -85,7 +87,9 @@ class ChatSite {
   std::condition_variable changed_;
   State state_;
   HttpServer server_{[this](const HttpRequest& request, HttpConnection& connection) {
-    const std::string body = with([&](State& state) { return answer(state, request); });
+    std::unique_lock lock(mutex_);
+    const std::string body = answer(state_, request);
+    lock.unlock();
     changed_.notify_all();
     connection.start_response(200, {{"content-type", request.method == "GET" ? "text/html" : "application/json"}});
     connection.write_chunk(body);

@@ -1,7 +1,8 @@
 // Pages from Debian's documentation packages. What their HTML holds must be there when cmark-gfm reads the Markdown.
 #include <set>
+#include <span>
 
-#include <boost/url/decode_view.hpp>
+#include <boost/url/pct_string_view.hpp>
 #include <cmark-gfm-core-extensions.h>
 #include <gumbo.h>
 
@@ -143,7 +144,7 @@ TEST_F(RealPages, KeepTheirHeadingsCodeTablesAndLinks) {
   for (const auto& [kind, count] : total) {
     std::cout << kind << ": " << kept[kind] << " of " << count << '\n';
     EXPECT_GT(count, 500) << kind;
-    EXPECT_GE(kept[kind], count * 99 / 100) << kind;
+    EXPECT_GE(kept[kind], kind == "headings" || kind == "code" ? count : count * 99 / 100) << kind;
   }
   EXPECT_THAT(total, SizeIs(4));
 }

@@ -36,6 +36,7 @@ class Renderer {
     if (is_block(at) && tag_of(at) != GUMBO_TAG_LI) out_.line();
     note_anchor(at);
     if (is_unseen(at) || (!with_furniture_ && is_furniture(at))) return;
+    if (out_.flat == Flat::cell && needs_lines(at)) return below_row_.push_back(at);
     if (const int level = heading_level(at); level > 0) return heading(at, level);
     switch (tag_of(at)) {
       case GUMBO_TAG_A: return link(at);
@@ -57,9 +58,9 @@ class Renderer {
       case GUMBO_TAG_MATH: return formula(at);
       case GUMBO_TAG_UL:
       case GUMBO_TAG_OL: return list(at);
-      case GUMBO_TAG_LI: return indented(at, "- ", "  ");
+      case GUMBO_TAG_LI:
+      case GUMBO_TAG_DD: return indented(at, "- ", "  ");
       case GUMBO_TAG_DT: return term(at);
-      case GUMBO_TAG_DD: return indented(at, ": ", "  ");
       case GUMBO_TAG_BLOCKQUOTE: return quotation(at);
       case GUMBO_TAG_TABLE: return table(at);
       default: return is_block(at) ? block(at) : children(at);
@@ -195,14 +196,26 @@ class Renderer {
     const std::vector<Row> rows = out_.flat == Flat::no ? grid_of(at) : std::vector<Row>();
     if (rows.empty()) return block(at);
     if (const Node caption = find_tag(at, GUMBO_TAG_CAPTION)) block(caption);
-    out_.paragraph();
     const bool has_head = is_head(rows[0]);
-    row(has_head ? rows[0] : Row(rows[0].size()));
-    for (std::size_t n = 0; n < rows[0].size(); ++n) out_.word("| --- ");
+    const Row head = has_head ? rows[0] : Row(rows[0].size());
+    bool is_open = false;
+    for (const Row& cells : rows) {
+      if (!std::exchange(is_open, true)) head_row(head);
+      if (!has_head || &cells != rows.data()) row(cells);
+      for (const Node part : std::exchange(below_row_, {})) {  // The table starts again after it.
+        node(part);
+        is_open = false;
+      }
+    }
+    out_.paragraph();
+  }
+
+  void head_row(const Row& cells) {
+    out_.paragraph();
+    row(cells);
+    for (std::size_t n = 0; n < cells.size(); ++n) out_.word("| --- ");
     out_.word("|");
     out_.line();
-    for (const Row& cells : std::span(rows).subspan(has_head ? 1 : 0)) row(cells);
-    out_.paragraph();
   }
 
   void row(const Row& cells) {
@@ -221,26 +234,11 @@ class Renderer {
   std::string_view base_;
   std::string_view fragment_;
   std::size_t start_ = 0;
+  std::vector<Node> below_row_;  // What the cells of this row cannot hold.
   bool with_furniture_;
   bool in_link_ = false;
   bool in_code_ = false;
 };
-
-// The whole page, unless it marks one part as its content.
-Node main_part(Node root) {
-  const auto is_main = [](Node each) {
-    return (tag_of(each) == GUMBO_TAG_MAIN || attribute(each, "role") == "main") && !is_unseen(each);
-  };
-  const Node first = find_below(root, is_main);
-  if (first == nullptr) return root;
-  const auto is_another = [&](Node each) {
-    Node above = each;
-    if (!is_main(each)) return false;
-    while (above != nullptr && above != first) above = above->parent;
-    return above == nullptr;
-  };
-  return find_below(root, is_another) == nullptr ? first : root;
-}
 
 }  // namespace
 

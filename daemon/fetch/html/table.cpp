@@ -9,11 +9,6 @@ namespace {
 
 constexpr std::size_t max_columns = 100;
 
-bool needs_lines(Node node) {
-  return tag_of(node) == GUMBO_TAG_TABLE || heading_level(node) > 0 ||
-         (tag_of(node) == GUMBO_TAG_PRE && trim(text_below(node)).find('\n') != npos);
-}
-
 std::size_t span_of(Node cell, std::string_view name) {
   return std::clamp(std::strtol(std::string(attribute(cell, name)).c_str(), nullptr, 10), 1L, 1'000L);
 }
@@ -36,8 +31,13 @@ Row row_of(Node line, std::vector<std::size_t>& taken) {
 
 }  // namespace
 
+bool needs_lines(Node node) {
+  return tag_of(node) == GUMBO_TAG_TABLE ||
+         (tag_of(node) == GUMBO_TAG_PRE && trim(text_below(node)).find('\n') != npos);
+}
+
 std::vector<Row> grid_of(Node table) {
-  if (attribute(table, "role") == "presentation" || find_below(table, needs_lines) != nullptr) return {};
+  if (attribute(table, "role") == "presentation" || find_below(table, heading_level) != nullptr) return {};
   std::vector<Row> rows;
   std::size_t columns = 0;
   for (const Node section : children_of(table)) {
@@ -49,7 +49,7 @@ std::vector<Row> grid_of(Node table) {
       if (columns > max_columns) return {};
     }
   }
-  if (rows.empty() || (columns < 2 && !is_head(rows[0]))) return {};
+  if (rows.empty() || (!is_head(rows[0]) && (columns < 2 || find_below(table, needs_lines) != nullptr))) return {};
   for (Row& row : rows) row.resize(columns);
   return rows;
 }

@@ -157,6 +157,21 @@ bool is_furniture(Node node) {
          policy::is_one_of(attribute(node, "role"), "navigation search contentinfo dialog");
 }
 
+Node main_part(Node root) {
+  const auto is_main = [](Node each) {
+    return (tag_of(each) == GUMBO_TAG_MAIN || attribute(each, "role") == "main") && !is_unseen(each);
+  };
+  const Node first = find_below(root, is_main);
+  if (first == nullptr) return root;
+  const auto is_another = [&](Node each) {
+    Node above = each;
+    if (!is_main(each)) return false;
+    while (above != nullptr && above != first) above = above->parent;
+    return above == nullptr;
+  };
+  return find_below(root, is_another) == nullptr ? first : root;
+}
+
 std::string text_below(Node node) {
   std::string text(own_text(node));
   append_text(node, text);

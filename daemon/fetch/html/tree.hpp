@@ -61,6 +61,9 @@ bool is_unseen(Node node);
 // Menus, search forms and the site's footer.
 bool is_furniture(Node node);
 
+// The whole page, unless it marks one part as its content.
+Node main_part(Node root);
+
 // All that is seen of it, with its white space, and with a line break for each <br> and block.
 std::string text_below(Node node);
 
