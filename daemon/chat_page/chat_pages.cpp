@@ -100,7 +100,6 @@ providers::Model ChatPages::resolve(std::string_view name, const models::Caller&
                          .arguments = settings.arguments,
                          .environment = caller.environment,
                          .project = caller.project};
-  launch.arguments.emplace_back("--disable-backgrounding-occluded-windows");  // Or a covered page draws no reply.
 
   std::shared_ptr<Desk>& desk = desks_[site.name];
   if (!desk) desk = std::make_shared<Desk>();

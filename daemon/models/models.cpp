@@ -18,6 +18,8 @@ net::Task<Ready> Models::resolve(std::string name, const Caller& caller) {
 }
 
 net::Task<providers::Model> Models::reach(std::string name, const Caller& caller) {
+  if (chat_page::is_chat_page(name))
+    throw BadInput(fmt::format("{} is a chat page, which serves only sessions that you start yourself.", name));
   return keys_.resolve(std::move(name), caller);
 }
 

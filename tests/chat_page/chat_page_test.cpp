@@ -205,6 +205,8 @@ TEST(SiteFiles, AreListedAsUntriedAndNeverChosenUnasked) {
   const std::string list = box.tenon({"models", "browser"}).out;
   for (const std::string name : {"chatgpt +32k", "claude +50k", "gemini +32k"})
     EXPECT_THAT(list, ContainsRegex("browser/" + name + "[^\n]*untried against the real site"));
+  box.home.write("config.json", R"({"model": "browser/claude"})");
+  EXPECT_THAT(box.tenon({"doctor"}).out, ContainsRegex("ok +model +browser/claude"));
   EXPECT_FALSE(fs::exists(box.home / "chat-pages"));
 }
 
