@@ -165,7 +165,7 @@ TEST_F(Limits, OfFiles) {
   write_sparse(box.project, "huge", 10'000 * mebibyte);
   expect_call_refused("32 MiB", "read", {{"path", "huge"}});
   expect_call_refused("not a regular file", "read", {{"path", "/dev/zero"}});
-  write_sparse(box.project, "a.pdf", 30 * mebibyte, "%PDF-1.7\n\xFF");
+  write_sparse(box.project, "a.pdf", mebibyte, "%PDF-1.7\n\xFF");
   expect_call_refused("PDF is damaged", "read", {{"path", "a.pdf"}});
   // A header that promises 16,000 by 16,000 pixels.
   box.project.write("a.png", from_base64("iVBORw0KGgoAAAANSUhEUgAAPoAAAD6ACAAAAAAAAAAAAAAAAUlEQVQA"));
