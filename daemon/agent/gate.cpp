@@ -160,7 +160,10 @@ class Gate::Keeper {
 
   std::shared_ptr<const tools::Confinement> sandbox(tools::Context& context) {
     load();
-    if (policy_->mode == policy::ModeId::bypass || !sandbox_test(context)()) return nullptr;
+    // What commands write in a container must not run freely on this machine, whatever the mode.
+    const bool is_wanted =
+        config_->uses_container() || (policy_->mode != policy::ModeId::bypass && config_->uses_sandbox());
+    if (!is_wanted || !tools::why_no_sandbox(context.runner).empty()) return nullptr;
     return confinement(policy::Confine::writable, context.workspace);
   }
 

@@ -64,6 +64,14 @@ TEST_F(Clangd, InTheSandboxItCannotQuoteASecretFile) {
   EXPECT_THAT(result_of({looks_up("diagnostics", {{"path", "leak.c"}})}), HasSubstr("hunter2"));
 }
 
+TEST_F(Clangd, BesideAContainerItIsConfinedInEveryMode) {
+  if (box.tenon({"doctor"}).out.find("bubblewrap\n") == npos) GTEST_SKIP() << "There is no sandbox.";
+  trust();
+  box.configure({{"container", json::object{{"image", "never-started"}}}});
+  EXPECT_EQ(result_of({outlines_main}), outline_of_main);
+  EXPECT_THAT(command("/lsp"), HasSubstr("running in the sandbox"));
+}
+
 TEST_F(Clangd, IsSharedRestartedAndEndsWithAKilledDaemon) {
   trust();
   serve_c_with(fmt::format("env >{}; exec {}", (notes / "env").native(), program("clangd")));
