@@ -55,6 +55,37 @@ test("it starts or continues a session, and a repeat runs nothing, even after ki
   assert.doesNotMatch(await box.request(4), /The first|Again/);
 });
 
+test("killed in the midst of deliveries, it loses none that it acknowledged and runs none twice", async (t) => {
+  const [rounds, each] = [process.env.TENON_FULL ? 40 : 6, 8];
+  const box = await withWebhook(t, Array(rounds * each + 1).fill(says("Done.")));
+  const tasks = [];
+  let session_id;
+  for (let round = 0; round < rounds; ++round) {
+    const { address } = await box.channel("webhook");
+    const { pid } = await box.json("daemon", "status");
+    const acknowledged = new Set();
+    const deliver = async (n) => {
+      const id = `task-${round}-${n}`;
+      const wish = { prompt: id, session: "one" };
+      const body = JSON.stringify(wish);
+      const response = await fetch(address, { method: "POST", body, headers: box.signed(id, body) }).catch(() => {});
+      if (response?.ok && acknowledged.add(id).size === 1 + (round % each)) process.kill(pid, "SIGKILL");
+      return { id, wish };
+    };
+    const sent = await Promise.all(Array.from({ length: each }, (_, n) => deliver(n)));
+    await eventually(async () => (await box.json("daemon", "status").catch(() => ({}))).pid !== pid);
+    for (const { id, wish } of sent) {
+      const answer = await box.send(id, wish);
+      assert.ok(answer.repeated || (answer.status === 202 && !acknowledged.has(id)));
+      tasks.push(wish.prompt);
+      ({ session_id } = answer);
+    }
+  }
+  await box.send("last", { prompt: "The last", session: "one" });
+  const log = await eventually(async () => /^# .*([^]*The last[^]*)/.exec(await box.ok(["export", session_id]))[1]);
+  assert.deepEqual(log.match(/task-\d+-\d+/g).sort(), tasks.sort());
+});
+
 test("what is not signed, or not for this host, is refused and logged; bad input is named", async (t) => {
   const box = await withWebhook(t, [says("Heard.")], [], { settings: { gateway: { port: 0, hosts: ["hooks.test"] } } });
   const body = '{"prompt": "Hello"}';
