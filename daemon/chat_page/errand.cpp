@@ -106,9 +106,9 @@ void Errand::deliver() {
 
 // The site may have gone on with the reply meanwhile. If not, all starts over.
 void Errand::pick_up() {
-  if (before_) {
+  if (before_ && chat_url_ != site_.url) {
     load(chat_url_);
-    if (watch(5 * settle_, [&] { return has_reply() || sight_.is_busy; })) return;
+    if (watch(patience_ / 4, [&] { return has_reply() || sight_.is_busy; })) return;
   }
   before_.reset();
   messages_.clear();
@@ -130,7 +130,7 @@ bool Errand::return_to(const providers::PageChat& chat) {
   } else {
     await_input();
   }
-  watch(5 * settle_, [&] { return ends_so() || sight_.replies > chat.replies; });
+  watch(patience_ / 4, [&] { return ends_so() || sight_.replies > chat.replies; });  // Its messages load late.
   return ends_so() && !sight_.is_busy;
 }
 

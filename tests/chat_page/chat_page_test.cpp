@@ -27,7 +27,7 @@ class ChatPage : public testing::Test {
   void describe(const json::object& changes) const {
     json::object file = parse_json(R"({"input": "#editor", "send": "#send", "reply": ".answer", "busy": "#stop",
       "stop": "#stop", "ignore": ".tools", "sign_in": "#login", "challenge": "#puzzle", "limit": "[role=alert]",
-      "limit_text": "too many", "headless": true, "settle_ms": 400})")
+      "limit_text": "too many", "headless": true, "settle_ms": 200})")
                             .as_object();
     file["url"] = site.url();
     file["wait_seconds"] = patience.count();
@@ -179,7 +179,7 @@ TEST_F(ChatPage, NamesTheSelectorThatNoLongerFits) {
 }
 
 TEST_F(ChatPage, DoesNotTakeAReplyForWholeWhenItsSignOfWritingIsMissing) {
-  describe({{"busy", "#writing"}});
+  describe({{"busy", "#writing"}, {"settle_ms", 600}});
   will_reply({std::string(is_sanitized ? 9'000 : 2'000, 'a')});
   EXPECT_THAT(box.tenon({"run", "Ramble"}).err, HasSubstr("\"busy\": \"#writing\""));
 }

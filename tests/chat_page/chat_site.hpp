@@ -23,6 +23,7 @@ class ChatSite {
     std::string go_to;   // Where the page is to go next.
     std::string unsent;  // Of the reply under way.
     std::size_t writing = 0;
+    int thinking = 0;  // How often the page must still ask before that reply starts.
     int loads = 0;
     int stops = 0;
     std::string user_agent;
@@ -64,7 +65,8 @@ class ChatSite {
       ++state.stops;
       state.unsent.clear();
     } else if (request.target.starts_with("/state")) {
-      const std::string piece(head(state.unsent, std::min<std::size_t>(state.unsent.find(hold), 24)));
+      const std::string piece(
+          head(state.unsent, std::min<std::size_t>(state.unsent.find(hold), state.thinking-- > 0 ? 0 : 24)));
       if (!piece.empty()) state.chats[state.writing].back() += piece;
       state.unsent.erase(0, piece.size());
       answer["messages"] = json::value_from(chat < state.chats.size() ? state.chats[chat] : std::vector<std::string>());
@@ -78,6 +80,7 @@ class ChatSite {
       state.chats[chat].insert(state.chats[chat].end(), {request.body, ""});
       state.unsent = state.replies.front();
       state.replies.pop_front();
+      state.thinking = 5;
       answer["chat"] = state.writing = chat;
     }
     return serialize(answer);
