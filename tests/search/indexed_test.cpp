@@ -198,8 +198,8 @@ TEST(SearchLiterals, AreWhatEveryMatchMustHave) {
     const tools::Literals literals(tools::translate({pattern}).value());
     return literals.empty() ? std::set<std::string>() : std::set(literals.best().begin(), literals.best().end());
   };
-  EXPECT_THAT(best("struct \\w+_Operations"), ElementsAre("_operations"));
-  EXPECT_THAT(best("(get|set)Name|other"), ElementsAre("getname", "other", "setname"));
+  EXPECT_THAT(best("struct \\w+_Operations"), ElementsAre("_Operations"));
+  EXPECT_THAT(best("(get|set)Name|other"), ElementsAre("getName", "other", "setName"));
   EXPECT_THAT(best("ÄÖ"), ElementsAre("ÄÖ"));
   EXPECT_THAT(best("longer|ab"), ElementsAre());
   EXPECT_THAT(best("(longer)?"), ElementsAre());

@@ -81,14 +81,16 @@ void search_patterns(std::string_view input) {
   const tools::Pattern pattern{text};
   const auto translation = text.size() < 200 ? tools::translate(pattern) : std::nullopt;
   if (!translation) return;
-  const std::string line = as_text(std::string_view(sample).substr(0, std::min<std::size_t>(sample.find_first_of("\r\n"), 100)));
+  const std::string line =
+      as_text(std::string_view(sample).substr(0, std::min<std::size_t>(sample.find_first_of("\r\n"), 100)));
   const tools::Literals literals(*translation);
-  const auto found = unless_refused<Error>([&] { return tools::LineMatcher(pattern, *translation, literals).find(line); });
+  const auto found =
+      unless_refused<Error>([&] { return tools::LineMatcher(pattern, *translation, literals).find(line); });
   const auto backtracked = unless_refused<Error>([&] { return tools::UnicodePattern(*translation).find(line); });
   require(!found || !backtracked || found == backtracked, "both libraries find the same match");
   if (found.value_or(npos) == npos || literals.empty() || tools::holds_twin_of_ascii(line)) return;
   require(literals.may_be_in(tools::GramFilter(line)), "no filter rules out a match");
-  require(tools::LiteralFinder(literals.best(), line).next(0) != npos, "a match has one of the literals");
+  require(tools::LiteralFinder(literals, line).next(0) != npos, "a match has one of the literals");
 }
 
 void command_output(std::string_view input) {
@@ -136,7 +138,8 @@ Targets tool_targets() {
             "é\n"}},
       {"patterns",
        search_patterns,
-       {R"(\bfoo_(bar|quux){1,2}[^a-c\d]\w*?$¦ foo_quuxé1)", "(?i)^grün(?P<n>\\s+中文)?¦GRÜN 中文", R"(a\.b\x41[-é\]]¦a.bAé)"}},
+       {R"(\bfoo_(bar|quux){1,2}[^a-c\d]\w*?$¦ foo_quuxé1)", "(?i)^grün(?P<n>\\s+中文)?¦GRÜN 中文",
+        R"(a\.b\x41[-é\]]¦a.bAé)"}},
       {"output",
        command_output,
        {"\x1B[32mok\x1B[0m é\r\n1%\r2%\r3%\r4%\r5%\ndone\xFF", std::string(90, 'a') + "\nb\n"}},

@@ -15,6 +15,7 @@ namespace tenon::tools {
 namespace {
 
 constexpr std::size_t candidates_for_a_thread = 32;
+constexpr std::size_t skimmed_past = 512 << 10;  // Blocks that stay in the cache are much quicker to look through.
 constexpr std::size_t max_search_threads = 12;
 
 // For one thread. It throws Error where only ripgrep can tell.
@@ -32,13 +33,15 @@ class FileSearcher {
         pattern_(scope.search.pattern.value()),
         literals_(literals),
         is_beyond_ascii_(pattern_.is_beyond_ascii()),
-        ignores_case_(translation.ignore_case),
         reader_(scope.context.workspace, scope.folder),
         matcher_(pattern_, translation, literals) {}
 
   Result search(const std::string& path, bool only_if_lines_end_in_cr = false) {
-    const FileReader::Text file = reader_.read(path);
-    if (file.too_large && !only_if_lines_end_in_cr && may_match_large_file()) throw Error("it is too large to hold");
+    FileReader::Text file = reader_.read(path, only_if_lines_end_in_cr ? max_file_size : skimmed_past);
+    if (file.too_large && !only_if_lines_end_in_cr && may_match_large_file()) {
+      file = reader_.read(path);
+      if (file.too_large) throw Error("it is too large to hold");
+    }
     std::string_view text = file.bytes;
     Result result{.error = file.error, .lines_end_in_cr = lines_end_in_cr(text) && !pattern_.seeks_cr()};
     if (only_if_lines_end_in_cr && !result.lines_end_in_cr) return result;
@@ -64,14 +67,14 @@ class FileSearcher {
   bool may_match_large_file() {
     return is_beyond_ascii_ || reader_.any_block(Literals::longest, [&](std::string_view block) {
       if (scope_.context.stop.stop_requested()) throw Cancelled();
-      return LiteralFinder(literals_.best(), block).next(0) != npos || (ignores_case_ && holds_twin_of_ascii(block));
+      return LiteralFinder(literals_, block).next(0) != npos || (literals_.ignore_case && holds_twin_of_ascii(block));
     });
   }
 
   const SearchScope& scope_;
   const Pattern& pattern_;
   const Literals& literals_;
-  bool is_beyond_ascii_, ignores_case_;
+  bool is_beyond_ascii_;
   FileReader reader_;
   LineMatcher matcher_;
 };
@@ -79,8 +82,8 @@ class FileSearcher {
 }  // namespace
 
 // Threads take the files in order and finish each, so whenever they stop, all up to some file are done.
-std::optional<Found> search_candidates(const SearchScope& scope, const Translation& translation, const Literals& literals,
-                                       const std::vector<std::string>& paths) {
+std::optional<Found> search_candidates(const SearchScope& scope, const Translation& translation,
+                                       const Literals& literals, const std::vector<std::string>& paths) {
   const auto deadline = std::chrono::steady_clock::now() + SearchScope::time_limit;
   std::vector<FileSearcher::Result> results(paths.size());
   std::atomic<std::size_t> next = 0, size = 0;
@@ -92,7 +95,8 @@ std::optional<Found> search_candidates(const SearchScope& scope, const Translati
   const auto work = [&] {
     try {
       FileSearcher searcher(scope, translation, literals);
-      for (std::size_t n = 0; goes_on() && (n = next++) < paths.size();) size += (results[n] = searcher.search(paths[n])).size;
+      for (std::size_t n = 0; goes_on() && (n = next++) < paths.size();)
+        size += (results[n] = searcher.search(paths[n])).size;
     } catch (const std::exception&) {
       needs_ripgrep = true;
     }

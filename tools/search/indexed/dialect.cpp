@@ -35,6 +35,8 @@ bool surely_has_no_case(std::string_view character) {
   return lead >= 0xE3 && lead <= 0xED && lead != 0xEA;
 }
 
+std::string stand_in(unsigned char byte) { return fmt::format("\\x{{E0{:X}}}", byte); }
+
 std::string spelled(std::string_view character) {
   const bool is_plain = is_wide(character) || word_letters.find(character) != npos;
   return is_plain ? std::string(character) : fmt::format("\\x{{{:x}}}", static_cast<int>(character[0]));
@@ -94,7 +96,9 @@ class Translator {
   }
 
   bool add(std::string_view ascii, std::string_view unicode, bool may_repeat) {
+    const bool is_capital = ascii.size() == 1 && ascii[0] >= 'A' && ascii[0] <= 'Z';
     made_.for_ascii += ascii;
+    made_.for_prefilter += is_capital ? stand_in(ascii[0]) : std::string(ascii);
     made_.for_unicode += unicode;
     may_repeat_ = may_repeat;
     return true;
@@ -107,7 +111,7 @@ class Translator {
       return !holds_twin_of_ascii(character) && add_class(false, "", character);
     }
     std::string bytes = "(?:";
-    for (const unsigned char byte : character) bytes += fmt::format("\\x{{E0{:X}}}", byte);
+    for (const unsigned char byte : character) bytes += stand_in(byte);
     made_.only_ascii_literals = false;
     return add(bytes + ')', character, true);
   }
@@ -161,7 +165,9 @@ class Translator {
 
   // RE2 takes a number with a leading zero, or a long one, for plain text.
   bool add_count() {
-    const auto is_number = [](const std::string& text) { return text.size() <= 3 && (text.size() < 2 || text[0] != '0'); };
+    const auto is_number = [](const std::string& text) {
+      return text.size() <= 3 && (text.size() < 2 || text[0] != '0');
+    };
     const std::string least = take_all("0123456789");
     const std::string comma = take(",") ? "," : "";
     const std::string most = take_all("0123456789");

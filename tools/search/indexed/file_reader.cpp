@@ -9,7 +9,6 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/workspace/text_file.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -30,8 +29,9 @@ FileReader::FileReader(const Workspace& workspace, fs::path folder)
       folder_(std::move(folder)),
       opened_folder_(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {}
 
-FileReader::Text FileReader::read(const std::string& path) {
-  const int opened = ::openat(opened_folder_.get(), path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+FileReader::Text FileReader::read(const std::string& path, std::size_t most) {
+  const int opened =
+      ::openat(opened_folder_.get(), path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
   const int error = errno;
   file_ = Fd(opened);
   if (!file_) return {.error = error == ENOENT || error == ENOTDIR || error == ELOOP ? 0 : error};
@@ -45,7 +45,7 @@ FileReader::Text FileReader::read(const std::string& path) {
   const std::string_view start(buffer_.get(), size_);
   const bool is_utf16 = is_marked_utf16(start);
   if (!is_utf16 && start.find('\0') != npos) return text;
-  text.too_large = size > max_file_size;
+  text.too_large = size > (is_utf16 ? max_file_size : most);
   if (text.too_large) return text;
   if (!fill(size)) return {.error = errno};
   const std::string_view bytes(buffer_.get(), size_);

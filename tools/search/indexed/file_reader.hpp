@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "tools/workspace/stamp.hpp"
-#include "tools/workspace/workspace.hpp"
+#include "tools/workspace/text_file.hpp"
 
 namespace tenon::tools {
 
@@ -21,7 +21,8 @@ class FileReader {
 
   FileReader(const Workspace& workspace, fs::path folder);
 
-  Text read(const std::string& path);
+  // One with more than `most` bytes is too large, unless it must be decoded and is within max_file_size.
+  Text read(const std::string& path, std::size_t most = max_file_size);
 
   // The text of what was just read, in the encoding that is named for it, if any is.
   std::string_view decoded(const std::string& path, std::string_view bytes);

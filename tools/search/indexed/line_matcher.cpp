@@ -87,7 +87,7 @@ std::size_t LineMatcher::find(std::string_view line) {
 void LineMatcher::search(std::string_view text, int context, const std::function<bool(Hit)>& take) {
   std::optional<LiteralFinder> finder;
   if (!literals_.empty() && !(translation_.ignore_case && holds_twin_of_ascii(text))) {
-    finder.emplace(literals_.best(), text);
+    finder.emplace(literals_, text);
   }
   HitMaker hits(text, context, take);
   for (std::size_t from = 0; from < text.size();) {

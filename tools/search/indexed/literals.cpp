@@ -30,6 +30,7 @@ std::vector<Literals::Choice> choices_in(const std::string& pattern) {
   std::vector<std::string> atoms;
   prefilter.Compile(&atoms);
   if (atoms.size() > max_atoms) return {};
+  for (std::string& atom : atoms) atom = bytes_behind(atom);
   const auto may_match = [&](const std::vector<int>& present) {
     std::vector<int> patterns;
     prefilter.AllPotentials(present, &patterns);
@@ -51,7 +52,7 @@ std::vector<Literals::Choice> choices_in(const std::string& pattern) {
       }
       present.pop_back();
       used.push_back(atom);
-      choice.push_back(bytes_behind(atoms[atom]).substr(0, Literals::longest));
+      choice.push_back(atoms[atom].substr(0, Literals::longest));
     }
     if (choice.empty()) break;
     if (shortest_of(choice) >= GramFilter::gram_size) choices.push_back(std::move(choice));
@@ -60,42 +61,43 @@ std::vector<Literals::Choice> choices_in(const std::string& pattern) {
   return choices;
 }
 
-// It may take some other pairs of bytes for the same letter too.
-bool is_at(const char* text, std::string_view literal) {
-  return std::ranges::all_of(literal, [&](char byte) { return (*text++ | 0x20) == (byte | 0x20); });
+// `fold` is 0, or the bit that makes a letter small. That makes some other pairs of bytes alike too.
+bool is_at(const char* text, std::string_view literal, char fold) {
+  return std::ranges::all_of(literal, [&](char byte) { return (*text++ | fold) == (byte | fold); });
 }
 
 // Tests three of its bytes at sixteen places at once.
-std::size_t find_literal(std::string_view text, std::string_view literal, std::size_t from) {
+std::size_t find_literal(std::string_view text, std::string_view literal, std::size_t from, char fold) {
   using Block = char __attribute__((vector_size(16)));
   if (text.size() < literal.size()) return npos;
   const std::size_t last = literal.size() - 1, middle = last / 2, end = text.size() - last;
-  const auto repeated = [&](std::size_t n) { return Block{} + static_cast<char>(literal[n] | 0x20); };
+  const auto repeated = [&](std::size_t n) { return Block{} + static_cast<char>(literal[n] | fold); };
   const Block firsts = repeated(0), middles = repeated(middle), lasts = repeated(last);
   const auto block_at = [&](std::size_t at) {
     Block block;
     std::memcpy(&block, text.data() + at, sizeof block);
-    return block | 0x20;
+    return block | fold;
   };
   for (; from + sizeof(Block) <= end; from += sizeof(Block)) {
-    const auto likely = (block_at(from) == firsts) & (block_at(from + middle) == middles) & (block_at(from + last) == lasts);
+    const auto likely =
+        (block_at(from) == firsts) & (block_at(from + middle) == middles) & (block_at(from + last) == lasts);
     const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(likely);
     if ((halves[0] | halves[1]) == 0) continue;
     const auto places = std::bit_cast<std::array<char, sizeof(Block)>>(likely);
     for (std::size_t n = 0; n < places.size(); ++n) {
-      if (places[n] != 0 && is_at(text.data() + from + n, literal)) return from + n;
+      if (places[n] != 0 && is_at(text.data() + from + n, literal, fold)) return from + n;
     }
   }
   for (; from < end; ++from) {
-    if (is_at(text.data() + from, literal)) return from;
+    if (is_at(text.data() + from, literal, fold)) return from;
   }
   return npos;
 }
 
 }  // namespace
 
-// Without its ignore_case, which the filters have anyway.
-Literals::Literals(const Translation& pattern) : choices_(choices_in(pattern.for_ascii)) {
+Literals::Literals(const Translation& pattern)
+    : ignore_case(pattern.ignore_case), choices_(choices_in(pattern.for_prefilter)) {
   std::ranges::sort(choices_, std::greater(), [](const Choice& each) { return shortest_of(each) * 16 / each.size(); });
   for (const Choice& choice : choices_) {
     std::ranges::transform(choice, std::back_inserter(grams_.emplace_back()), GramFilter::grams_of);
@@ -108,14 +110,15 @@ bool Literals::may_be_in(const GramFilter& filter) const {
   });
 }
 
-LiteralFinder::LiteralFinder(const Literals::Choice& literals, std::string_view text) : literals_(literals), text_(text) {
-  places_.reserve(literals.size());
-  for (const std::string& literal : literals) places_.push_back(find_literal(text, literal, 0));
+LiteralFinder::LiteralFinder(const Literals& literals, std::string_view text)
+    : literals_(literals.best()), text_(text), fold_(literals.ignore_case ? 0x20 : 0) {
+  places_.reserve(literals_.size());
+  for (const std::string& literal : literals_) places_.push_back(find_literal(text, literal, 0, fold_));
 }
 
 std::size_t LiteralFinder::next(std::size_t from) {
   for (std::size_t n = 0; n < places_.size(); ++n) {
-    if (places_[n] < from) places_[n] = find_literal(text_, literals_[n], from);
+    if (places_[n] < from) places_[n] = find_literal(text_, literals_[n], from, fold_);
   }
   return std::ranges::min(places_);
 }

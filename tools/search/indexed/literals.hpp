@@ -8,7 +8,6 @@
 
 namespace tenon::tools {
 
-// ASCII case does not matter to any of this.
 class Literals {
  public:
   static constexpr std::size_t longest = 64;
@@ -22,6 +21,8 @@ class Literals {
   // The one that is quickest to look for. Only if there is any.
   const Choice& best() const { return choices_.front(); }
 
+  const bool ignore_case;
+
  private:
   std::vector<Choice> choices_;
   std::vector<std::vector<GramFilter::Grams>> grams_;
@@ -30,7 +31,7 @@ class Literals {
 // Walks through a text, from one place where a literal may start to the next. Both must outlive it.
 class LiteralFinder {
  public:
-  LiteralFinder(const Literals::Choice& literals, std::string_view text);
+  LiteralFinder(const Literals& literals, std::string_view text);
 
   // The first at or after `from`, which must never go back. npos if there is none.
   std::size_t next(std::size_t from);
@@ -38,6 +39,7 @@ class LiteralFinder {
  private:
   const Literals::Choice& literals_;
   std::string_view text_;
+  char fold_;
   std::vector<std::size_t> places_;
 };
 
