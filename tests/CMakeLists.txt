@@ -44,6 +44,12 @@ target_link_libraries(test_runner PRIVATE tenon_tools)
 target_compile_definitions(tools_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
 add_dependencies(tools_tests test_runner)
 
+tenon_tests(search tenon_tools)
+target_compile_definitions(search_tests PRIVATE TENON_TEST_RUNNER="$<TARGET_FILE:test_runner>")
+add_dependencies(search_tests test_runner)
+tenon_tests(replacing tenon_test_harness)
+add_dependencies(replacing_tests tenon tenond)
+
 add_test(NAME references_are_current COMMAND manual_writer --check ${references} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME eval_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/eval/run --verify)
@@ -57,6 +63,11 @@ target_link_options(tripwire PRIVATE -fno-sanitize=all)
 tenon_tests(soak tenon_test_harness tenon_storage tenon_tools)
 target_compile_definitions(soak_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
 add_dependencies(soak_tests tenon tenond tripwire)
+
+tenon_tests(automation tenon_test_harness tenon_daemon)
+target_sources(automation_tests PRIVATE soak/soak.cpp soak/wired_daemon.cpp)
+target_compile_definitions(automation_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
+add_dependencies(automation_tests tenon tenond tripwire)
 
 tenon_tests(extensions tenon_test_harness tenon_daemon)
 add_dependencies(extensions_tests tenon tenond)
@@ -75,6 +86,20 @@ endif()
 
 tenon_tests(container tenon_test_harness)
 add_dependencies(container_tests tenon tenond)
+tenon_tests(browser tenon_test_harness tenon_daemon)
+add_dependencies(browser_tests tenon tenond)
+
+tenon_tests(map tenon_test_harness tenon_tools)
+add_dependencies(map_tests tenon tenond)
+
+tenon_tests(lsp tenon_test_harness tenon_daemon)
+add_dependencies(lsp_tests tenon tenond)
+
+tenon_tests(fetch tenon_test_harness tenon_daemon)
+add_dependencies(fetch_tests tenon tenond)
+
+tenon_tests(chat_page tenon_test_harness)
+add_dependencies(chat_page_tests tenon tenond)
 
 tenon_tests(hooks tenon_test_harness)
 add_dependencies(hooks_tests tenon tenond)
@@ -113,11 +138,24 @@ endforeach()
 
 # Skipped unless `scripts/test --full` has supplied a model. It wants every core.
 add_test(NAME real_local_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local/real)
-set_tests_properties(real_local_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
-                                                 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+add_test(NAME real_embedding_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/map/real)
+set_tests_properties(real_local_model real_embedding_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
+                                                                      ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+
+foreach(suite bots chats matrix openai webhooks)
+  add_test(NAME gateway_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/gateway/${suite}.test.js)
+  set_tests_properties(gateway_${suite} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+                                                   ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
 
 foreach(suite conformance reference processes sessions remote)
   add_test(NAME mcp_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/mcp/${suite}.test.js)
   set_tests_properties(mcp_${suite} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
                                                ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+foreach(file checks/runners git/commands git/secrets documents/reading documents/notebooks documents/images)
+  string(REPLACE "/" "_" name ${file})
+  add_test(NAME ${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file}.test.js)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()

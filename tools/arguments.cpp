@@ -44,6 +44,8 @@ constexpr auto aliases = std::to_array<Alias>({
     {"role", "subagenttype agenttype agent"},
     {"id", "agentid resume"},
     {"choices", "options"},
+    {"remove", "delete"},
+    {"domains", "alloweddomains includedomains sites"},
     {"completed", "done complete"},
 });
 

@@ -6,6 +6,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/arguments.hpp"
+#include "tools/documents/notebook_tool.hpp"
 #include "tools/files/apply_patch.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/edit.hpp"
@@ -14,6 +15,7 @@
 #include "tools/mcp/names.hpp"
 #include "tools/search/glob.hpp"
 #include "tools/search/grep.hpp"
+#include "tools/search/replace_in_files.hpp"
 #include "tools/session/ask.hpp"
 #include "tools/session/todo.hpp"
 #include "tools/shell/bash.hpp"
@@ -44,6 +46,8 @@ std::vector<Listing>& listings() {
       {make_tool<JobTool>(), "jobs bashoutput"},
       {make_tool<WriteTodos>(), "todos todowrite writetodos"},
       {make_tool<Ask>(), "askuser askuserquestion question"},
+      {make_tool<NotebookTool>(), "notebookedit", {}, Placing::shelf},
+      {make_tool<ReplaceInFiles>(), "searchandreplace findandreplace", {}, Placing::shelf},
   };
   return all;
 }

@@ -125,6 +125,11 @@ class Gate::Keeper {
     return judge(action_of(prepared, context), context, advice).verdict == Verdict::ask;
   }
 
+  std::shared_ptr<const policy::Policy> lasting_policy() {
+    load();
+    return policy_;
+  }
+
   bool may_read(const fs::path& file) {
     load();
     if (!policy_->doubt.empty() && !is_approved_) return false;
@@ -155,7 +160,10 @@ class Gate::Keeper {
 
   std::shared_ptr<const tools::Confinement> sandbox(tools::Context& context) {
     load();
-    if (policy_->mode == policy::ModeId::bypass || !sandbox_test(context)()) return nullptr;
+    // What commands write in a container must not run freely on this machine, whatever the mode.
+    const bool is_wanted =
+        config_->uses_container() || (policy_->mode != policy::ModeId::bypass && config_->uses_sandbox());
+    if (!is_wanted || !tools::why_no_sandbox(context.runner).empty()) return nullptr;
     return confinement(policy::Confine::writable, context.workspace);
   }
 
@@ -288,6 +296,8 @@ bool Gate::would_ask(const tools::Call& prepared, tools::Context& context, const
 std::shared_ptr<const tools::Confinement> Gate::sandbox(tools::Context& context) const {
   return keeper_->sandbox(context);
 }
+
+std::shared_ptr<const policy::Policy> Gate::lasting_policy() const { return keeper_->lasting_policy(); }
 
 bool Gate::may_read(const fs::path& file) const { return keeper_->may_read(file); }
 

@@ -12,6 +12,7 @@
 #include "daemon/agent/switching.hpp"
 #include "daemon/agent/trust.hpp"
 #include "daemon/agent/waiting.hpp"
+#include "daemon/chat_page/first_phase.hpp"
 #include "daemon/context/client_context.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/hooks/turn_hooks.hpp"
@@ -39,6 +40,8 @@ struct Surroundings {
   std::shared_ptr<const extensions::Catalogue> catalogue;
 };
 
+bool is_scheduled(const session::Session& session) { return !session.state().setting("schedule").empty(); }
+
 // Both block.
 void admit_media(UserMessage& message) {
   for (Content& part : message.content) {
@@ -65,8 +68,8 @@ Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const 
   const auto origin = session.origin ? session.origin : prompt.origin;
   Surroundings surroundings = co_await net::offload(
       [&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
-  if (!surroundings.config.awaits_trust || prompt.unattended || session.state().in_turn || session.family.parent)
-    co_return surroundings;
+  const bool may_ask = !prompt.unattended && !session.state().in_turn && !session.family.parent && !is_scheduled(session);
+  if (!surroundings.config.awaits_trust || !may_ask) co_return surroundings;
 
   auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
   surroundings.catalogue = extensions::Catalogue::of(surroundings.config, origin->environment);
@@ -115,6 +118,8 @@ class Turn {
     ask_for_schema();
     co_await services_.context.add_to(session_, message, call_rules());
     if (saved_) co_await expand(*saved_, {session_, command_in(message).argument, call_rules()}, message);
+    if (choice_.model().courier)
+      co_await chat_page::show_map(session_, choice_.model(), text_of(message.content), call_rules());
     hooks_.brief();
     session_.accept(prompt_, message);
   }
@@ -190,7 +195,7 @@ class Turn {
   }
 
   // New sessions start with the last such one.
-  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()); }
+  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()) && !is_scheduled(session_); }
 
   void take_settings(const Prompt& prompt, bool of_model) {
     for (const Setting& setting : prompt.settings) {

@@ -29,11 +29,24 @@ struct NamedKey {
 };
 
 constexpr auto named_keys = std::to_array<NamedKey>({
-    {"Enter", "return", 13},   {"Tab", "tab", 9},           {"Escape", "esc", 27},      {"Backspace", "backspace", 8},
-    {"Delete", "del", 46},     {"Insert", "ins", 45},       {"Home", "home", 36},       {"End", "end", 35},
-    {"PageUp", "pgup", 33},    {"PageDown", "pgdn", 34},    {"ArrowLeft", "left", 37},  {"ArrowUp", "up", 38},
-    {"ArrowRight", "right", 39}, {"ArrowDown", "down", 40}, {"Alt", "option", 18, 1},   {"Control", "ctrl", 17, 2},
-    {"Meta", "cmd", 91, 4},    {"Shift", "shift", 16, shift_bit},
+    {"Enter", "return", 13},
+    {"Tab", "tab", 9},
+    {"Escape", "esc", 27},
+    {"Backspace", "backspace", 8},
+    {"Delete", "del", 46},
+    {"Insert", "ins", 45},
+    {"Home", "home", 36},
+    {"End", "end", 35},
+    {"PageUp", "pgup", 33},
+    {"PageDown", "pgdn", 34},
+    {"ArrowLeft", "left", 37},
+    {"ArrowUp", "up", 38},
+    {"ArrowRight", "right", 39},
+    {"ArrowDown", "down", 40},
+    {"Alt", "option", 18, 1},
+    {"Control", "ctrl", 17, 2},
+    {"Meta", "cmd", 91, 4},
+    {"Shift", "shift", 16, shift_bit},
 });
 
 std::size_t first_character(std::string_view text) {
@@ -74,8 +87,11 @@ void add_chord(std::vector<Key> chord, std::vector<json::object>& events) {
   int held = 0;
   const auto event = [&](std::string_view type, const Key& key) -> json::object& {
     if (events.size() >= most_key_events) throw BadInput("That is too many keys: one call presses at most 500.");
-    return events.emplace_back(json::object{
-        {"type", type}, {"key", key.name}, {"code", key.code}, {"windowsVirtualKeyCode", key.number}, {"modifiers", held}});
+    return events.emplace_back(json::object{{"type", type},
+                                            {"key", key.name},
+                                            {"code", key.code},
+                                            {"windowsVirtualKeyCode", key.number},
+                                            {"modifiers", held}});
   };
   for (Key& key : chord) {
     held |= key.modifier;
@@ -94,7 +110,7 @@ void add_chord(std::vector<Key> chord, std::vector<json::object>& events) {
 
 std::vector<json::object> key_events(std::string_view keys) {
   std::vector<json::object> events;
-  if (keys == " ") return typing_events(keys);
+  if (keys == " ") keys = "Space";
   while (!(keys = trim(keys)).empty()) {
     std::string_view word = keys.substr(0, keys.find(' '));
     keys.remove_prefix(word.size());
@@ -107,13 +123,6 @@ std::vector<json::object> key_events(std::string_view keys) {
     add_chord(std::move(chord), events);
   }
   if (events.empty()) throw BadInput("Give the keys as text, as in \"Enter\" or \"Control+a Backspace\".");
-  return events;
-}
-
-std::vector<json::object> typing_events(std::string_view text) {
-  std::vector<json::object> events;
-  for (; !text.empty(); text.remove_prefix(first_character(text)))
-    add_chord({key_for_character(text.substr(0, first_character(text)))}, events);
   return events;
 }
 

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/config.hpp"
+#include "daemon/lsp/install.hpp"
+#include "daemon/map/service.hpp"
 #include "daemon/models/local_table.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
@@ -40,6 +43,8 @@ net::Task<std::string> check_model(models::Models& models, const models::Caller&
     if (models.local().is_at_hand(name, caller)) co_return models::full_local_name(name);
     throw Error(fmt::format("{} lacks its file or llama-server: `tenon run` says how to get them", name));
   }
+  if (chat_page::is_chat_page(name))
+    co_return fmt::format("{0}, a chat page: `tenon models check {0}` tries it", models.chat_pages().checked_name(name));
   const providers::Model model = co_await models.reach(name, caller);
   const net::Route route = net::destination_of(model.base_url, caller.environment).route;
   co_return fmt::format("{} at {}{}", model.name(), route.server.authority,
@@ -80,7 +85,9 @@ std::vector<method::Check> examine(const Home& home, const fs::path& cwd, const 
   check("local", [&] { return models::describe_llama_server(home, config, environment); });
   check("bash", [&] { return check_program("bash", "bash", environment); });
   check("ripgrep", [&] { return check_program("rg", "ripgrep", environment); });
+  check("search", [&] { return map::check_search(real_folder(cwd), config, environment); });
   check("sandbox", [&] { return check_sandbox(config.sandbox.value_or(config::Sandbox{})); });
+  check("lsp", [&] { return lsp::describe_servers(config, cwd, environment); });
   check("log", [&] { return home.log_file().string(); });
   return checks;
 }

@@ -4,9 +4,15 @@
 #include <poll.h>
 
 #include "daemon/agent/agent.hpp"
+#include "daemon/automation/automation.hpp"
+#include "daemon/browser/browser_tool.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/fetch/web_tools.hpp"
+#include "daemon/gateway/gateway.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
+#include "daemon/lsp/install.hpp"
+#include "daemon/map/service.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "daemon/server/account_methods.hpp"
 #include "daemon/server/connection.hpp"
@@ -40,12 +46,17 @@ class Server {
   Server(const Home& home, Fd lock, Lifetime lifetime, Fd listener)
       : home_(home), lock_(std::move(lock)), lifetime_(lifetime), store_(home.store()) {
     for (const auto add :
-         {add_session_methods, add_listing_methods, add_prompt_methods, add_history_methods, add_session_commands,
-          add_job_methods, add_permission_methods, add_settings_methods, add_undo_methods, add_context_methods,
-          add_library_methods, add_memory_methods, add_file_methods, add_extension_methods, add_plugin_methods,
-          add_mcp_methods, add_team_commands}) {
+         {add_session_methods,  add_listing_methods,       add_prompt_methods,     add_history_methods,
+          add_session_commands, add_job_methods,           add_permission_methods, add_settings_methods,
+          add_undo_methods,     add_context_methods,       add_library_methods,    add_memory_methods,
+          add_file_methods,     add_extension_methods,     add_plugin_methods,     add_mcp_methods,
+          add_team_commands,    add_test_and_git_commands, add_image_tool,         lsp::install}) {
       add(router_, parts_);
     }
+    map::install(home_, models_);
+    browser::install();
+    fetch::add_fetch(http_);
+    fetch::add_web_search(http_, models_);
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
@@ -159,7 +170,9 @@ class Server {
   }
 
   // A session stays in memory for as long as it has a client, a turn or a job.
-  bool is_unused() const { return connections_.empty() && sessions_.live().empty(); }
+  bool is_unused() const {
+    return connections_.empty() && sessions_.live().empty() && !automation_.has_work_ahead() && !gateway_.is_on();
+  }
 
   void watch_idleness() {
     if (lifetime_ != Lifetime::until_idle || !is_unused()) return;
@@ -185,6 +198,8 @@ class Server {
 
   // Interrupts the turns, so that their logs end whole and their clients hear of it.
   Task<> wind_down() {
+    automation_.stop();
+    gateway_.close();
     acceptor_.close();
     ::unlink(home_.socket().c_str());
     const auto deadline = std::chrono::steady_clock::now() + 10s;
@@ -230,6 +245,8 @@ class Server {
   Doctor doctor_{router_, home_, models_};
   ModelMethods model_methods_{router_, home_, models_, http_};
   WebMethods web_methods_{router_, [this](Fd socket) -> Peer& { return admit(std::move(socket)).peer(); }};
+  automation::Automation automation_{router_, parts_};
+  gateway::Gateway gateway_{router_, parts_};
   Local::acceptor acceptor_{net::loop()};
   net::asio::signal_set signals_{net::loop(), SIGINT, SIGTERM, SIGHUP};
   std::stop_source idle_;

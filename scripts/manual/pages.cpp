@@ -112,7 +112,7 @@ std::string slash_commands_page() {
   run_a_daemon_once();
   std::string page = page_heading("Slash commands", "the daemon's commands") +
                      "The daemon [carries these out](../sessions.md#slash-commands), so every client has them. Each "
-                     "client adds its own.\n" +
+                     "client adds its own, and those for\n[tests and git](../git.md) have their own page.\n" +
                      table({"Command", "What it does"});
   for (const auto& [name, description, hint] : agent::own_commands().all)
     page += row({code(fmt::format("/{}{}{}", name, hint.empty() ? "" : " ", hint)), prose(description)});
@@ -127,7 +127,7 @@ std::string tools_page() {
   }
   std::string page = page_heading("Tool reference", "the tools' structs") +
                      "This is what the model is told. An argument with `?` may be left out. [File tools](../tools.md) "
-                     "and\n[commands and searches](../commands.md) say how they behave.\n";
+                     "and\n[commands](../commands.md) and [searches](../search.md) say how they behave.\n";
   for (const auto& [name, spec] : all) {
     const json::value schema = parse_json(spec.schema);
     page += fmt::format("\n## {}\n\n{}\n", name, replaced(prose(spec.description), "\n", "  \n")) +

@@ -189,7 +189,7 @@ std::optional<Listing::Item> Index::Tree::look_at(const Folder& folder, const st
     item.matched = folder.rules.match(absolute, item.kind == Kind::folder);
     item.ignored = item.matched && !folder.rules.repository().tracks(absolute);
   }
-  if (at == AT_FDCWD && item.kind == Kind::file && !item.ignored && status.st_nlink > 1) hard_link_seen_ = true;
+  if (at == AT_FDCWD && item.kind == Kind::file && status.st_nlink > 1) hard_link_seen_ = true;
   return item;
 }
 
@@ -260,6 +260,7 @@ void Index::Tree::list(const std::string& prefix, const std::function<void(const
 bool Index::Tree::is_watched() {
   if (folders_.empty() && Watcher::may_miss_changes_in(root_)) return false;
   if (folders_.empty()) scan_all();
+  if (!unwatched_.empty()) refresh();  // It may be only that a folder went while it was being scanned.
   return whole && unwatched_.empty();
 }
 

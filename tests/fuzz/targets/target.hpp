@@ -25,11 +25,17 @@ Targets protocol_targets();
 Targets stream_targets();
 Targets provider_targets();
 Targets editing_targets();
+Targets document_targets();
 Targets tool_targets();
+Targets map_targets();
 Targets policy_targets();
 Targets settings_targets();
 Targets session_targets();
+Targets gateway_targets();
 Targets terminal_targets();
+Targets automation_targets();
+Targets browser_targets();
+Targets web_targets();
 
 void require(bool holds, std::string_view property, std::source_location where = std::source_location::current());
 
