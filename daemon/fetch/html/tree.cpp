@@ -36,7 +36,7 @@ class Tags {
 // Those that are often left open without nesting do not count.
 void check_tags(std::string_view html) {
   static const Tags uncounted(
-      "a area base body br col colgroup dd dt embed font frame head hr html img input li link meta option p param rp "
+      "a area base body br col colgroup dd dt embed frame head hr html img input li link meta option p param rp "
       "rt "
       "source tbody td tfoot th thead tr track wbr");
   std::vector<GumboTag> open;
@@ -51,8 +51,9 @@ void check_tags(std::string_view html) {
     } else if (closes) {
       const auto found = std::find(open.rbegin(), open.rend(), tag);
       if (found != open.rend()) open.erase(std::prev(found.base()), open.end());
-    } else if (tag != GUMBO_TAG_UNKNOWN && !uncounted.has(tag)) {
-      open.push_back(tag);
+    } else if (std::isalpha(static_cast<unsigned char>(html[at])) != 0 && !uncounted.has(tag)) {
+      at = html.find('>', at);
+      if (at == npos || tag != GUMBO_TAG_UNKNOWN || html[at - 1] != '/') open.push_back(tag);  // As SVG's <path/>.
       if (open.size() > 4 * max_depth) refuse_nesting();
     }
   }
