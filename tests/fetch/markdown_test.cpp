@@ -67,7 +67,8 @@ TEST(Markdown, FindsWhereAFragmentPoints) {
 
 TEST(Markdown, RefusesDeepNestingButNotTagsLeftOpen) {
   for (const std::string& html :
-       {repeated("<div>", 500'000), repeated("<b><i></span>", 100'000), repeated("<x-y>", 1'100), repeated("<x-y><p></p>", 200'000), repeated("<font>", 300'000)})
+       {repeated("<div>", 500'000), repeated("<b><i></span>", 100'000), repeated("<x-y>", 1'100),
+        repeated("<x-y><p></p>", 200'000), repeated("<font>", 300'000)})
     EXPECT_THAT([&] { markdown(html); }, ThrowsMessage<Error>(HasSubstr("nest more than 1000 deep")));
   EXPECT_EQ(markdown("<svg>" + repeated("<path d=a />", 5'000) + "</svg>a"), "a");
   EXPECT_EQ(markdown(repeated("<div>", 900) + "a"), "a");

@@ -24,7 +24,8 @@ class WebSearch : public WebTest {
 TEST_F(WebSearch, Searxng) {
   box.shell.env["SEARXNG_URL"] = local.url("/search/");
   answer("/search", R"({"results": [{"title": "Else", "url": "https://notboost.test/"},
-    {"title": "Asio", "url": "https://www.boost.test/asio", "content": "It's\n <async> I/O", "publishedDate": "2026-05-01T00:00:00"},
+    {"title": "Asio", "url": "https://www.boost.test/asio", "content": "It's\n <async> I/O",
+                   "publishedDate": "2026-05-01T00:00:00"},
     {"title": "Again", "url": "https://www.boost.test/asio"}]})");
   EXPECT_THAT(search(), HasSubstr(listed));
   EXPECT_EQ(asked().target, "/search?q=c%2B%2B%20%26%20asio%20site%3Aboost.test&format=json&time_range=month");
@@ -113,22 +114,24 @@ TEST(ProvidersSearch, IsARequestOfItsOwnThatIsBilled) {
       {Format::anthropic, R"([{"type":"web_search_20250305","name":"web_search","max_uses":3}])",
        events(
            {R"({"type": "message_start", "message": {"usage": {"input_tokens": 50000}}})",
-            R"({"type": "content_block_start", "index": 0, "content_block": {"type": "server_tool_use", "id": "s", "name": "web_search"}})",
-            R"({"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": "{}"}})",
+            R"({"type": "content_block_start", "index": 0, "content_block": {"type": "server_tool_use",
+                   "id": "s", "name": "web_search"}})",
+            R"({"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta",
+                   "partial_json": "{}"}})",
             R"({"type": "content_block_start", "index": 1, "content_block": {"type": "web_search_tool_result",
                    "content": [{"type": "web_search_result", "title": "Asio", "url": "https://boost.test/asio"}]}})",
             R"({"type": "content_block_start", "index": 2, "content_block": {"type": "text", "text": "It is async."}})",
             R"({"type": "message_stop"})"})},
       {Format::responses, R"([{"type":"web_search"}])",
-       events(
-           {R"({"type": "response.output_item.done", "output_index": 0, "item": {"type": "web_search_call", "id": "s"}})",
-            R"({"type": "response.output_text.delta", "output_index": 1, "delta": "It is async."})",
-            R"({"type": "response.output_text.annotation.added",
+       events({R"({"type": "response.output_item.done", "output_index": 0, "item": {"type": "web_search_call",
+                   "id": "s"}})",
+               R"({"type": "response.output_text.delta", "output_index": 1, "delta": "It is async."})",
+               R"({"type": "response.output_text.annotation.added",
                    "annotation": {"type": "url_citation", "title": "Asio", "url": "https://boost.test/asio"}})",
-            R"({"type": "response.completed", "response": {"usage": {"input_tokens": 50000}}})"})},
+               R"({"type": "response.completed", "response": {"usage": {"input_tokens": 50000}}})"})},
       {Format::gemini, R"([{"google_search":{}}])",
-       events(
-           {R"({"candidates": [{"content": {"parts": [{"text": "It is async."}]}, "finishReason": "STOP", "groundingMetadata":
+       events({R"({"candidates": [{"content": {"parts": [{"text": "It is async."}]}, "finishReason": "STOP",
+                   "groundingMetadata":
                    {"groundingChunks": [{"web": {"title": "Asio", "uri": "https://boost.test/asio"}}]}}],
                    "usageMetadata": {"promptTokenCount": 50000}})"})}};
   for (const OwnSearch& each : cases) {

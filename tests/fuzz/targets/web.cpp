@@ -82,7 +82,8 @@ Targets web_targets() {
         "src=b></table>"}},
       {"web_results",
        web_results,
-       {R"({"results": [{"title": "a&amp;", "url": "http://a.test", "content": "b\n", "publishedDate": "2026-01-01T1"}]})"}},
+       {R"({"results": [{"title": "a&amp;", "url": "http://a.test", "content": "b\n",
+                   "publishedDate": "2026-01-01T1"}]})"}},
       {"page_reply",
        page_reply,
        {"Hi **é**\n\n1. ```xml\n   <tool_call>\n   <function=read>\n   </function>\n   </tool_call>\n   "
