@@ -10,6 +10,7 @@
 #include "protocol/types/text.hpp"
 #include "providers/catalogue.hpp"
 #include "tools/arguments.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::extensions {
 namespace {
@@ -58,7 +59,11 @@ bool AgentSpec::may_use(std::string_view tool) const {
   const bool also_writes = tool == "apply_patch";
   if (also_writes && is_listed(disallowed_tools, "write")) return false;
   if (!tools || is_listed(*tools, named) || (also_writes && is_listed(*tools, "write"))) return true;
-  return named == "toolsearch" && std::ranges::any_of(*tools, [](const auto& each) { return each.starts_with(mcp); });
+  if (named != "toolsearch") return false;
+  // It is the only way to what is on the shelf.
+  const auto is_allowed = [&](const ToolSpec& shelved) { return is_listed(*tools, tool_named(shelved.name)); };
+  return std::ranges::any_of(*tools, [](const auto& each) { return each.starts_with(mcp); }) ||
+         std::ranges::any_of(tools::tool_specs(tools::Placing::shelf), is_allowed);
 }
 
 std::string model_for(std::string_view written, const std::string& current) {

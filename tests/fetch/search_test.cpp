@@ -89,6 +89,13 @@ TEST_F(WebSearch, AsksUnlessARuleAllowsIt) {
   EXPECT_THAT(model.request(0).tools, Not(Contains("web_search")));
 }
 
+TEST_F(WebSearch, CanBeFoundByAnAgentThatListsIt) {
+  box.home.write("agents/scout.md", "---\ntools: WebFetch, WebSearch\n---\nLook things up.");
+  EXPECT_THAT(box.tenon({"run", "--agent", "scout", prompt("tool_search", {})}), ExitsWith(0));
+  EXPECT_THAT(model.request(0).tools, ElementsAre("fetch", "tool_search", "call_tool"));
+  EXPECT_THAT(result(), AllOf(HasSubstr("web_search"), Not(HasSubstr("browser"))));
+}
+
 TEST_F(WebSearch, SaysHowToGetOne) {
   point_at(box.shell, model, Format::chat);
   box.configure({{"model", vendor_of(Format::chat).model}});
