@@ -7,7 +7,7 @@ export default typescript.config(
   { ignores: ["build", "**/dist"] },
   js.configs.recommended,
   { files: ["**/*.{js,mjs}", "tests/bench/{web,gateway}"], languageOptions: { globals: globals.node } },
-  { files: ["daemon/browser/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["daemon/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["tests/{web,vscode,bench}/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["clients/**/*.{ts,tsx}"],
