@@ -41,6 +41,7 @@ struct Surroundings {
 };
 
 bool is_scheduled(const session::Session& session) { return !session.state().setting("schedule").empty(); }
+bool is_gateways(const session::Session& session) { return !session.state().setting("gateway").empty(); }
 
 // Both block.
 void admit_media(UserMessage& message) {
@@ -65,10 +66,12 @@ Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, co
 
 Task<Surroundings> look_around(session::Session& session, Prompt& prompt, const Services& services) {
   const std::string profile = session::profile_for(session.state(), prompt.settings);
+  if (is_gateways(session)) session.origin = prompt.origin;  // Or its senders would get the shell of one who joined.
   const auto origin = session.origin ? session.origin : prompt.origin;
   Surroundings surroundings = co_await net::offload(
       [&] { return get_ready(prompt, services.home, session.cwd(), profile, origin->environment); });
-  const bool may_ask = !prompt.unattended && !session.state().in_turn && !session.family.parent && !is_scheduled(session);
+  const bool may_ask =
+      !prompt.unattended && !session.state().in_turn && !session.family.parent && !is_scheduled(session);
   if (!surroundings.config.awaits_trust || !may_ask) co_return surroundings;
 
   auto defaults = co_await offer_trust(session, services.home, origin->environment, surroundings.config);
@@ -195,7 +198,11 @@ class Turn {
   }
 
   // New sessions start with the last such one.
-  bool is_users_model() const { return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty()) && !is_scheduled(session_); }
+  bool is_users_model() const {
+    const session::Session& root = session::root_of(session_);
+    if (is_scheduled(root) || is_gateways(root)) return false;
+    return briefing_.agent().model.empty() && (!saved_ || saved_->model.empty());
+  }
 
   void take_settings(const Prompt& prompt, bool of_model) {
     for (const Setting& setting : prompt.settings) {

@@ -37,6 +37,7 @@ Bot::Bot(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {
   line->connected = [channel = channel_] {
     if (std::exchange(channel->state, "ready") != "ready") channel->problem.clear();
   };
+  line->report = [channel = channel_](const Error& error) { channel->report(error); };
   line->cursor = [channel = channel_] { return channel->ledger.cursor(); };
   line->set_cursor = [channel = channel_](const std::string& cursor) { channel->ledger.set_cursor(cursor); };
   // The line may outlive this.
@@ -59,10 +60,11 @@ Chat& Bot::chat(const std::string& id) {
   return *chat;
 }
 
-bool Bot::is_listed(const std::string& sender) const {
+bool Bot::is_listed(const std::string& sender, std::string_view alias) const {
   const auto is_sender = [&](std::string_view listed) {
     listed = trim(listed);
-    return !sender.empty() && listed.substr(listed.starts_with('+') ? 1 : 0) == sender;  // As in a phone number.
+    listed.remove_prefix(listed.starts_with('+') ? 1 : 0);  // As in a phone number.
+    return !listed.empty() && (listed == sender || listed == alias);
   };
   if (std::ranges::any_of(channel_->settings().senders, is_sender)) return true;
   channel_->stranger = summary(sender, 100);
@@ -70,7 +72,7 @@ bool Bot::is_listed(const std::string& sender) const {
 }
 
 void Bot::hear(const Heard& heard) {
-  if (!is_listed(heard.sender) || channel_->ledger.heard(heard.id)) return;
+  if (!is_listed(heard.sender, heard.alias) || channel_->ledger.heard(heard.id)) return;
   std::erase_if(chats_, [](const auto& each) { return each.second->is_at_rest(); });
   chat(heard.chat).hear(heard);
 }

@@ -16,7 +16,7 @@ class Bot {
   std::shared_ptr<Platform> platform() const { return platform_; }
 
  private:
-  bool is_listed(const std::string& sender) const;
+  bool is_listed(const std::string& sender, std::string_view alias = "") const;
   void hear(const Heard& heard);
 
   std::shared_ptr<Channel> channel_;

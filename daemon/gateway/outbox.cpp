@@ -54,7 +54,7 @@ net::Task<> Outbox::send_all(std::shared_ptr<Outbox> self) {
 }
 
 net::Task<bool> Outbox::try_to_send(Card& card) {
-  co_await platform_->line->wait_out_limit();
+  co_await platform_->line->wait_to_post();
   card.is_queued = false;
   Post& post = card.post;
   if (post.text.empty() || post.text == card.sent_text || (!post.replaces.empty() && !manners().edits)) co_return true;
@@ -73,7 +73,7 @@ net::Task<bool> Outbox::try_to_send(Card& card) {
   } catch (const std::exception& error) {
     card.is_shown = was_shown;
     channel_->report(error);
-    co_return dynamic_cast<const Refused*>(&error) != nullptr;
+    co_return dynamic_cast<const Refused*>(&error) != nullptr&& dynamic_cast<const TokenRefused*>(&error) == nullptr;
   }
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
-import { says, withBot, writes } from "./harness.js";
+import { says, sessionIs, withBot, writes } from "./harness.js";
 import { discord } from "./platforms/discord.js";
 import { slack } from "./platforms/slack.js";
 import { telegram } from "./platforms/telegram.js";
@@ -13,6 +13,37 @@ import { everyBotsTests } from "./scenarios.js";
 // They spend their time waiting for the platforms' pace.
 describe("bots", { concurrency: 8 }, () => {
   for (const open of [telegram, slack, discord, whatsapp]) everyBotsTests(open.name, open);
+
+  for (const open of [telegram, slack, discord]) {
+    it(`${open.name}: /stop is heard while posts wait out a rate limit`, async (t) => {
+      const platform = await open(t);
+      const box = await withBot(t, platform, [[{ holds: true }]]);
+      await platform.say("Think long");
+      await box.request(1);
+      platform.limitNext(600);
+      await platform.say("!status");
+      await eventually(async () => /429/.test((await box.channel(platform.kind)).problems[0]));
+      platform.drop();
+      const [{ session_id }] = await box.json("sessions");
+      await platform.say("And then");
+      await eventually(async () => /And then/.test(await box.ok(["run", "--resume", session_id, "/queue"])));
+      await platform.say("!stop");
+      await sessionIs(box, session_id, "idle");
+    });
+  }
+
+  for (const open of [slack, whatsapp]) {
+    it(`${open.name}: a reply outlasts a token that has expired`, async (t) => {
+      const platform = await open(t);
+      const box = await withBot(t, platform, [says("Kept.")]);
+      platform.tokens[0] += "-renewed";
+      await platform.say("Hello");
+      await eventually(async () => (await box.json("sessions"))[0].state === "done");
+      await eventually(async () => /invalid/i.test((await box.channel(platform.kind)).problems[0]));
+      await box.add(platform.kind, ["--new-tokens"], platform.tokens);
+      await box.sees(/^Kept\.$/);
+    });
+  }
 
   it("telegram: in a group it hears only what is meant for it, and answers in the topic", async (t) => {
     const platform = await telegram(t);
@@ -80,9 +111,27 @@ describe("bots", { concurrency: 8 }, () => {
     const platform = await whatsapp(t);
     const box = await withBot(t, platform, [says("Heard.")]);
     const message = { id: "wamid.x", from: platform.me, type: "text", text: { body: "Forged" } };
-    assert.equal(await platform.notify(message, "another-secret"), 401);
+    assert.equal(await platform.notify({ messages: [message] }, "another-secret"), 401);
     await platform.say("Genuine");
     await box.sees(/^Heard\.$/);
     assert.doesNotMatch(await box.request(1), /Forged/);
+  });
+
+  it("whatsapp: one who hides their number can be listed, and a post that fails later is named", async (t) => {
+    const platform = { ...(await whatsapp(t)), me: "US.1349" };
+    const box = await withBot(t, platform, [says("One."), says("Two.")]);
+    const say = (id, from) => platform.deliver({ id, ...from, type: "text", text: { body: "Hello" } });
+    await say("a", { from_user_id: "US.66" });
+    assert.equal((await box.channel("whatsapp")).stranger, "US.66");
+    await say("b", { from_user_id: "US.1349" });
+    assert.equal((await box.sees(/^One\.$/)).chat, "US.1349");
+    await say("c", { from_user_id: "US.1349", from: "15550100" });
+    assert.equal((await box.sees(/^Two\.$/)).chat, "15550100");
+
+    const errors = [{ code: 131047, title: "Re-engagement message", error_data: { details: "Over 24 hours" } }];
+    await eventually(async () => {
+      await platform.notify({ statuses: [{ status: "failed", errors }] });
+      assert.match((await box.channel("whatsapp")).problems[0], /131047: Re-engagement message\. Over 24 hours/);
+    });
   });
 });

@@ -136,6 +136,30 @@ test("it waits for an approval, runs no command, and cannot reach another's sess
   assert.ok(box.has("b.txt"));
 });
 
+test("it does not run with the variables of a shell that has joined its session", async (t) => {
+  const prints = [{ calls: "bash", with: { command: "echo is-${OF_THE_SHELL:-unset}" } }];
+  const script = [says("One."), says("Two."), prints, says("Three.")];
+  const box = await withWebhook(t, script, ["--mode", "bypass"]);
+  const { session_id } = await box.send("a", { prompt: "The first" });
+  await sessionIs(box, session_id, "done");
+  await box.kill();
+  box.env.OF_THE_SHELL = "private";
+  await box.ok(["run", "--resume", session_id, "The second"]);
+  await box.send("b", { prompt: "The third", session: session_id });
+  assert.match(await box.lastMessage(4), /is-unset/);
+});
+
+test("its model does not become the one that the user's sessions start with", async (t) => {
+  const script = [says("One."), says("Two."), says("Three.")];
+  const box = await withWebhook(t, script, ["--model", "anthropic/claude-haiku-4-5"]);
+  await box.ok(["run", "Mine"]);
+  await box.ok(["config", "unset", "model"]);
+  await sessionIs(box, (await box.send("a", { prompt: "Hello" })).session_id, "done");
+  await box.ok(["run", "Mine again"]);
+  const models = await Promise.all([2, 3].map(async (n) => JSON.parse(await box.request(n)).model));
+  assert.deepEqual(models, ["claude-haiku-4-5", "claude-sonnet-4-5"]);
+});
+
 test("GitHub's events are attached as data, and go to a session for each pull request", async (t) => {
   const options = ["--prompt", "Review it", "--session-at", "/pull_request/number"];
   const box = await withWebhook(t, [says("One."), says("Two.")], options);

@@ -56,7 +56,7 @@ class Discord final : public Platform {
     } else {
       path += '/' + post.replaces;
     }
-    const json::value sent = co_await line->call(post.replaces.empty() ? "POST" : "PATCH", path, std::move(body));
+    const json::value sent = co_await line->post(post.replaces.empty() ? "POST" : "PATCH", path, std::move(body));
     co_return std::string(Peek(sent)["id"].text());
   }
 
@@ -154,7 +154,7 @@ class Discord final : public Platform {
   void take_press(Peek press) const {
     constexpr int of_component = 3, will_edit_later = 6;
     if (press["type"].integer() != of_component) return;
-    line->post_and_forget(fmt::format("/interactions/{}/{}/callback", press["id"].text(), press["token"].text()),
+    line->call_and_forget(fmt::format("/interactions/{}/{}/callback", press["id"].text(), press["token"].text()),
                           json::object({{"type", will_edit_later}}));
     line->hear({.id = std::string(press["id"].text()),
                 .chat = std::string(press["channel_id"].text()),

@@ -48,7 +48,7 @@ class Matrix final : public Platform {
       content["m.relates_to"] = json::object{{"rel_type", "m.replace"}, {"event_id", post.replaces}};
     }
     const json::value sent =
-        co_await line->call("PUT", fmt::format("/rooms/{}/send/m.room.message/{}", mcp::escaped(post.chat), post.nonce),
+        co_await line->post("PUT", fmt::format("/rooms/{}/send/m.room.message/{}", mcp::escaped(post.chat), post.nonce),
                             std::move(content));
     co_return std::string(Peek(sent)["event_id"].text());
   }

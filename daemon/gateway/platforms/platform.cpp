@@ -33,7 +33,7 @@ std::string_view complaint_in(Peek body) {
   return "no reason was given";
 }
 
-net::Task<> post_quietly(std::shared_ptr<Line> line, std::string path, json::value body) try {
+net::Task<> call_quietly(std::shared_ptr<Line> line, std::string path, json::value body) try {
   co_await line->call("POST", std::move(path), std::move(body));
 } catch (const Error&) {
   co_return;
@@ -41,13 +41,22 @@ net::Task<> post_quietly(std::shared_ptr<Line> line, std::string path, json::val
 
 }  // namespace
 
-net::Task<> Line::wait_out_limit() const {
-  while (Clock::now() < limited_until_)
-    co_await net::sleep(std::chrono::ceil<std::chrono::milliseconds>(limited_until_ - Clock::now()), stop);
+net::Task<> Line::wait_until(const Time& time) const {
+  while (Clock::now() < time)
+    co_await net::sleep(std::chrono::ceil<std::chrono::milliseconds>(time - Clock::now()), stop);
 }
 
 net::Task<json::value> Line::call(std::string method, std::string path, json::value body, net::Headers instead) {
-  co_await wait_out_limit();
+  return exchange(calls_wait_until_, std::move(method), std::move(path), std::move(body), std::move(instead));
+}
+
+net::Task<json::value> Line::post(std::string method, std::string path, json::value body, net::Headers instead) {
+  return exchange(posts_wait_until_, std::move(method), std::move(path), std::move(body), std::move(instead));
+}
+
+net::Task<json::value> Line::exchange(Time& limit, std::string method, std::string path, json::value body,
+                                      net::Headers instead) {
+  co_await wait_until(limit);
   const std::string text = body.is_null() ? "" : serialize(body);
   net::HttpRequest request{std::move(method), url + path, instead.empty() ? headers : instead, {text}, longest_silence};
   if (!text.empty()) request.headers.emplace_back("Content-Type", "application/json; charset=utf-8");
@@ -57,18 +66,19 @@ net::Task<json::value> Line::call(std::string method, std::string path, json::va
   json::value answer = mcp::body_of(response);
   if (const double seconds = wait_asked_for(response, Peek(answer)); seconds > 0) {
     const std::chrono::duration<double> wait(std::min(seconds, 86'400.0));
-    limited_until_ = std::max(limited_until_, Clock::now() + std::chrono::ceil<std::chrono::milliseconds>(wait));
+    limit = std::max(limit, Clock::now() + std::chrono::ceil<std::chrono::milliseconds>(wait));
   }
   if (response.ok() && (!answer.is_null() || response.status == 204)) co_return answer;
   const std::string message =
       fmt::format("{} answered {}: {}", mcp::Url(url).origin, response.status,
                   response.ok() ? "that is not JSON" : summary(complaint_in(Peek(answer)), 400));
   if (response.status / 100 != 4 || response.status == 429 || response.status == 408) throw Error(message);
+  if (response.status == 401) throw TokenRefused(message);
   throw Refused(message, Peek(answer)["error"]["code"].integer());
 }
 
-void Line::post_and_forget(std::string path, json::value body) {
-  net::spawn(post_quietly(shared_from_this(), std::move(path), std::move(body)));
+void Line::call_and_forget(std::string path, json::value body) {
+  net::spawn(call_quietly(shared_from_this(), std::move(path), std::move(body)));
 }
 
 net::Task<net::Served> Platform::receive(net::Visit /*visit*/) { throw Stranger("a wrong or missing signature"); }

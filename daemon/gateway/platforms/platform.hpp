@@ -11,6 +11,7 @@ struct Heard {
   std::string id;    // The same whenever it is delivered again.
   std::string chat;  // Where answers go.
   std::string sender;
+  std::string alias;  // Another id that the sender may be listed by.
   std::string text;
   bool is_press = false;   // Then `text` is a button's data.
   std::string unreadable;  // What it is, as in "an encrypted message", if tenon cannot take it.
@@ -38,15 +39,22 @@ struct Refused : Error {
   std::int64_t code;  // The platform's own.
 };
 
+// It refuses the bot's token, so what it was sent is worth keeping for a better one.
+struct TokenRefused : Refused {
+  using Refused::Refused;
+};
+
 // A bot's way to its platform, and back to the daemon.
 class Line : public std::enable_shared_from_this<Line> {
  public:
   // Sends JSON to a path below `url`, and returns the JSON of a 2xx answer. It waits out a rate limit that it has been
   // told of. Throws Refused for a 4xx other than 429, another Error for what may pass, and Cancelled.
   net::Task<json::value> call(std::string method, std::string path, json::value body, net::Headers instead = {});
-  void post_and_forget(std::string path, json::value body);
+  // The same for a post. Posts have a limit of their own, so that /stop is heard while they wait.
+  net::Task<json::value> post(std::string method, std::string path, json::value body, net::Headers instead = {});
+  void call_and_forget(std::string path, json::value body);
 
-  net::Task<> wait_out_limit() const;
+  net::Task<> wait_to_post() const { return wait_until(posts_wait_until_); }
 
   std::string url;                  // Without a last slash.
   std::vector<std::string> tokens;  // In the order of its Kind.
@@ -55,14 +63,22 @@ class Line : public std::enable_shared_from_this<Line> {
   std::stop_token stop;
 
   std::function<void()> connected;
+  std::function<void(const Error&)> report;
   std::function<void(const Heard&)> hear;  // When it returns, the message may be acknowledged.
   std::function<bool(const std::string& sender)> is_listed;
   std::function<std::string()> cursor;  // How far it has read. It outlasts the daemon.
   std::function<void(const std::string&)> set_cursor;
 
  private:
+  using Time = std::chrono::steady_clock::time_point;
+
+  net::Task<> wait_until(const Time& time) const;  // Which may be put off meanwhile.
+  net::Task<json::value> exchange(Time& limit, std::string method, std::string path, json::value body,
+                                  net::Headers instead);
+
   net::HttpClient http_;
-  std::chrono::steady_clock::time_point limited_until_;
+  Time calls_wait_until_;
+  Time posts_wait_until_;
 };
 
 class Platform {

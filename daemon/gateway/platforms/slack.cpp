@@ -56,12 +56,16 @@ class Slack final : public Platform {
  private:
   net::Task<json::value> call(std::string method, json::object body, std::string token) const {
     net::Headers headers{{"Authorization", "Bearer " + token}};
-    json::value answer = co_await line->call("POST", '/' + method, std::move(body), std::move(headers));
+    const auto send = method.starts_with("chat.") ? &Line::post : &Line::call;
+    json::value answer = co_await std::invoke(send, *line, "POST", '/' + method, std::move(body), std::move(headers));
     if (Peek(answer)["ok"].is_true()) co_return answer;
     const std::string error = summary(Peek(answer)["error"].text(), 80);
     const std::string message = fmt::format("Slack's {} failed: {}", method, error);
-    if (policy::is_one_of(error, "ratelimited rate_limited internal_error service_unavailable request_timeout"))
+    if (policy::is_one_of(error,
+                          "ratelimited rate_limited internal_error fatal_error service_unavailable request_timeout"))
       throw Error(message);
+    if (policy::is_one_of(error, "invalid_auth token_revoked token_expired account_inactive missing_scope"))
+      throw TokenRefused(message);
     throw Refused(message);
   }
 

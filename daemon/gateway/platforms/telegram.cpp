@@ -48,7 +48,8 @@ class Telegram final : public Platform {
     } else {
       body["message_id"] = std::stoll(post.replaces);
     }
-    const json::value sent = co_await call(post.replaces.empty() ? "sendMessage" : "editMessageText", std::move(body));
+    const json::value sent = co_await line->post(
+        "POST", path_of(post.replaces.empty() ? "sendMessage" : "editMessageText"), std::move(body));
     co_return std::to_string(Peek(sent)["result"]["message_id"].integer());
   }
 
@@ -89,7 +90,7 @@ class Telegram final : public Platform {
                 .sender = std::to_string(press["from"]["id"].integer()),
                 .text = std::string(press["data"].text()),
                 .is_press = true});
-    line->post_and_forget(path_of("answerCallbackQuery"), json::object({{"callback_query_id", press["id"].text()}}));
+    line->call_and_forget(path_of("answerCallbackQuery"), json::object({{"callback_query_id", press["id"].text()}}));
   }
 
   std::int64_t self_ = 0;

@@ -11,7 +11,7 @@
 namespace tenon::gateway {
 namespace {
 
-// A chat is the id of the business's number, and the person's number.
+// A chat is the id of the business's number, and the person's number or, if they hide that, their id: US.1349120865.
 class WhatsApp final : public Platform {
  public:
   explicit WhatsApp(std::shared_ptr<Line> given)
@@ -34,6 +34,8 @@ class WhatsApp final : public Platform {
         const Peek news = Peek(change)["value"];
         for (const json::value& message : news["messages"].items())
           take_message(news["metadata"]["phone_number_id"].text(), Peek(message));
+        report_failure(news);
+        for (const json::value& status : news["statuses"].items()) report_failure(Peek(status));
       }
     }
     co_return web::plain_answer(200, "Received.");
@@ -42,13 +44,14 @@ class WhatsApp final : public Platform {
   net::Task<std::string> send(Post post) override try {
     const auto [number, person] = halves_of(post.chat);
     const char* const type = post.buttons.empty() ? "text" : "interactive";
-    json::object body{
-        {"messaging_product", "whatsapp"}, {"recipient_type", "individual"}, {"to", person}, {"type", type}};
+    json::object body{{"messaging_product", "whatsapp"}, {"recipient_type", "individual"}, {"type", type}};
+    body[person.find('.') == npos ? "to" : "recipient"] = person;
     body[type] = post.buttons.empty() ? json::object{{"body", for_whatsapp(post.text)}, {"preview_url", false}}
                                       : with_buttons(post);
-    const json::value sent = co_await line->call("POST", fmt::format("/{}/messages", number), std::move(body));
+    const json::value sent = co_await line->post("POST", fmt::format("/{}/messages", number), std::move(body));
     co_return std::string(Peek(sent)["messages"][0]["id"].text());
   } catch (const Refused& refused) {
+    if (refused.code == 190) throw TokenRefused(refused.what());
     // Its rate limits come as a 400, and name no time.
     for (const int limit : {4, 80'007, 130'429, 131'056}) {
       if (refused.code == limit) throw Error(refused.what());
@@ -81,13 +84,24 @@ class WhatsApp final : public Platform {
     return served;
   }
 
+  // A post that was accepted may still fail, as when the person has not written for 24 hours.
+  void report_failure(Peek news) const {
+    if (const Peek error = news["errors"][0]) {
+      line->report(
+          Error(fmt::format("WhatsApp reports error {}: {}. {}", error["code"].integer(),
+                            summary(error["title"].text(), 200), summary(error["error_data"]["details"].text(), 400))));
+    }
+  }
+
   void take_message(std::string_view number, Peek message) const {
     const std::string_view type = message["type"].text();
     if (type == "reaction" || type == "system") return;
     const Peek press = message["interactive"]["button_reply"];
+    const std::string person(message[message["from"].text().empty() ? "from_user_id" : "from"].text());
     line->hear({.id = std::string(message["id"].text()),
-                .chat = chat_of(number, message["from"].text()),
-                .sender = std::string(message["from"].text()),
+                .chat = chat_of(number, person),
+                .sender = person,
+                .alias = std::string(message["from_user_id"].text()),
                 .text = std::string((press ? press["id"] : message["text"]["body"]).text()),
                 .is_press = static_cast<bool>(press),
                 .unreadable = press || type == "text" ? "" : "a message that is not text"});

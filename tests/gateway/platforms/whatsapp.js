@@ -26,11 +26,12 @@ export async function whatsapp(t) {
     assert.ok(body.type === "text" ? text.length <= 4096 && !body.text.preview_url : text.length <= 1024);
     const buttons = body.interactive?.action.buttons.map(({ reply }) => ({ label: reply.title, data: reply.id })) ?? [];
     assert.ok(buttons.length <= 3 && buttons.every(({ label }) => label.length <= 20));
-    return [200, { messages: [{ id: wall.put({ chat: body.to, text: shown(text), buttons }) }] }];
+    assert.match(body.to ?? body.recipient, body.to ? /^\d+$/ : /^[A-Z]{2}\.\w+$/);
+    return [200, { messages: [{ id: wall.put({ chat: body.to ?? body.recipient, text: shown(text), buttons }) }] }];
   });
 
-  async function notify(message, secret = tokens[1]) {
-    const value = { messaging_product: "whatsapp", metadata: { phone_number_id: "500" }, messages: [message] };
+  async function notify(news, secret = tokens[1]) {
+    const value = { messaging_product: "whatsapp", metadata: { phone_number_id: "500" }, ...news };
     const body = JSON.stringify({
       object: "whatsapp_business_account",
       entry: [{ changes: [{ field: "messages", value }] }],
@@ -38,7 +39,7 @@ export async function whatsapp(t) {
     const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}` };
     return (await fetch(await address(), { method: "POST", headers, body })).status;
   }
-  const deliver = (message) => eventually(async () => (await notify(message)) === 200 && message);
+  const deliver = (message) => eventually(async () => (await notify({ messages: [message] })) === 200 && message);
   return {
     ...wall,
     kind: "whatsapp",
