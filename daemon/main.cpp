@@ -82,7 +82,8 @@ int main(int argc, char** argv) try {
   const std::string_view option = argc > 1 ? argv[1] : "";
   if (option == "--runner") return tools::runner_main(argc > 2 ? argv[2] : "");
   if (option == "--markdown") return fetch::markdown_main();
-  if (argc <= 2 && (option.empty() || option == "--service" || option == "--stdio" || option == "--on-demand")) return run(option, "");
+  if (argc <= 2 && (option.empty() || option == "--service" || option == "--stdio" || option == "--on-demand"))
+    return run(option, "");
   if (argc == 3 && option == "--take-over") return run(option, argv[2]);
   if (option == "--version") return write_all(STDOUT_FILENO, fmt::format("tenond {}\n", version())) ? 0 : 1;
   const bool asked = option == "--help" || option == "-h";

@@ -32,7 +32,8 @@ void BatchView::show(const method::BatchProgress& progress) {
   print(serialize(progress.result) + '\n');
   if (refusal_.empty()) refusal_ = result["refused"][0].text();
   if (const std::string_view stop = result["stop"].text(); stop != "end") {
-    const std::string why = result["error"] ? summary(result["error"].text(), 300) : fmt::format("stopped by: {}", stop);
+    const std::string why =
+        result["error"] ? summary(result["error"].text(), 300) : fmt::format("stopped by: {}", stop);
     say(styled(Style::red, fmt::format("Line {}: {}", result["line"].integer(), why)));
   }
 }
@@ -58,7 +59,8 @@ std::string BatchView::figures() const {
 void BatchView::refresh() {
   if (!has_bar_ || tally_.total == 0 || (drawn_ && Clock::now() - *drawn_ < std::chrono::milliseconds(100))) return;
   winsize window{};
-  const std::int64_t columns = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
+  const std::int64_t columns =
+      ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
   std::string words = fmt::format(" {}/{}{}", tally_.done, tally_.total, figures());
   if (const std::int64_t worked = tally_.done - tally_.earlier; worked > 0)
     words += fmt::format(", about {} left", clock_time(seconds() * (tally_.total - tally_.done) / worked));
@@ -72,7 +74,8 @@ void BatchView::refresh() {
 
 void BatchView::sum_up() {
   if (tally_.refused > 0) {
-    say(styled(Style::yellow, fmt::format("Calls were refused in {} of the items. The first: {}", tally_.refused, refusal_)));
+    say(styled(Style::yellow,
+               fmt::format("Calls were refused in {} of the items. The first: {}", tally_.refused, refusal_)));
   }
   const std::string earlier = tally_.earlier > 0 ? fmt::format(" ({} in an earlier run)", tally_.earlier) : "";
   say(fmt::format("{} of {} done{}{}, {} tokens in and {} out", tally_.done - tally_.failed, tally_.total, earlier,

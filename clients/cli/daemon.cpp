@@ -89,7 +89,10 @@ Commands daemon_commands() {
       {"daemon start", "Start it, unless it runs", start},
       {"daemon stop", "Interrupt its turns and stop it; sessions are kept", stop_daemon},
       {"daemon status", "Say whether it runs", daemon_status, {json_flag()}},
-      {"daemon install", "Write a systemd user unit that keeps it running, for schedules", install_service, {{"--print", "Print the unit and write nothing"}}},
+      {"daemon install",
+       "Write a systemd user unit that keeps it running, for schedules",
+       install_service,
+       {{"--print", "Print the unit and write nothing"}}},
       {"acp", "Speak the Agent Client Protocol on standard input and output, for editors", relay_acp},
       {"doctor", "Check the set-up", doctor},
   };

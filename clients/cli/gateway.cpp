@@ -22,8 +22,9 @@ int show_channels(const method::GatewayStatus::Result& status) {
     if (channel.address) text += fmt::format("  {}\n", *channel.address);
     for (const std::string& problem : channel.problems) text += fmt::format("  {}\n", problem);
     if (channel.stranger) {
-      text += fmt::format("  {} wrote, and was not heard. `tenon gateway add {}{} --sender ID` lists a sender.\n",
-                          *channel.stranger, channel.kind, channel.kind == channel.name ? "" : " --name " + channel.name);
+      text +=
+          fmt::format("  {} wrote, and was not heard. `tenon gateway add {}{} --sender ID` lists a sender.\n",
+                      *channel.stranger, channel.kind, channel.kind == channel.name ? "" : " --name " + channel.name);
     }
   }
   print(printable(text));

@@ -12,7 +12,8 @@
 namespace tenon::cli {
 namespace {
 
-constexpr std::string_view unit_mark = "# Written by `tenon daemon install`. To change it: systemctl --user edit tenon\n";
+constexpr std::string_view unit_mark =
+    "# Written by `tenon daemon install`. To change it: systemctl --user edit tenon\n";
 
 // Empty if there is no home.
 fs::path unit_file() {

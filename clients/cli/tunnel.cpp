@@ -105,7 +105,8 @@ void Tunnel::await_greeting() {
 
 void run_there(const Host& host, std::span<const std::string> words) {
   const bool has_terminal = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0;
-  const std::vector<std::string> arguments = ssh_arguments(host, {has_terminal ? "-t" : "-T", "-oLogLevel=ERROR"}, words);
+  const std::vector<std::string> arguments =
+      ssh_arguments(host, {has_terminal ? "-t" : "-T", "-oLogLevel=ERROR"}, words);
   ::execvp("ssh", c_strings(arguments).data());
   throw_errno("cannot start ssh");
 }

@@ -78,7 +78,8 @@ Line App::banner() const {
                                  : session.cwd;
   return Line("tenon", {Ink::accent, bold}, Flow::cells)
       .add(fmt::format(" {} · ", version()), {Ink::dim})
-      .add(cli::remote_host() != nullptr ? cli::remote_host()->name + ':' + session.cwd : folder, {Ink::dim}, file_link(session.cwd));
+      .add(cli::remote_host() != nullptr ? cli::remote_host()->name + ':' + session.cwd : folder, {Ink::dim},
+           file_link(session.cwd));
 }
 
 Line App::activity_line(std::string_view spinner) const {

@@ -47,7 +47,8 @@ bool Link::receive() {
   lost_ = true;
   if (const cli::Host* host = cli::remote_host()) next_try_ = std::make_shared<cli::Tunnel>(*host, true);
   for (const auto& [id, callbacks] : std::exchange(waiting_, {})) {
-    if (callbacks.second) callbacks.second({rpc::Code::cancelled, next_try_ ? "the connection was lost" : "the daemon has stopped"});
+    if (callbacks.second)
+      callbacks.second({rpc::Code::cancelled, next_try_ ? "the connection was lost" : "the daemon has stopped"});
   }
   return false;
 }

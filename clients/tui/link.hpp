@@ -18,7 +18,8 @@ class Link {
   int fd() const { return next_try_ ? next_try_->socket.get() : client_.fd(); }
   bool daemon_runs() const;
 
-  // Connects first, if the connection was lost. One to another machine comes back by itself, and until then this throws.
+  // Connects first, if the connection was lost. One to another machine comes back by itself, and until then this
+  // throws.
   cli::Client& client();
 
   // An error that nobody takes is thrown by `deliver`.

@@ -68,7 +68,8 @@ int start(const Home& home, const cli::Given& given) {
   if (session.standing.is_busy() && session.standing.title.empty()) {
     if (session.link.is_up()) session.interrupt();  // No task has begun, so there is nothing to come back to.
   } else if (session.standing.is_busy()) {
-    cli::print_error(fmt::format("\nIt runs on. Come back with `{0} attach`, or end it with `{0} stop {1}`.\n", cli::command_name(), id));
+    cli::print_error(fmt::format("\nIt runs on. Come back with `{0} attach`, or end it with `{0} stop {1}`.\n",
+                                 cli::command_name(), id));
   } else if (!session.standing.title.empty()) {
     cli::print_error(cli::styled(cli::Style::dim, "\nTo go on: " + cli::command_name() + " --resume " + id) + '\n');
   }
@@ -81,9 +82,11 @@ bool has_terminal() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILE
 
 cli::Command command() {
   return {"", "", start,
-          cli::with_session_parameters({{"PROMPT", "What to do first, in quotes"},
-                                        {"--host", "Work on another machine, through SSH. Before a command, it runs that there", "[USER@]HOST[:FOLDER]"},
-{"--plain", "Only print lines, for a screen reader or a simple terminal"}})};
+          cli::with_session_parameters(
+              {{"PROMPT", "What to do first, in quotes"},
+               {"--host", "Work on another machine, through SSH. Before a command, it runs that there",
+                "[USER@]HOST[:FOLDER]"},
+               {"--plain", "Only print lines, for a screen reader or a simple terminal"}})};
 }
 
 int attach(const Home& home, const std::string& session) {

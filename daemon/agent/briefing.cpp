@@ -11,9 +11,9 @@
 #include "daemon/session/window.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/toolbox.hpp"
 #include "tools/shell/container.hpp"
 #include "tools/shell/runner.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -51,7 +51,8 @@ void Briefing::open_turn(const providers::Model& model) {
     note("instructions", "The instructions are now these, and no others:\n" + text);
   }
   if (const auto container = session_.runner().container(); container || state.notes.contains("container")) {
-    note("container", container ? "Your commands run in a container of the image " + container->image + ", which has only the project's folder."
+    note("container", container ? "Your commands run in a container of the image " + container->image +
+                                      ", which has only the project's folder."
                                 : "Your commands run on the user's machine again.");
   }
   if (state.notes.contains("date") || !system.ends_with(today())) note("date", today());

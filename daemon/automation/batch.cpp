@@ -93,7 +93,8 @@ class Batch {
     if (!request_.outputSchema.is_null()) co_await net::offload([&] { agent::check_schema(request_.outputSchema); });
     cwd_ = server::existing_folder(request_.cwd);
     settings_ = co_await named_settings(parts_, request_.settings, cwd_, origin_, stop_.get_token());
-    const config::Config config = config::load(parts_.home, cwd_, setting_in(settings_, "profile"), origin_->environment);
+    const config::Config config =
+        config::load(parts_.home, cwd_, setting_in(settings_, "profile"), origin_->environment);
     const auto notify = [this](std::string text) { tell(std::move(text)); };
     const models::Caller caller{origin_->environment, config, stop_.get_token(), notify, {}, cwd_};
     lease_ = (co_await parts_.models.resolve(settings_["model"], caller)).lease;
@@ -122,9 +123,9 @@ class Batch {
 
   // All that could give other results, but for the items, which may be edited between runs.
   std::string name() const {
-    return fingerprint(serialize(json::array{cwd_.native(), request_.file.value_or(content_), to_json(request_.prompt),
-                                             to_json(request_.settings), request_.outputSchema, request_.shard,
-                                             request_.shards}));
+    return fingerprint(
+        serialize(json::array{cwd_.native(), request_.file.value_or(content_), to_json(request_.prompt),
+                              to_json(request_.settings), request_.outputSchema, request_.shard, request_.shards}));
   }
 
   void open_ledger(const std::string& name) {
@@ -140,7 +141,8 @@ class Batch {
     const std::int64_t room = lanes_with_descriptors(batches_.lanes + wanted) - batches_.lanes;
     const std::int64_t count = std::min(wanted, std::max<std::int64_t>(room, 1));
     tell(std::nullopt);
-    if (count < wanted) tell(fmt::format("{} items run at a time: the daemon may open no more files (ulimit -Hn).", count));
+    if (count < wanted)
+      tell(fmt::format("{} items run at a time: the daemon may open no more files (ulimit -Hn).", count));
     batches_.lanes += lanes_ = count;
     for (std::int64_t lane = 0; lane < count; ++lane) net::spawn(run_lane());
     if (count > 0) co_await all_ended_.wait({});

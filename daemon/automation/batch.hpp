@@ -9,7 +9,7 @@ namespace tenon::automation {
 struct Batches {
   const server::Parts& parts;
   std::map<std::string, std::stop_source> running;  // By name.
-  std::int64_t lanes = 0;  // Of all of them.
+  std::int64_t lanes = 0;                           // Of all of them.
   net::Bell ended;
   std::stop_source stopping;
 };

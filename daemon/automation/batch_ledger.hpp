@@ -15,8 +15,7 @@ class BatchLedger {
   };
 
   BatchLedger(storage::Database& database, std::string batch) : database_(database), batch_(std::move(batch)) {
-    storage::Rows rows =
-        database_.query("SELECT max(run) FROM batch_items WHERE key BETWEEN ?1 AND ?1 || '~'", batch_);
+    storage::Rows rows = database_.query("SELECT max(run) FROM batch_items WHERE key BETWEEN ?1 AND ?1 || '~'", batch_);
     run_ = rows.next() ? rows.integer(0) + 1 : 1;
   }
 

@@ -40,7 +40,8 @@ ItemPatch patch_of(const team::Worktree::Changes& changes) {
   for (const tools::FileChange& file : changes.files) {
     const std::string after = file.after.value_or("");
     if (is_shown(after) && is_shown(file.before.value_or(""))) {
-      patch.add(file.path, file.before.has_value(), file.after.has_value(), tools::make_diff("", file.before, after).hunks);
+      patch.add(file.path, file.before.has_value(), file.after.has_value(),
+                tools::make_diff("", file.before, after).hunks);
     } else {
       patch.remark(file.path, "it is large, or no UTF-8 text");
     }

@@ -95,7 +95,9 @@ std::vector<std::string> fields_of(std::string_view expression) {
 }
 
 cctz::time_zone zone_named(const std::string& name) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '/' || c == '_' || c == '-' || c == '+'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '_' || c == '-' || c == '+';
+  };
   cctz::time_zone zone;
   if (lowercase(name) == "utc") return cctz::utc_time_zone();
   if (name.size() <= 64 && !name.starts_with('/') && std::ranges::all_of(name, is_plain) &&

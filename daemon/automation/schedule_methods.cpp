@@ -101,7 +101,8 @@ net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call
                            : as_block(text);
   }
   if (verb == "history") {
-    const std::string text = runs_text(scheduler.history(rest.empty() ? std::nullopt : std::optional(schedule_id(rest))));
+    const std::string text =
+        runs_text(scheduler.history(rest.empty() ? std::nullopt : std::optional(schedule_id(rest))));
     co_return text.empty() ? "Nothing has run yet." : as_block(text);
   }
   if (!policy::is_one_of(verb, "add remove run pause resume"))

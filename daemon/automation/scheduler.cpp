@@ -103,7 +103,8 @@ std::optional<std::int64_t> Scheduler::look_at(Schedule schedule, std::int64_t n
 std::string Scheduler::why_busy(std::int64_t id) const {
   const auto live = parts_.sessions.live().find(at_work_.at(id));
   const bool waits = live != parts_.sessions.live().end() && live->second->audience.is_asked();
-  return fmt::format("the run before, in session {}, {}", at_work_.at(id), waits ? "waits for you" : "is still at work");
+  return fmt::format("the run before, in session {}, {}", at_work_.at(id),
+                     waits ? "waits for you" : "is still at work");
 }
 
 std::string Scheduler::begin(const Schedule& schedule, std::int64_t due, OnStart on_start) {
@@ -225,11 +226,13 @@ std::vector<method::ScheduleRun> Scheduler::history(std::optional<std::int64_t> 
 }
 
 method::ScheduleInfo Scheduler::shown(const Schedule& schedule) {
-  method::ScheduleInfo info{schedule.id, schedule.when, schedule.zone, schedule.cwd, schedule.prompt, schedule.settings};
+  method::ScheduleInfo info{schedule.id,  schedule.when,   schedule.zone,
+                            schedule.cwd, schedule.prompt, schedule.settings};
   try {
     const Cron cron(schedule.when, schedule.zone);
     std::optional time = std::max(schedule.since, seconds_now());
-    while (!schedule.paused && info.next.size() < 3 && (time = cron.next(*time))) info.next.push_back(cron.shown(*time));
+    while (!schedule.paused && info.next.size() < 3 && (time = cron.next(*time)))
+      info.next.push_back(cron.shown(*time));
     for (const Run& run : timetable_.runs(schedule.id, 101)) {  // A run says more than those skipped for its sake.
       if (!info.last && !run.session.empty()) info.last = shown(run, schedule);
     }
@@ -240,7 +243,8 @@ method::ScheduleInfo Scheduler::shown(const Schedule& schedule) {
 }
 
 method::ScheduleRun Scheduler::shown(const Run& run, const Schedule& schedule) {
-  method::ScheduleRun info{run.schedule, Cron(schedule.when, schedule.zone).shown(run.due), {}, run.state, 0, run.problem};
+  method::ScheduleRun info{run.schedule, Cron(schedule.when, schedule.zone).shown(run.due), {}, run.state, 0,
+                           run.problem};
   if (run.session.empty() || !parts_.store.find(run.session)) return info;
   const auto live = parts_.sessions.live().find(run.session);
   const session::Session* session = live == parts_.sessions.live().end() ? nullptr : live->second.get();

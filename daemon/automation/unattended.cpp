@@ -31,10 +31,11 @@ Environment plain_part(const Environment& environment, const std::string& model_
   for (const auto& [name, value] : environment) {
     const bool is_address = name == model_address || policy::is_one_of(name, address_variables);
     if (is_address && value.find_first_of("@?") != npos) {
-      throw BadInput(fmt::format(
-          "{} seems to hold a password, which tenon does not store. Unattended work would go another way without it, so "
-          "set it to an address that needs none, or unset it.",
-          name));
+      throw BadInput(
+          fmt::format("{} seems to hold a password, which tenon does not store. Unattended work would go another way "
+                      "without it, so "
+                      "set it to an address that needs none, or unset it.",
+                      name));
     }
     if (is_address || policy::is_one_of(name, plain_variables)) plain[name] = value;
   }
@@ -52,7 +53,8 @@ net::Task<Settings> named_settings(const server::Parts& parts, Settings asked, f
                                                            config::load(parts.home, cwd, "", environment), environment))
     settings[name] = value;
   settings.erase("defaults");
-  if (!has_mode && policy::narrower(policy::mode_named(settings["mode"]).id, policy::ModeId::ask) == policy::ModeId::ask)
+  if (!has_mode &&
+      policy::narrower(policy::mode_named(settings["mode"]).id, policy::ModeId::ask) == policy::ModeId::ask)
     settings["mode"] = "ask";
   if (in_worktree) settings["worktree"] = "new";
   if (!settings.contains("model")) {

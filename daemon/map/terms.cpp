@@ -48,7 +48,8 @@ std::vector<std::string> telling_words(std::string_view text) {
   for (const auto token : std::views::split(tokens, ' ')) {
     std::string word(token.begin(), token.end());
     std::vector<std::string>& list = is_one_of(word, filler) ? others : telling;
-    if (!word.empty() && list.size() < max_words && std::ranges::count(list, word) == 0) list.push_back(std::move(word));
+    if (!word.empty() && list.size() < max_words && std::ranges::count(list, word) == 0)
+      list.push_back(std::move(word));
   }
   return telling.empty() ? others : telling;
 }

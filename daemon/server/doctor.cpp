@@ -44,7 +44,8 @@ net::Task<std::string> check_model(models::Models& models, const models::Caller&
     throw Error(fmt::format("{} lacks its file or llama-server: `tenon run` says how to get them", name));
   }
   if (chat_page::is_chat_page(name))
-    co_return fmt::format("{0}, a chat page: `tenon models check {0}` tries it", models.chat_pages().checked_name(name));
+    co_return fmt::format("{0}, a chat page: `tenon models check {0}` tries it",
+                          models.chat_pages().checked_name(name));
   const providers::Model model = co_await models.reach(name, caller);
   const net::Route route = net::destination_of(model.base_url, caller.environment).route;
   co_return fmt::format("{} at {}{}", model.name(), route.server.authority,

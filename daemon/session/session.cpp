@@ -277,8 +277,9 @@ void Session::equip(const config::Config& config) {
   if (const auto& wanted = config.container; wanted && config.uses_container()) {
     Environment variables(config.env.begin(), config.env.end());
     std::erase_if(variables, [&](const auto& each) { return !environment.contains(each.first); });
-    container = std::make_shared<const tools::Container>(tools::Container{
-        wanted->image, wanted->program.value_or(""), wanted->arguments, variables, cwd(), store().database().path().parent_path() / "run"});
+    container = std::make_shared<const tools::Container>(
+        tools::Container{wanted->image, wanted->program.value_or(""), wanted->arguments, variables, cwd(),
+                         store().database().path().parent_path() / "run"});
   }
   runner_->configure(std::move(environment), origin->umask, std::move(container));
 }

@@ -59,7 +59,8 @@ TEST_F(Batches, RunNoMoreAtATimeThanAsked) {
 TEST_F(Batches, DoNotRunOutOfDescriptors) {
   files.write("jobs", numbered_jobs(30));
   play([](const Request& request) { return request.results.empty() ? runs("echo fine") : holds() + says("Done."); });
-  EXPECT_THAT(in_shell("ulimit -n 496 && ulimit -Sn 64 && '" TENON_BIN_DIR "/tenon' daemon start", box.shell), ExitsWith(0));
+  EXPECT_THAT(in_shell("ulimit -n 496 && ulimit -Sn 64 && '" TENON_BIN_DIR "/tenon' daemon start", box.shell),
+              ExitsWith(0));
   const auto process = start({"--concurrency", "30", "--mode", "bypass"});
   model.wait_for_holds(20);
   for (int n = 0; n < 30; ++n) model.release();
@@ -150,7 +151,8 @@ TEST_F(Batches, RefuseWhatTheyWereNotAllowedByName) {
   EXPECT_FALSE(fs::exists(box.project / "a.txt"));
 
   const Outcome allowed = batch({"--allow", "Edit(a.txt)"});
-  EXPECT_THAT(column(allowed, "diff"), ElementsAre(AllOf(StartsWith("--- /dev/null\n+++ b/a.txt\n@@"), HasSubstr("+new\n"))));
+  EXPECT_THAT(column(allowed, "diff"),
+              ElementsAre(AllOf(StartsWith("--- /dev/null\n+++ b/a.txt\n@@"), HasSubstr("+new\n"))));
   EXPECT_THAT(box.tenon({"undo", column(allowed, "session_id").at(0)}), ExitsWith(0));
   EXPECT_FALSE(fs::exists(box.project / "a.txt"));
 }
@@ -257,8 +259,11 @@ TEST_F(Batches, ShowABarOnATerminal) {
 TEST_F(Batches, RefuseWrongUsageBeforeAnyItemRuns) {
   EXPECT_THAT(batch().err, HasSubstr("cannot read"));
   files.write("jobs", "job a\n");
-  for (const std::vector<std::string>& wrong : std::vector<std::vector<std::string>>{
-           {"--shard", "4/4"}, {"--shard", "1"}, {"--concurrency", "129"}, {"--mode", "all"}, {"--prompt", "/undo {}"}}) {
+  for (const std::vector<std::string>& wrong : std::vector<std::vector<std::string>>{{"--shard", "4/4"},
+                                                                                     {"--shard", "1"},
+                                                                                     {"--concurrency", "129"},
+                                                                                     {"--mode", "all"},
+                                                                                     {"--prompt", "/undo {}"}}) {
     EXPECT_THAT(batch(wrong), ExitsWith(2)) << wrong[0];
   }
   EXPECT_THAT(batch({"--model", "openai/gpt-6.2-sol"}).err, HasSubstr("OPENAI_API_KEY"));

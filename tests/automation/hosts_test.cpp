@@ -32,7 +32,8 @@ std::string recipe() {
 TEST(Hosts, ShareABatchAndSurviveTheLossOfOne) {
   const Scratch here;
   const Sandbox user;
-  if (in_shell("PATH=$PATH:/usr/sbin; for p in sshd parallel rsync jq; do command -v $p || exit; done", user.shell).status != 0)
+  if (in_shell("PATH=$PATH:/usr/sbin; for p in sshd parallel rsync jq; do command -v $p || exit; done", user.shell)
+          .status != 0)
     GTEST_SKIP() << "This needs sshd, parallel, rsync and jq";
   const Machine steady(here / "steady", does_the_job);
   Machine doomed(here / "doomed", [count = 0](const Request& request) mutable {

@@ -9,13 +9,15 @@ class InAContainer : public testing::Test {
   void SetUp() override {
     if (!fs::exists("/usr/bin/podman") || !fs::exists("/bin/busybox")) GTEST_SKIP() << "Podman or BusyBox is missing";
     const std::string folder = engine_.path();
-    engine_.write("storage.conf", fmt::format("[storage]\ndriver='vfs'\nrunroot='{0}/run'\ngraphroot='{0}/graph'\n", folder));
+    engine_.write("storage.conf",
+                  fmt::format("[storage]\ndriver='vfs'\nrunroot='{0}/run'\ngraphroot='{0}/graph'\n", folder));
     engine_.write("containers.conf",
                   fmt::format("[containers]\nnetns='none'\ndefault_ulimits=[]\n[engine]\nruntime='runc'\n"
                               "cgroup_manager='cgroupfs'\nevents_logger='none'\ntmp_dir='{}/tmp'\n",
                               folder));
     const Outcome made = shell(
-        "mkdir -p image/bin && cp /bin/busybox image/bin && for name in sh cat sleep; do ln -s busybox image/bin/$name; "
+        "mkdir -p image/bin && cp /bin/busybox image/bin && for name in sh cat sleep; do ln -s busybox "
+        "image/bin/$name; "
         "done && tar -C image -c . | podman import -c ENV=OF_THE_IMAGE=yes - localhost/tiny && "
         "podman run --rm localhost/tiny /bin/sh -c :");
     if (made.status != 0) GTEST_SKIP() << "Podman cannot run a container here: " << made.err;
@@ -23,7 +25,8 @@ class InAContainer : public testing::Test {
 
   void use_in(Sandbox& box, std::string_view image = "localhost/tiny") const {
     box.shell.env.merge(variables());
-    box.configure({{"container", {{"image", image}, {"arguments", json::array{"--pull=never"}}}}, {"env", {{"GIVEN", "too"}}}});
+    box.configure(
+        {{"container", {{"image", image}, {"arguments", json::array{"--pull=never"}}}}, {"env", {{"GIVEN", "too"}}}});
   }
 
   Outcome shell(const std::string& line) const {
@@ -45,8 +48,9 @@ class InAContainer : public testing::Test {
 };
 
 TEST_F(InAContainer, CommandsSeeTheImageAndTheProjectAndCanBeUndone) {
-  const ScriptedModel model{runs("echo $OF_THE_IMAGE,$GIVEN,$OF_THE_USER >made; echo kept >/state; test -e /usr/bin/git"),
-                            runs("cat /state; sleep 1000 &"), says("Done.")};
+  const ScriptedModel model{
+      runs("echo $OF_THE_IMAGE,$GIVEN,$OF_THE_USER >made; echo kept >/state; test -e /usr/bin/git"),
+      runs("cat /state; sleep 1000 &"), says("Done.")};
   Sandbox box(model, "bypass");
   use_in(box);
   box.shell.env["OF_THE_USER"] = "leaked";
@@ -54,7 +58,8 @@ TEST_F(InAContainer, CommandsSeeTheImageAndTheProjectAndCanBeUndone) {
   EXPECT_THAT(client.turn("Go"), EndsWell());
   EXPECT_EQ(box.project.read("made"), "yes,too,\n");
   EXPECT_THAT(model.request(0).user_text(), HasSubstr("container of the image localhost/tiny"));
-  EXPECT_THAT(model.request(2).http.body, AllOf(HasSubstr("Exit status 1"), HasSubstr("kept\\n"), HasSubstr("as job 1")));
+  EXPECT_THAT(model.request(2).http.body,
+              AllOf(HasSubstr("Exit status 1"), HasSubstr("kept\\n"), HasSubstr("as job 1")));
   EXPECT_THAT(box.tenon({"undo"}), ExitsWith(0));
   EXPECT_FALSE(fs::exists(box.project / "made"));
   EXPECT_THAT(shell("podman ps -q").out, Not(IsEmpty()));

@@ -25,7 +25,8 @@ std::vector<Sample> samples() {
       {"a.sh", "source \"$here/lib.sh\"\ngreet() {\n  echo hi\n}\nfunction leave { :; }\n",
        "Imports: $here/lib.sh\n2-4 greet()\n5 function leave\n"},
       {"a.c",
-       "#include <stdio.h>\n#define GUARD\n#define MAX(a, b) ((a) > (b))\nstruct node;\nstruct list {\n  int size;\n};\n"
+       "#include <stdio.h>\n#define GUARD\n#define MAX(a, b) ((a) > (b))\nstruct node;\nstruct list {\n  int "
+       "size;\n};\n"
        "typedef struct {\n  int x;\n} point;\nint (*hook)(void);\nchar *name(int id);\n"
        "static int sum(int a,\n               int b) {\n  int total = a + b;\n  return total;\n}\n",
        "Imports: stdio.h\n3 #define MAX(a, b)\n5-7 struct list\n8-10 typedef {…} point\n11 int (*hook)(void)\n"
@@ -123,15 +124,18 @@ std::string statements(int count) {
 TEST(Pieces, FollowDefinitionsWithTheirComments) {
   const auto pieces = python_pieces("def small():\n" + statements(8) + "class Large:\n    def one(self):\n" +
                                     statements(30) + "    # Why.\n    @cached\n    def two(self):\n" + statements(30));
-  EXPECT_THAT(pieces, ElementsAre(Field(&tools::CodePiece::title, "small"), Field(&tools::CodePiece::title, "Large.one"),
-                                  AllOf(Field(&tools::CodePiece::title, "Large.two"),
-                                        Field(&tools::CodePiece::text, StartsWith("    # Why.\n")))));
+  EXPECT_THAT(pieces,
+              ElementsAre(Field(&tools::CodePiece::title, "small"), Field(&tools::CodePiece::title, "Large.one"),
+                          AllOf(Field(&tools::CodePiece::title, "Large.two"),
+                                Field(&tools::CodePiece::text, StartsWith("    # Why.\n")))));
 }
 
 RC_GTEST_PROP(Pieces, HoldEachLineOnceAndFitAModel, ()) {
   std::string text;
-  for (const int size : *rc::gen::resize(15, rc::gen::container<std::vector<int>>(rc::gen::resize(100, rc::gen::inRange(0, 70))))) {
-    text += *rc::gen::element<std::string>("class A:\n    def f():\n", "def g():\n", "\n\n# Note\nif x:\n") + statements(size);
+  for (const int size :
+       *rc::gen::resize(15, rc::gen::container<std::vector<int>>(rc::gen::resize(100, rc::gen::inRange(0, 70))))) {
+    text += *rc::gen::element<std::string>("class A:\n    def f():\n", "def g():\n", "\n\n# Note\nif x:\n") +
+            statements(size);
   }
   const std::vector<std::string_view> lines = tools::split_lines(text);
   std::string joined;

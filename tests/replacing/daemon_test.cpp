@@ -6,7 +6,8 @@ namespace {
 
 struct Replacing : UndoTest {
   Replacing() {
-    for (const char* name : {"a.c", "db/b.c", "src/c.c", "src/.env", ".claude/notes.md"}) project.write(name, "old_name\r\n");
+    for (const char* name : {"a.c", "db/b.c", "src/c.c", "src/.env", ".claude/notes.md"})
+      project.write(name, "old_name\r\n");
   }
 
   static Reply renames(std::string_view path = ".") {

@@ -90,7 +90,8 @@ TEST_F(ReplaceInFiles, ReachesWhatIsUnsavedInAnEditor) {
   dir.write("b", "saved\n");
   const auto editor = std::make_shared<int>();
   std::string typed = "old typed\n";
-  tools::buffers().put(dir / "b", {editor, typed, [&](const std::string&, const std::string& now) { return (typed = now, true); }});
+  tools::buffers().put(
+      dir / "b", {editor, typed, [&](const std::string&, const std::string& now) { return (typed = now, true); }});
   EXPECT_THAT(replace("old", "new"), HasSubstr("b is unsaved"));
   EXPECT_EQ(typed, "new typed\n");
   EXPECT_EQ(dir.read("a") + dir.read("b"), "new\nsaved\n");

@@ -14,7 +14,8 @@ class Remote : public testing::Test {
     sshd_ = std::make_unique<Process>(command, here.shell);
     sshd_->wait_for("ssh_config");
     host_.write("box/home/.profile", "echo Welcome\nPATH=" TENON_BIN_DIR ":$PATH\n");
-    host_.write("bin/ssh", fmt::format("#!/bin/sh\nexec /usr/bin/ssh -F '{}' \"$@\"\n", (host_ / "box/ssh_config").native()));
+    host_.write("bin/ssh",
+                fmt::format("#!/bin/sh\nexec /usr/bin/ssh -F '{}' \"$@\"\n", (host_ / "box/ssh_config").native()));
     fs::permissions(host_ / "bin/ssh", fs::perms::owner_all);
     here.shell.env["PATH"] = (host_ / "bin").native() + ':' + here.shell.env["PATH"];
     here.shell.env["ONLY_HERE"] = "leaked";
@@ -40,7 +41,8 @@ class Remote : public testing::Test {
 };
 
 TEST_F(Remote, TheTerminalOutlastsADropInMidSentence) {
-  ScriptedModel model{runs("echo \"[$ONLY_HERE]\" >made"), says("Half a ") + holds() + says("sentence."), says("Again.")};
+  ScriptedModel model{runs("echo \"[$ONLY_HERE]\" >made"), says("Half a ") + holds() + says("sentence."),
+                      says("Again.")};
   start(model);
   Window window(here, {"tenon", "--host", place, "Make it"});
   window.wait_for("Half a");

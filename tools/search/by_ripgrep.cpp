@@ -42,7 +42,9 @@ RipgrepOptions options_for(const SearchScope& scope) {
   return options;
 }
 
-bool names_latin1(const fs::path& editorconfig) { return lowercase(read_git_file(editorconfig)).find("latin1") != npos; }
+bool names_latin1(const fs::path& editorconfig) {
+  return lowercase(read_git_file(editorconfig)).find("latin1") != npos;
+}
 
 // It is the one legacy encoding that .editorconfig can name.
 bool may_have_latin1(const SearchScope& scope) {

@@ -54,7 +54,9 @@ void add_choices(const std::string& pattern, std::vector<std::string>& choices) 
 
 bool part_matches(std::string_view part, std::string_view name) {
   if (part == name || part == "**") return true;  // A name such as "[id].tsx" also matches itself.
-  const auto is_wild = [](char each) { return each == '*' || each == '?' || each == '[' || each == ']' || each == '\\'; };
+  const auto is_wild = [](char each) {
+    return each == '*' || each == '?' || each == '[' || each == ']' || each == '\\';
+  };
   const std::string_view start(part.begin(), std::ranges::find_if(part, is_wild));
   const std::string_view end(std::find_if(part.rbegin(), part.rend(), is_wild).base(), part.end());
   if (!name.starts_with(start) || !name.ends_with(end)) return false;

@@ -5,9 +5,7 @@
 namespace tenon::tools {
 namespace {
 
-Search search_for(const Glob& glob) {
-  return {.path = glob.path->value_or(""), .glob = glob.pattern};
-}
+Search search_for(const Glob& glob) { return {.path = glob.path->value_or(""), .glob = glob.pattern}; }
 
 }  // namespace
 

@@ -57,9 +57,11 @@ class Replacing {
   std::string fingerprint_of_change() const { return fingerprint(fingerprints_); }
 
   std::string report(std::string_view verb, std::size_t limit) const {
-    std::string text = fmt::format("{} {} in {}.\n", verb, count_of(matches_, "match", "matches"), count_of(files_, "file", "files"));
+    std::string text =
+        fmt::format("{} {} in {}.\n", verb, count_of(matches_, "match", "matches"), count_of(files_, "file", "files"));
     auto line = lines_.begin();
-    for (; line != lines_.end() && text.size() < limit; ++line) text += fmt::format("{}:{}:{}\n", line->path, line->line, line->text);
+    for (; line != lines_.end() && text.size() < limit; ++line)
+      text += fmt::format("{}:{}:{}\n", line->path, line->line, line->text);
     if (line != lines_.end()) text += "[More changed lines left out.]\n";
     text += notes_;
     text.pop_back();
@@ -89,7 +91,8 @@ class Replacing {
       const bool may_change = call_.dry_run->value_or(false) || context_.host.may_change(path);
       may_change ? paths.push_back(path) : held.push_back(shown(path));
     }
-    if (!held.empty()) notes_ += fmt::format("[Permissions kept the matches in {} as they are.]\n", some_of(std::move(held)));
+    if (!held.empty())
+      notes_ += fmt::format("[Permissions kept the matches in {} as they are.]\n", some_of(std::move(held)));
     return paths;
   }
 
@@ -134,8 +137,9 @@ class Replacing {
 Intent ReplaceInFiles::intent() const {
   if (pattern->empty()) throw BadInput("pattern is empty");
   const bool only_shows = dry_run->value_or(false);
-  Intent made = search_to_replace(*this).intent(fmt::format("{} {} with {} in", only_shows ? "Try replacing" : "Replace",
-                                                            summary(*pattern, 40), replacement->empty() ? "nothing" : summary(*replacement, 40)));
+  Intent made = search_to_replace(*this).intent(
+      fmt::format("{} {} with {} in", only_shows ? "Try replacing" : "Replace", summary(*pattern, 40),
+                  replacement->empty() ? "nothing" : summary(*replacement, 40)));
   if (!only_shows) made.kind = ToolKind::edit;
   return made;
 }

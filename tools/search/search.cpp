@@ -30,7 +30,8 @@ std::optional<SearchScope> scope_of(const Search& search, Context& context) {
   }
   if (status.type() == fs::file_type::not_found && search.path.empty()) return std::nullopt;
   throw Error(fmt::format("Cannot search {}: {}. A path is relative to the project, and a glob to the path.",
-                          summary(search.start(), 300), error ? error.message() : "it is not a regular file or folder"));
+                          summary(search.start(), 300),
+                          error ? error.message() : "it is not a regular file or folder"));
 }
 
 // Making it does the search.

@@ -34,7 +34,8 @@ Substitution::Substitution(const Pattern& pattern, std::string_view replacement)
   }
 }
 
-Substitution::Result Substitution::apply(std::string_view text, bool encoding_known, const std::stop_token& stop) const {
+Substitution::Result Substitution::apply(std::string_view text, bool encoding_known,
+                                         const std::stop_token& stop) const {
   bool is_crlf = false;
   Result result;
   std::uint64_t number = 0;

@@ -24,7 +24,8 @@ class Substitution {
   Result apply(std::string_view text, bool encoding_known, const std::stop_token& stop) const;
 
  private:
-  std::size_t replace_in(std::string_view line, std::string_view replacement, bool encoding_known, std::string& out) const;
+  std::size_t replace_in(std::string_view line, std::string_view replacement, bool encoding_known,
+                         std::string& out) const;
 
   Pattern pattern_;
   UnicodePattern matcher_;

@@ -130,7 +130,8 @@ ToolResult Bash::run(Context& context) const {
                   .input = in_background ? Input::pipe : Input::none,
                   .confinement = context.confinement};
   request.container = context.runner.container();
-  if (request.container) request.arguments = {"/bin/sh", "-c", R"sh(exec "$(command -v bash || echo sh)" -c -- "$0")sh", command};
+  if (request.container)
+    request.arguments = {"/bin/sh", "-c", R"sh(exec "$(command -v bash || echo sh)" -c -- "$0")sh", command};
   if (terminal->value_or(false)) {
     request.input = Input::terminal;
     request.variables.erase("GIT_TERMINAL_PROMPT");

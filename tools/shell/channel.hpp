@@ -20,7 +20,7 @@ namespace word {
 inline constexpr const char* enclose = "enclose";  // Once, at its start. The answer is `ready` or `failed`.
 inline constexpr const char* prepare = "prepare";  // Before each request.
 inline constexpr const char* socket = "socket";    // With a family, and the descriptor on which to hand one back.
-inline constexpr const char* ready = "ready";  // From a container, unasked: then its variables.
+inline constexpr const char* ready = "ready";      // From a container, unasked: then its variables.
 // To the supervisor.
 inline constexpr const char* list = "list";  // Asks for `running`.
 // From the supervisor.

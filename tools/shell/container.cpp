@@ -32,7 +32,8 @@ void mount_own_libraries(std::vector<std::string>& arguments) {
       [](dl_phdr_info* library, std::size_t, void* list) {
         const fs::path path = library->dlpi_name;
         const fs::path name = library->dlpi_addr == ::getauxval(AT_BASE) ? "ld.so" : path.filename();
-        if (path.is_absolute()) static_cast<std::vector<std::string>*>(list)->push_back(bind_mount(path, "/.tenon" / name));
+        if (path.is_absolute())
+          static_cast<std::vector<std::string>*>(list)->push_back(bind_mount(path, "/.tenon" / name));
         return 0;
       },
       &arguments);
@@ -55,8 +56,8 @@ std::vector<std::string> engine_arguments(const Container& container, const fs::
                                      bind_mount(file, "/.tenon/tenond")};
   mount_own_libraries(arguments);
   arguments.insert(arguments.end(), container.arguments.begin(), container.arguments.end());
-  arguments.insert(arguments.end(),
-                   {"--", container.image, "--library-path", "/.tenon", "/.tenon/tenond", "--runner", "/.tenon/socket"});
+  arguments.insert(arguments.end(), {"--", container.image, "--library-path", "/.tenon", "/.tenon/tenond", "--runner",
+                                     "/.tenon/socket"});
   return arguments;
 }
 

@@ -47,7 +47,9 @@ struct Runner::Child {
       while (::waitpid(child, nullptr, options) < 0 && errno == EINTR) continue;
     };
     try {
-      std::thread([reap, freed_there = std::move(sandbox), closed_there = std::move(engine_errors)] { reap(0); }).detach();
+      std::thread([reap, freed_there = std::move(sandbox), closed_there = std::move(engine_errors)] {
+        reap(0);
+      }).detach();
     } catch (const std::exception&) {
       reap(WNOHANG);
     }
@@ -138,7 +140,8 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
     const std::scoped_lock sending(child_mutex_);
     std::shared_ptr<Child>& child = command.container ? contained_ : confinement != nullptr ? confined_ : bare_;
     if (!child || !send(child)) {
-      child = command.container ? start_child(*command.container, *environment, stop) : start_child(confinement, *environment);
+      child = command.container ? start_child(*command.container, *environment, stop)
+                                : start_child(confinement, *environment);
       if (!send(child)) throw_errno("cannot reach the process that starts commands");
     }
   }
@@ -207,11 +210,12 @@ std::shared_ptr<Runner::Child> Runner::start_child(const Confinement* confinemen
 std::shared_ptr<Runner::Child> Runner::start_child(const Container& container, const Environment& environment,
                                                    const std::stop_token& stop) {
   std::optional<fs::path> engine = container.engine;
-  if (!engine->is_absolute()) engine = find_program(container.engine.empty() ? "podman" : container.engine, container.project);
+  if (!engine->is_absolute())
+    engine = find_program(container.engine.empty() ? "podman" : container.engine, container.project);
   if (!engine && container.engine.empty()) engine = find_program("docker", container.project);
   if (!engine) {
-    throw Error("the setting container.image needs " + (container.engine.empty() ? "podman or docker" : container.engine) +
-                ", which is not installed");
+    throw Error("the setting container.image needs " +
+                (container.engine.empty() ? "podman or docker" : container.engine) + ", which is not installed");
   }
   auto child = std::make_shared<Child>();
   auto [socket, errors] = start_contained(container, *engine, environment, program_, child->pid, stop);

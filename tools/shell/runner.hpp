@@ -83,7 +83,7 @@ class Runner {
 
   std::shared_ptr<Child> start_child(const Confinement* confinement, const Environment& environment) const;
   std::shared_ptr<Child> start_child(const Container& container, const Environment& environment,
- const std::stop_token& stop);
+                                     const std::stop_token& stop);
 
   const fs::path program_;
   const std::shared_ptr<Jobs> jobs_;

@@ -80,9 +80,7 @@ Targets web_targets() {
         "class=lang-c>x\n`</pre><dl><dt>a<dd>b",
         "<table><caption>c<tr><th colspan=2>a|<tr><td rowspan=3><code>a<a href=x>b</a></code><td><img alt=a "
         "src=b></table>"}},
-      {"web_results",
-       web_results,
-       {R"({"results": [{"title": "a&amp;", "url": "http://a.test", "content": "b\n",
+      {"web_results", web_results, {R"({"results": [{"title": "a&amp;", "url": "http://a.test", "content": "b\n",
                    "publishedDate": "2026-01-01T1"}]})"}},
       {"page_reply",
        page_reply,

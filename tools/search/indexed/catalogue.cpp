@@ -75,7 +75,8 @@ void Catalogue::give_up() {
 void Catalogue::prepare(const std::shared_ptr<Index>& index, const std::string& root, bool with_filters) {
   const Lock lock(mutex_);
   wants_filters_ = wants_filters_ || with_filters;
-  const bool has_work = files_ ? files_->is_exact() && wants_filters_ && lacks_filters_ : std::chrono::steady_clock::now() >= next_try_;
+  const bool has_work =
+      files_ ? files_->is_exact() && wants_filters_ && lacks_filters_ : std::chrono::steady_clock::now() >= next_try_;
   if (building_ || !has_work) return;
   std::thread([self = shared_from_this(), weak = std::weak_ptr(index), root] { self->build(weak, root); }).detach();
   building_ = true;

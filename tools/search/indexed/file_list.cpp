@@ -74,7 +74,9 @@ void FileList::merge(Index& index, std::vector<std::string>& rule_files) {
 void FileList::apply_rules(const std::string& root, std::vector<std::string> rule_files) {
   sources_.clear();
   exact_ = true;
-  const auto exists = [&](const std::string& file) { return sources_.emplace_back(file, Stamp::at(file)).second.exists(); };
+  const auto exists = [&](const std::string& file) {
+    return sources_.emplace_back(file, Stamp::at(file)).second.exists();
+  };
   for (std::string& file : rule_files) file.insert(0, root);
   const bool reads_gitignore_above = !in_repository(root);
   for (std::size_t slash = 0; slash + 1 < root.size(); slash = root.find('/', slash + 1)) {
@@ -86,7 +88,8 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
                     [](const std::string& file) { return std::pair(file.ends_with(".rgignore"), file.size()); });
   std::vector<FurtherRules> layers;
   for (const std::string& file : rule_files) {
-    if (exists(file)) layers.emplace_back(FurtherRules{file.substr(0, file.rfind('/') + 1)}).patterns.add(read_git_file(file));
+    if (exists(file))
+      layers.emplace_back(FurtherRules{file.substr(0, file.rfind('/') + 1)}).patterns.add(read_git_file(file));
   }
 
   std::string skipped = "/", absolute;
@@ -113,8 +116,9 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
 }
 
 std::span<FileList::Entry> FileList::from(std::string_view first) {
-  return {std::ranges::lower_bound(entries_, first, path_comes_before, [this](const Entry& each) { return path(each); }),
-          entries_.end()};
+  return {
+      std::ranges::lower_bound(entries_, first, path_comes_before, [this](const Entry& each) { return path(each); }),
+      entries_.end()};
 }
 
 FileList::Entry* FileList::find(std::string_view wanted) {
@@ -124,7 +128,8 @@ FileList::Entry* FileList::find(std::string_view wanted) {
 
 std::span<FileList::Entry> FileList::below(std::string_view prefix) {
   const std::span<Entry> rest = from(prefix);
-  return {rest.begin(), std::ranges::partition_point(rest, [&](const Entry& each) { return path(each).starts_with(prefix); })};
+  return {rest.begin(),
+          std::ranges::partition_point(rest, [&](const Entry& each) { return path(each).starts_with(prefix); })};
 }
 
 }  // namespace tenon::tools

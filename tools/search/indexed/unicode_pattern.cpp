@@ -21,7 +21,8 @@ using PcreOwned = std::unique_ptr<T, void (*)(T*)>;
 PCRE2_SPTR pcre_units(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
 
 [[noreturn]] void throw_pcre_error(int status) {
-  if (status == PCRE2_ERROR_NOSUBSTRING || status == PCRE2_ERROR_BADREPLACEMENT || status == PCRE2_ERROR_REPMISSINGBRACE) {
+  if (status == PCRE2_ERROR_NOSUBSTRING || status == PCRE2_ERROR_BADREPLACEMENT ||
+      status == PCRE2_ERROR_REPMISSINGBRACE) {
     throw Error("a $ in the replacement names no group of the pattern; write $$ for a dollar sign, or set literal");
   }
   std::array<PCRE2_UCHAR, 256> text{};
@@ -41,7 +42,8 @@ UnicodePattern::UnicodePattern(const Translation& pattern) {
   int status = 0;
   PCRE2_SIZE offset = 0;
   const std::uint32_t options = PCRE2_UTF | (pattern.ignore_case ? PCRE2_CASELESS : 0);
-  made->code.reset(pcre2_compile(pcre_units(pattern.for_unicode), pattern.for_unicode.size(), options, &status, &offset, nullptr));
+  made->code.reset(
+      pcre2_compile(pcre_units(pattern.for_unicode), pattern.for_unicode.size(), options, &status, &offset, nullptr));
   if (!made->code) throw_pcre_error(status);
   pcre2_set_match_limit(made->limits.get(), max_match_steps);
   compiled_ = made;
@@ -49,22 +51,26 @@ UnicodePattern::UnicodePattern(const Translation& pattern) {
 
 std::size_t UnicodePattern::find(std::string_view line) const {
   const PcreOwned<pcre2_match_data> match(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-  const int status = pcre2_match(compiled_->code.get(), pcre_units(line), line.size(), 0, 0, match.get(), compiled_->limits.get());
+  const int status =
+      pcre2_match(compiled_->code.get(), pcre_units(line), line.size(), 0, 0, match.get(), compiled_->limits.get());
   if (status < PCRE2_ERROR_NOMATCH) throw_pcre_error(status);
   return status == PCRE2_ERROR_NOMATCH ? npos : pcre2_get_ovector_pointer(match.get())[0];
 }
 
-std::size_t UnicodePattern::replace(std::string_view line, std::string_view replacement, bool literal, std::string& out) const {
+std::size_t UnicodePattern::replace(std::string_view line, std::string_view replacement, bool literal,
+                                    std::string& out) const {
   const std::uint32_t options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY |
                                 PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | (literal ? PCRE2_SUBSTITUTE_LITERAL : 0);
   const std::size_t start = out.size();
   PCRE2_SIZE size = line.size() + replacement.size() + 1;
   int count = PCRE2_ERROR_NOMEMORY;
   for (int tries = 0; tries < 2 && count == PCRE2_ERROR_NOMEMORY; ++tries) {  // The first tells the size that it needs.
-    if (start + size > max_file_size) throw Error(fmt::format("it would be over the limit of {} MiB", max_file_size >> 20));
+    if (start + size > max_file_size)
+      throw Error(fmt::format("it would be over the limit of {} MiB", max_file_size >> 20));
     out.resize(start + size);
-    count = pcre2_substitute(compiled_->code.get(), pcre_units(line), line.size(), 0, options, nullptr, compiled_->limits.get(),
-                             pcre_units(replacement), replacement.size(), reinterpret_cast<PCRE2_UCHAR*>(&out[start]), &size);
+    count = pcre2_substitute(compiled_->code.get(), pcre_units(line), line.size(), 0, options, nullptr,
+                             compiled_->limits.get(), pcre_units(replacement), replacement.size(),
+                             reinterpret_cast<PCRE2_UCHAR*>(&out[start]), &size);
   }
   if (count < 0) throw_pcre_error(count);
   out.resize(start + size);
