@@ -51,9 +51,9 @@ Host::Host(std::string_view given) {
   if (name.empty() || name.starts_with('-')) throw BadInput("--host takes [USER@]HOST[:FOLDER]");
 }
 
-Tunnel::Tunnel(const Host& host, bool is_later_try) : host_(host.name) {
+Tunnel::Tunnel(const Host& host, int failures) : host_(host.name) {
   std::vector<std::string> options{"-T"};
-  if (is_later_try || !can_ask_for_password()) options.emplace_back("-oBatchMode=yes");
+  if (failures > 0 || !can_ask_for_password()) options.emplace_back("-oBatchMode=yes");
   const std::vector<std::string> arguments = ssh_arguments(host, options, {});
   const std::vector<char*> words = c_strings(arguments);
   std::array<int, 2> ends{};
@@ -66,7 +66,7 @@ Tunnel::Tunnel(const Host& host, bool is_later_try) : host_(host.name) {
   if (ssh_ == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::ignore = std::signal(SIGINT, SIG_IGN);  // Ctrl-C is for the turn.
-    if (is_later_try) ::sleep(1);
+    if (failures > 0) ::sleep(1U << std::min(failures - 1, 4));
     ::dup2(theirs.get(), STDIN_FILENO);
     ::dup2(theirs.get(), STDOUT_FILENO);
     ::dup2(errors.write.get(), STDERR_FILENO);

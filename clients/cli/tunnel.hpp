@@ -21,8 +21,8 @@ struct Host {
 // A connection to the daemon there. Neither this machine's variables nor its files go through it.
 class Tunnel {
  public:
-  // Does not block. A later try waits a moment, and never asks for a password.
-  explicit Tunnel(const Host& host, bool is_later_try = false);
+  // Does not block. After failures it waits, longer each time, and never asks for a password.
+  explicit Tunnel(const Host& host, int failures = 0);
   Tunnel(const Tunnel&) = delete;
   Tunnel& operator=(const Tunnel&) = delete;
   ~Tunnel();

@@ -123,7 +123,7 @@ void App::wait() {
     keys_ = decoder_.flush();
   }
   if (fds[1].revents != 0) take_signal();
-  if (fds[2].revents != 0) session.receive();
+  if (fds[2].revents != 0) session.attempt([this] { session.receive(); });
 }
 
 void App::read_keys() {

@@ -29,7 +29,8 @@ void Link::take_next_try() {
     client_ = cli::Client::through(tunnel, true);
   } catch (const Error& error) {
     trouble_ = std::string(": ") + error.what();
-    next_try_ = std::make_shared<cli::Tunnel>(*cli::remote_host(), true);
+    if (trouble_.find("Permission denied") != std::string::npos) throw;  // More tries could get the user banned.
+    next_try_ = std::make_shared<cli::Tunnel>(*cli::remote_host(), ++failures_);
     return;
   }
   lost_ = false;
@@ -45,7 +46,7 @@ bool Link::receive() {
   if (client_.receive()) return true;
   client_ = cli::Client(Fd());
   lost_ = true;
-  if (const cli::Host* host = cli::remote_host()) next_try_ = std::make_shared<cli::Tunnel>(*host, true);
+  if (const cli::Host* host = cli::remote_host()) next_try_ = std::make_shared<cli::Tunnel>(*host, failures_ = 1);
   for (const auto& [id, callbacks] : std::exchange(waiting_, {})) {
     if (callbacks.second)
       callbacks.second({rpc::Code::cancelled, next_try_ ? "the connection was lost" : "the daemon has stopped"});

@@ -52,6 +52,7 @@ class Link {
   std::map<std::int64_t, std::pair<Done, Failed>> waiting_;
   bool lost_ = false;
   std::shared_ptr<cli::Tunnel> next_try_;
+  int failures_ = 0;
   std::string trouble_;  // What became of the last.
 };
 

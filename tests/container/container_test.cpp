@@ -67,6 +67,20 @@ TEST_F(InAContainer, CommandsSeeTheImageAndTheProjectAndCanBeUndone) {
   await_none();
 }
 
+TEST_F(InAContainer, CannotChangeWhatRunsOnThisMachine) {
+  const ScriptedModel model{runs("echo changed >.git/config"), says("Failed."), runs("touch made"), says("Failed.")};
+  Sandbox box(model, "bypass");
+  use_in(box);
+  box.project.write(".git/config", "");
+  box.tenon({"run", "Go"});
+  EXPECT_THAT(model.request(1).http.body, HasSubstr("Read-only file system"));
+  box.shell.env["HOME"] = box.project.path();
+  box.tenon({"run", "Go"});
+  EXPECT_THAT(model.request(3).http.body, HasSubstr("holds your home folder"));
+  box.stop_daemon();
+  await_none();
+}
+
 TEST_F(InAContainer, IsNotTakenForTheSandbox) {
   const ScriptedModel model{runs("touch made"), says("Refused.")};
   Sandbox box(model, "auto");

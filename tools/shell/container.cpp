@@ -14,6 +14,7 @@
 #include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/exec.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/platform.hpp"
 
@@ -54,6 +55,11 @@ std::vector<std::string> engine_arguments(const Container& container, const fs::
                                      bind_mount(container.project, container.project, true),
                                      bind_mount(socket, "/.tenon/socket", true),
                                      bind_mount(file, "/.tenon/tenond")};
+  // What these say is run on this machine.
+  for (const char* name : {".git", ".tenon", ".claude", ".agents", ".mcp.json"}) {
+    const fs::path path = container.project / name;
+    if (fs::exists(path) && !fs::is_symlink(path)) arguments.push_back(bind_mount(path, path));
+  }
   mount_own_libraries(arguments);
   arguments.insert(arguments.end(), container.arguments.begin(), container.arguments.end());
   arguments.insert(arguments.end(), {"--", container.image, "--library-path", "/.tenon", "/.tenon/tenond", "--runner",
@@ -83,6 +89,11 @@ Fd await_runner(const Fd& listener, const Fd& errors, const std::stop_token& sto
 
 Contained start_contained(const Container& container, const fs::path& engine, const Environment& environment,
                           const fs::path& program, pid_t& engine_pid, const std::stop_token& stop) {
+  for (const fs::path& own : {container.sockets, fs::path(variable(environment, "HOME"))}) {
+    if (!own.empty() && is_inside(fs::weakly_canonical(own), container.project))
+      throw Error(
+          "a container cannot have this project, which holds your home folder or tenon's. Work in a narrower one");
+  }
   const fs::path path = container.sockets / fmt::format("container-{}.sock", ::gettid());
   const Fd listener = rpc::listen_local(path);
   const std::shared_ptr<void> remove(nullptr, [&](void*) { ::unlink(path.c_str()); });

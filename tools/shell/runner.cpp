@@ -137,7 +137,7 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
       return send_message(child->socket, terms.orders) &&
              send_message(child->socket, request_for(command, terms.environment, umask), ends);
     };
-    const std::scoped_lock sending(child_mutex_);
+    const std::scoped_lock sending(command.container ? contained_mutex_ : child_mutex_);
     std::shared_ptr<Child>& child = command.container ? contained_ : confinement != nullptr ? confined_ : bare_;
     if (!child || !send(child)) {
       child = command.container ? start_child(*command.container, *environment, stop)

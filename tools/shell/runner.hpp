@@ -89,7 +89,9 @@ class Runner {
   const std::shared_ptr<Jobs> jobs_;
 
   std::mutex child_mutex_;  // Held while sending, which may block.
-  std::shared_ptr<Child> bare_, confined_, contained_;
+  std::shared_ptr<Child> bare_, confined_;
+  std::mutex contained_mutex_;  // Apart, as an image may take minutes to pull.
+  std::shared_ptr<Child> contained_;
 
   std::mutex mutex_;
   std::shared_ptr<const Environment> environment_;

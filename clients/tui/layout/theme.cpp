@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "clients/cli/place.hpp"
 #include "protocol/types/error.hpp"
 
 namespace tenon::tui {
@@ -64,7 +65,9 @@ std::string percent_encoded(std::string_view text, std::string_view also) {
 
 bool is_light(const Rgb& colour) { return 299 * colour[0] + 587 * colour[1] + 114 * colour[2] > 128'000; }
 
-std::string file_link(std::string_view path) { return "file://" + percent_encoded(path, "%#?"); }
+std::string file_link(std::string_view path) {
+  return cli::remote_host() != nullptr ? "" : "file://" + percent_encoded(path, "%#?");
+}
 
 Theme Theme::ansi() {
   Theme theme;

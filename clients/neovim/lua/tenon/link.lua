@@ -11,7 +11,7 @@ local M = {}
 M.codes = { lost = 0, cancelled = -32800, not_found = -32002, unknown_method = -32601 }
 
 local largest_frame = 32 * 2 ^ 20
-local retry_delay = 1000
+local retry_delay, remote_retry_delay = 1000, 4000
 
 local pipe ---@type uv.uv_pipe_t?
 local socket ---@type string?
@@ -144,7 +144,9 @@ watch_for_daemon = task.batched(
   retry_delay,
   task.wrap(function()
     join()
-    if not pipe then
+    -- More tries after a refusal could get the user banned.
+    if not pipe and not (problem or ""):find("Permission denied") then
+      task.pause(problem and remote_retry_delay or 0)
       watch_for_daemon()
     end
   end)

@@ -50,7 +50,8 @@ end
 ---@param path string
 ---@return string url For netrw.
 function M.url_of(path)
-  return ("scp://%s/%s"):format(config.get("host"):match("^[^:]*"), path)
+  local host = config.get("host")
+  return ("scp://%s/%s"):format(host:match("^[^:]*%b[]") or host:match("^[^:]*"), path)
 end
 
 return M
