@@ -1,5 +1,7 @@
 #include "daemon/map/backlog.hpp"
 
+#include <algorithm>
+
 #include "daemon/log.hpp"
 #include "protocol/net/loop.hpp"
 #include "protocol/net/workers.hpp"
@@ -56,6 +58,7 @@ std::shared_ptr<Backlog> Backlog::join(const Cache& cache, std::shared_ptr<const
 void Backlog::work(const Cache& cache, const Embedder& embedder, std::span<const std::int64_t> pieces) {
   storage::Database database = cache.open();
   Corpus corpus(database);
+  std::size_t refused = 0;
   while (!pieces.empty()) {
     const std::span<const std::int64_t> batch = pieces.first(std::min(pieces.size(), batch_size));
     pieces = pieces.subspan(batch.size());
@@ -66,11 +69,18 @@ void Backlog::work(const Cache& cache, const Embedder& embedder, std::span<const
     for (const std::int64_t piece : batch) {
       if (auto input = corpus.input_of(piece)) texts.push_back(inputs.emplace_back(std::move(*input)).text);
     }
-    if (!texts.empty()) corpus.save(embedder.space(), inputs, embedder.embed(texts, stop_.get_token()));
+    if (!texts.empty()) {
+      const std::vector<Vector> vectors = embedder.embed(texts, stop_.get_token());
+      corpus.save(embedder.space(), inputs, vectors);
+      const std::size_t empty = std::ranges::count(vectors, Vector());
+      refused += empty;
+      if (empty == batch_size) break;
+    }
     const std::scoped_lock lock(mutex_);
     state_.done += batch.size();
   }
   corpus.drop_unused_vectors();
+  if (refused > 0) throw Error(embedder.name() + " refuses the rest.");
 }
 
 bool Backlog::has_ended() {

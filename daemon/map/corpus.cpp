@@ -212,6 +212,7 @@ std::optional<Corpus::Input> Corpus::input_of(std::int64_t id) {
 void Corpus::save(std::int64_t space, std::span<const Input> inputs, const std::vector<Vector>& vectors) {
   database_.transaction([&] {
     for (std::size_t n = 0; n < inputs.size(); ++n) {
+      if (vectors[n].empty()) continue;
       database_.run("REPLACE INTO vectors VALUES (?, ?, ?)", space, inputs[n].digest, storage::Bytes{vectors[n]});
     }
   });

@@ -153,6 +153,10 @@ std::vector<Vector> Embedder::embed_inputs(std::span<const std::string> inputs, 
     const std::string shorter(head(inputs[0], inputs[0].size() * 2 / 3));
     return embed_inputs({&shorter, 1}, tries, stop, address);
   }
+  if (answer.may_be_too_long && tries == tries_for_code) {
+    probe("", stop);  // Throws unless the fault is with this text.
+    return {Vector()};
+  }
   if (!answer.problem.empty()) throw Error(account_.secrets.hidden(to_utf8(answer.problem)));
   try {
     return vectors_in(answer.body, inputs.size());

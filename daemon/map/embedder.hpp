@@ -33,7 +33,8 @@ class Embedder {
   };
   Probe probe(std::string_view question, const std::stop_token& stop) const;
 
-  // It waits out a busy server, and shortens what is refused as too long.
+  // It waits out a busy server, and shortens what is refused as too long. A text that is refused even then,
+  // by a model that takes others, gets an empty vector.
   std::vector<Vector> embed(std::span<const std::string> texts, const std::stop_token& stop) const;
 
   std::string name() const { return settings_.model.value_or(""); }

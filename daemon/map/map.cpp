@@ -19,10 +19,11 @@ constexpr std::size_t most_imports_shown = 4;
 constexpr std::size_t most_folders_shown = 8;
 
 // Such as "212 source files: src/ 150, tests/ 60". Folders that hold everything are passed through.
-std::string overview(const Graph& graph, const std::string& folder, std::size_t limit) {
+std::string overview(const View& view, const Graph& graph, std::size_t limit) {
   std::vector<std::string_view> paths;
   for (const auto& source : graph.sources) {
-    if (!source->definitions.empty() && source->file.path.starts_with(folder)) paths.emplace_back(source->file.path);
+    if (!source->definitions.empty() && source->file.path.starts_with(view.folder))
+      paths.emplace_back(source->file.path);
   }
   if (paths.empty()) return "";
   std::string_view shared(paths.front().begin(), std::ranges::mismatch(paths.front(), paths.back()).in1);
@@ -36,10 +37,14 @@ std::string overview(const Graph& graph, const std::string& folder, std::size_t 
   }
   std::ranges::sort(folders, std::greater());
   std::string line = fmt::format("{} source file{}", paths.size(), paths.size() == 1 ? "" : "s");
-  for (std::size_t n = 0; n < std::min(folders.size(), most_folders_shown); ++n) {
-    const std::string more =
-        fmt::format("{} {} {}", n == 0 ? ':' : ',', summary(folders[n].second, 80), folders[n].first);
-    if (line.size() + more.size() > limit) break;
+  std::size_t shown = 0;
+  for (const auto& folder : folders) {
+    const auto is_open_there = [&](std::string_view path) {
+      return path.starts_with(folder.second) && is_open(view, std::string(path));
+    };
+    if (std::ranges::none_of(paths, is_open_there)) continue;
+    const std::string more = fmt::format("{} {} {}", shown == 0 ? ':' : ',', summary(folder.second, 80), folder.first);
+    if (++shown > most_folders_shown || line.size() + more.size() > limit) break;
     line += more;
   }
   return line + '\n';
@@ -181,11 +186,12 @@ class Page {
 std::string repository_map(const View& view, std::string_view task, std::size_t tokens) {
   const auto [graph, gaps] = view.workspace.index()->kept<Atlas>()->refresh(view);
   const std::size_t bytes = std::max(tokens, fewest_tokens) * bytes_per_token;
-  const std::string top = overview(*graph, view.folder, bytes / 8);
+  const std::string top = overview(view, *graph, bytes / 8);
   const Ranking ranking = rank(*graph, task, view.folder);
   const std::string body = Page(view, *graph, ranking).filled(bytes - top.size() - gaps.size());
   if (!body.empty()) return top + body + gaps;
-  return "No definitions were found. The map reads Bash, C, C++, Go, Java, JavaScript, Python, Rust and TypeScript.\n" +
+  return "No definitions were found. The map reads Bash, C, C++, Go, Java, JavaScript, Python, Rust and TypeScript, "
+         "but not what git ignores.\n" +
          gaps;
 }
 

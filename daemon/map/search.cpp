@@ -158,7 +158,7 @@ std::string Searcher::search(std::string_view question, std::size_t files, std::
       if (!text.empty() && text.size() + more.size() + notes.size() > limit) break;
       text += more;
     }
-    return (text.empty() ? "Nothing was found.\n" : text) + notes;
+    return (text.empty() ? "Nothing was found. Data files and what git ignores are not searched.\n" : text) + notes;
   });
 }
 

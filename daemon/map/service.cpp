@@ -149,7 +149,7 @@ std::string show_map(const Asker& asker, const std::string& task) {
 
 std::string show_places(const Asker& asker, const std::string& question) {
   if (question.empty()) throw BadInput("expected a question after /where");
-  return as_block(asker.searcher().search(question, usual_files, 20'000));
+  return as_block(asker.secrets().hidden(asker.searcher().search(question, usual_files, 20'000)));
 }
 
 std::string manage_index(const Asker& asker, const std::string& argument) {

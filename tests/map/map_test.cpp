@@ -96,7 +96,7 @@ TEST_F(Map, LeavesOutWhatIsDeniedIgnoredOrNoSource) {
   EXPECT_THAT(map(), HasSubstr("hidden_by_rule"));
   box.configure({{"mode", "bypass"}, {"permissions", {{"deny", json::array{"Read(vault/**)"}}}}});
   EXPECT_THAT(map({{"task", "hidden"}}), AllOf(HasSubstr("shown"), Not(HasSubstr("hidden"))));
-  EXPECT_THAT(command("/map hidden"), AllOf(HasSubstr("shown"), Not(HasSubstr("hidden"))));
+  EXPECT_THAT(command("/map hidden"), AllOf(HasSubstr("shown"), Not(HasSubstr("hidden")), Not(HasSubstr("vault"))));
 }
 
 TEST_F(Map, SaysSoWhenThereIsNoCode) { EXPECT_THAT(command("/map"), HasSubstr("No definitions were found")); }

@@ -69,6 +69,8 @@ std::vector<Sample> samples() {
        "Imports: crate::b::c, crate::b::d::E, self::g\n3-5 pub struct Ring<T>\n6-8 impl<T> Drop for Ring<T>\n"
        "  7 fn drop(&mut self)\n9 const MAX\n"},
       {"a.md", "# Title\n```sh\n# no heading\n```\n## Part\ntext\n# Next\n", "1-6 # Title\n  5-6 ## Part\n7 # Next\n"},
+      {"b.md", "---\n# no heading\n---\n````md\n```\n# none\n```\n````\n# One\n```inline``` code\n# Two\n",
+       "9-10 # One\n11 # Two\n"},
       {"bin/tool", "#!/usr/bin/env python3\ndef main():\n    pass\n", "2-3 def main():\n"},
   };
 }

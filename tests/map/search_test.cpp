@@ -20,6 +20,7 @@ class TopicModel {
     std::size_t longest = 100'000;
     std::size_t holds_after = npos;  // So many inputs with code.
     bool is_another = false;
+    std::string_view refuses = "no text has this";
   };
 
   std::string url() const { return server_.port().url(); }
@@ -80,7 +81,9 @@ class TopicModel {
     int status = behaviour_.status;
     if (has_code && behaviour_.busy_for-- > 0) status = 429;
     if (inputs.size() > behaviour_.most_inputs) status = 400;
-    if (std::ranges::any_of(inputs, [&](const auto& text) { return text.size() > behaviour_.longest; })) status = 500;
+    for (const std::string& text : inputs) {
+      if (text.size() > behaviour_.longest || text.find(behaviour_.refuses) != npos) status = 500;
+    }
 
     const bool is_ollama = request.target == "/api/embed";
     json::array items;
@@ -209,6 +212,29 @@ TEST_F(Search, NeverSendsOrShowsSecretsOrDeniedFiles) {
   EXPECT_THAT(search("engine"), AllOf(HasSubstr("client.py"), is_clean));
   EXPECT_THAT(command("/where engine"), AllOf(HasSubstr("client.py"), is_clean));
   EXPECT_THAT(embedder.take_code(), AllOf(SizeIs(3), Each(is_clean)));
+}
+
+TEST_F(Search, ShowsAndSendsNoPartOfAKeyWhereALineIsCut) {
+  choose_model();
+  const std::string key = box.shell.env["OPENAI_API_KEY"];
+  write("call.py", fmt::format("def engine({}, key='{}'): pass\n", std::string(100, 'a'), key));
+  write("wide.py", fmt::format("engine = '{} {}'{}", std::string(2'370, 'a'), key, std::string(9, '\n')));
+  write("cut.md", fmt::format("# Engine {} {}\n", std::string(110, 'a'), key));
+  write("whole.md", fmt::format("# Engine {}\n", key));
+  const auto is_clean = Not(HasSubstr("made-up"));
+  EXPECT_THAT(command("/map"), AllOf(HasSubstr("def engine("), is_clean));
+  EXPECT_THAT(call("read", {{"path", "cut.md"}, {"outline", true}}), AllOf(HasSubstr("# Engine"), is_clean));
+  EXPECT_THAT(command("/where engine"), AllOf(HasSubstr("cut.md"), HasSubstr("whole.md"), is_clean));
+  EXPECT_THAT(embedder.take_code(), AllOf(SizeIs(6), Each(is_clean)));
+}
+
+TEST_F(Search, PassesOverAPieceThatTheModelRefuses) {
+  choose_model();
+  write_many();
+  embedder.behave({.refuses = "start_engine"});
+  EXPECT_THAT(search("meal"), AllOf(StartsWith("kitchen.rb"), HasSubstr("99 of 100"), HasSubstr("refuses the rest")));
+  embedder.behave({});
+  EXPECT_THAT(command("/index"), HasSubstr("100 of 100"));
 }
 
 TEST_F(Search, FallsBackOnWordsAndSaysWhy) {

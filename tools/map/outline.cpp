@@ -39,7 +39,7 @@ std::optional<std::string> outline(std::string_view path, std::string_view text,
   std::string out;
   if (!tags->imports.empty()) {
     const std::string imports = fmt::format("Imports: {}", fmt::join(tags->imports, ", "));
-    out = summary(imports, std::min<std::size_t>(limit / 4, 1'000)) + '\n';
+    out = abridged(imports, std::min<std::size_t>(limit / 4, 1'000)) + '\n';
   }
   const std::vector<OutlineRow> rows = rows_of(*tags);
   if (rows.empty()) return out + "It has no definitions or headings.\n";

@@ -44,7 +44,7 @@ std::string qualified_name(const std::vector<Symbol>& symbols, int place) {
     const std::string_view joint = symbols[place].kind == SymbolKind::heading ? " > " : ".";
     name.insert(0, name.empty() ? "" : joint).insert(0, symbols[place].name);
   }
-  return summary(name, 200);
+  return abridged(name, 200);
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ std::vector<CodePiece> pieces_of(std::string_view text, const std::vector<Symbol
     std::string code;
     for (std::size_t line = begin; line < end; ++line) {
       shares[owners[line]] += sizes[line + 1] - sizes[line];
-      code += head(lines[line], 2 * max_piece_size);
+      code += first_words(lines[line], 2 * max_piece_size);
       if (!code.ends_with('\n')) code += '\n';
     }
     const int owner = std::ranges::max_element(shares, {}, [](const auto& each) { return each.second; })->first;

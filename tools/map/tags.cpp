@@ -82,12 +82,20 @@ std::string signature_of(const SyntaxNode& node, const SyntaxNode& name, const D
     if (node["declarator"]) end = node["declarator"].end();
     if (node.type() == "preproc_function_def" && node["parameters"]) end = node["parameters"].end();
   }
-  std::string_view text = head(node.source.substr(begin, std::max(end, name.end()) - begin), 4 * max_signature);
+  std::string_view text = first_words(node.source.substr(begin, std::max(end, name.end()) - begin), 4 * max_signature);
   if (!body) text = text.substr(0, text.find('{', name.end() - begin));
   if (text.ends_with(';')) text.remove_suffix(1);
-  std::string signature = summary(squeezed(text), max_signature);
+  std::string signature = abridged(squeezed(text), max_signature);
   if (signature.starts_with('}')) signature.insert(0, "typedef {…");
   return signature;
+}
+
+// The marks that opened the block of Markdown which goes on after this line. Empty if none does.
+std::string_view fence_after(std::string_view line, std::string_view fence) {
+  const std::string_view marks = line.substr(0, line.find_first_not_of(line.substr(0, 1)));
+  if (!fence.empty()) return marks == line && marks.starts_with(fence) ? "" : fence;
+  const bool opens = marks.starts_with("~~~") || (marks.starts_with("```") && line.find('`', marks.size()) == npos);
+  return opens ? marks : "";
 }
 
 Tags headings_of(std::string_view text) {
@@ -97,12 +105,12 @@ Tags headings_of(std::string_view text) {
   int number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++number;
-    const std::string_view start = trim(line).substr(0, 3);
-    if (start == "```" || start == "~~~") fence = fence.empty() ? start : (fence == start ? "" : fence);
+    const bool opens_front_matter = number == 1 && trim(line) == "---" && text.find("\n---") != npos;
+    fence = opens_front_matter ? "---" : fence_after(trim(line), fence);
     const std::size_t level = line.find_first_not_of('#');
     if (fence.empty() && level >= 1 && level <= 6 && line[level] == ' ') {
       while (!open.empty() && open.back().first >= level) open.pop_back();
-      tags.symbols.push_back({summary(line.substr(level), max_signature), summary(squeezed(line), max_signature),
+      tags.symbols.push_back({abridged(line.substr(level), max_signature), abridged(squeezed(line), max_signature),
                               SymbolKind::heading, open.empty() ? -1 : open.back().second, number});
       open.emplace_back(level, static_cast<int>(tags.symbols.size()) - 1);
     }
@@ -239,6 +247,17 @@ std::string squeezed(std::string_view text) {
     if (!is_space || !(out.ends_with(' ') || out.ends_with('('))) out += is_space ? ' ' : c;
   }
   return out;
+}
+
+std::string_view first_words(std::string_view text, std::size_t bytes) {
+  const auto is_in_word = [](char c) { return c > ' ' && c <= '~' && std::string_view("\"'`(),").find(c) == npos; };
+  std::size_t end = head(text, bytes).size();
+  while (end > 0 && end < text.size() && is_in_word(text[end]) && is_in_word(text[end - 1])) --end;
+  return text.substr(0, end);
+}
+
+std::string abridged(std::string_view text, std::size_t bytes) {
+  return summary(text, first_words(trim(text), bytes).size());
 }
 
 }  // namespace tenon::tools

@@ -63,4 +63,8 @@ class Tagger {
 // With one space for each run of white space, and none just inside parentheses.
 std::string squeezed(std::string_view text);
 
+// As `head` and `summary`, but they split no word: it may be a key, which is hidden only if it is whole.
+std::string_view first_words(std::string_view text, std::size_t bytes);
+std::string abridged(std::string_view text, std::size_t bytes);
+
 }  // namespace tenon::tools
