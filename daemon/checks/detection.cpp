@@ -1,6 +1,7 @@
 #include "daemon/checks/detection.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include "daemon/policy/words.hpp"
@@ -13,6 +14,16 @@ namespace {
 
 using policy::holds;
 
+// A plain `make` runs the first rule, which may as well install, clean or deploy.
+bool builds_by_default(const std::string& makefile) {
+  std::string goal, needs;
+  return !holds(makefile, ".DEFAULT_GOAL") &&
+         RE2::PartialMatch(makefile, RE2(R"(\n([\w$][^\s:=]*)[^\n:=]*:(?:([^=\n].*)|\n))", RE2::Latin1), &goal,
+                           &needs) &&
+         (policy::is_one_of(goal, "all build default default_target") ||
+          RE2::PartialMatch(needs, R"(\.(?:c|cc|cpp|o)\b|OBJ|SRC)"));
+}
+
 class Survey {
  public:
   explicit Survey(fs::path project) : project_(std::move(project)) {}
@@ -24,7 +35,9 @@ class Survey {
     }
     const std::string makefile = text_of("Makefile");
     for (const std::string target : {"test", "check"}) {
-      if (holds(makefile, '\n' + target + ':')) return {"make", "make " + target};
+      if (!holds(makefile, '\n' + target + ':')) continue;
+      if (builds_by_default(makefile)) return {"make", "make " + target};
+      return {"make " + target};
     }
     if (has("package.json")) add_node();
     if (has("tsconfig.json") && !has_types_checked_ && runs("node_modules/.bin/tsc"))
@@ -35,7 +48,7 @@ class Survey {
     if (has("pom.xml")) found_.emplace_back(runs("mvnw") ? "./mvnw -B test" : "mvn -B test");
     if (runs("gradlew")) found_.emplace_back("./gradlew --console=plain check");
     if (has("CMakeLists.txt")) add_cmake(building);
-    if (found_.empty() && has("Makefile")) found_.emplace_back("make");
+    if (found_.empty() && builds_by_default(makefile)) found_.emplace_back("make");
     return std::move(found_);
   }
 
@@ -83,7 +96,7 @@ class Survey {
   }
 
   void add_python() {
-    const std::string tools = has(".venv") ? ".venv/bin/" : (has("venv/bin/python") ? "venv/bin/" : "");
+    const std::string tools = has(".venv/bin/python") ? ".venv/bin/" : (has("venv/bin/python") ? "venv/bin/" : "");
     const std::string python = tools.empty() ? "python3 -B" : tools + "python -B";
     const std::string settings = text_of("pyproject.toml") + text_of("setup.cfg") + text_of("tox.ini");
     if ((has("ruff.toml") || holds(settings, "\n[tool.ruff")) && runs(tools + "ruff"))

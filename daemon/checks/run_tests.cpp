@@ -28,6 +28,11 @@ std::vector<std::string> commands_of(const RunTests& call, const tools::Workspac
       folder.native()));
 }
 
+std::string_view verdict_on(ToolStatus status, std::string_view output) {
+  if (status != ToolStatus::completed) return output.starts_with("Refused") ? "Not run" : "Failed";
+  return output.find("[The user sent it to the background]") == npos ? "Passed" : "Not finished";
+}
+
 }  // namespace
 
 tools::Intent RunTests::intent() const {
@@ -71,10 +76,10 @@ ToolResult RunTests::run_in(session::Session& session, const agent::CallRules& r
     arguments["command"] = each;
     const ToolResult result = agent::run_own_call(session, rules, "bash", arguments, digested);
     const std::string output = text_of(result.content);
-    const bool passed = result.status == ToolStatus::completed, refused = !passed && output.starts_with("Refused");
-    text += fmt::format("{}: {}\n{}\n\n", passed ? "Passed" : (refused ? "Not run" : "Failed"), each, trim(output));
-    all_passed &= passed;
-    goes_on = passed || !(refused || is_build(each));
+    const std::string_view verdict = verdict_on(result.status, output);
+    text += fmt::format("{}: {}\n{}\n\n", verdict, each, trim(output));
+    all_passed &= verdict == "Passed";
+    goes_on = verdict == "Passed" || (verdict == "Failed" && !is_build(each));
   }
   if (is_shortened) text += "[Passes, progress, warnings and libraries' frames were left out. bash shows all.]";
   return (all_passed ? ToolResult::ok : ToolResult::failure)(std::string(trim(text)));

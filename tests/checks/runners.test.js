@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { choose, lacks, project, shelved } from "../support/js/calls.js";
+import { eventually } from "../support/js/eventually.js";
 import { repository } from "../support/js/sandbox.js";
 
 const runTests = shelved("run_tests");
@@ -76,6 +77,26 @@ test("a pass is short, a hang names what hung, and a broken build ends the run",
   assert.match(broken, /^Failed: make\n[^]*Not run: make test/);
   assert.match(none, /found no tests or checks/);
   assert.ok(!fs.existsSync(join(box.cwd, "c/ran")));
+});
+
+test("make's first rule is run only if it builds", async (t) => {
+  const rules = { a: "deploy: all", b: "all:", c: "prices: prices.c", d: ".DEFAULT_GOAL := deploy\nall:" };
+  const files = { "c/prices.c": "", "e/Makefile": "deploy:\n" };
+  for (const [name, rule] of Object.entries(rules))
+    files[`${name}/Makefile`] = `# Use: make\nCC := cc\nURL = a:b\n.PHONY: test\n${rule}\n\t@true\ntest:\n`;
+  const calls = [..."abcde"].map((workdir) => runTests({ workdir }));
+  const user = await (await project(t, calls, files)).user();
+  const ran = (await user.prompt()).calls.filter(({ kind }) => kind === "execute").map(({ title }) => title);
+  assert.deepEqual(ran, ["make test", "make", "make test", "make", "make test", "make test"]);
+});
+
+test("a check that is sent to the background has not passed", async (t) => {
+  const box = await project(t, [runTests({})], {}, { checks: ["touch started; sleep 600", "true"] });
+  const user = await box.user();
+  const texts = user.texts();
+  await eventually(() => assert.ok(fs.existsSync(join(box.cwd, "started"))));
+  await eventually(() => user.request("_tenon/jobs/background", { sessionId: user.sessionId }));
+  assert.match((await texts)[0], /^Not finished: touch started[^]*Not run: true/);
 });
 
 test("each check asks as a command does, obeys rules, and can be undone", async (t) => {

@@ -26,7 +26,7 @@ TEST(Checks, FollowFromTheProjectsFiles) {
   project.write("go.mod", "module example.com/m\n");
   EXPECT_THAT(checks_in(project.path(), checks::Building::apart),
               ::testing::ElementsAre("CI=1 npm run typecheck", "go vet ./...", "go test ./..."));
-  project.write("Makefile", "check: all\n");
+  project.write("Makefile", "all:\ncheck: all\n");
   EXPECT_THAT(checks_in(project.path(), checks::Building::apart), ::testing::ElementsAre("make", "make check"));
 }
 

@@ -80,6 +80,42 @@ test("/review has a reviewer of its own look at the right change", async (t) => 
   assert.doesNotMatch(await box.request(7), /\+pears/);
 });
 
+test("/review takes no stray file for the change, and no empty change", async (t) => {
+  const box = await withRepository(t, [done]);
+  box.git("switch", "-c", "pears");
+  box.write("stray", "");
+  const user = await box.user();
+  await assert.rejects(user.prompt("/review main"), /no commit that main lacks/);
+  box.write("a.txt", "pears\n");
+  box.git("commit", "-am", "Swap the fruit");
+  await user.prompt("/review");
+  assert.match(await box.request(1), /\?\? stray[^]*\+pears/);
+});
+
+for (const settings of [{ mode: "bypass" }, { mode: "auto" }, { mode: "auto", sandbox: { enabled: false } }]) {
+  test(`no diff shows a secret or denied file with ${JSON.stringify(settings)}`, async (t) => {
+    const permissions = { deny: ["Read(private/**)"] };
+    const box = await withRepository(t, Array(8).fill(done), { ...settings, permissions });
+    box.commit({ "sub/gone.key": "hush\n" });
+    box.git("switch", "-c", "pears");
+    const odd = "sub/private/it's [é]\n";
+    box.commit({ ".env": "hush\n", [odd]: "hush\n", "a.txt": "pears\n" });
+    box.git("tag", "-am", "First", "v1");
+    box.git("rm", "sub/gone.key");
+    for (const name of [".env", ".env.local", odd]) box.write(name, "hush again\n");
+    box.git("add", ".env.local");
+    box.write("a.txt", "pears and figs\n");
+
+    const user = await box.user({ cwd: join(box.cwd, "sub") });
+    const requests = { "/commit": 1, "/pr": 2, "/review": 3, "/review v1": 5, "/review main..HEAD": 7 };
+    for (const [command, n] of Object.entries(requests)) {
+      await user.prompt(command);
+      assert.match(await box.request(n), /Left out[^]*\+pears/, command);
+      assert.doesNotMatch(await box.request(n), /hush/, command);
+    }
+  });
+}
+
 test("/review takes a pull request's number", needsGh, async (t) => {
   const box = await withRepository(t, [done]);
   box.addOrigin();
