@@ -62,6 +62,9 @@ std::vector<Finding> read_all(const std::vector<Place>& places, tools::Context& 
   return findings;
 }
 
+// Of an image, the text is only the line that stands for it. A notebook has text beside its plots.
+bool is_only_media(const Finding& finding) { return !finding.media.empty() && finding.note.text.find('\n') == npos; }
+
 std::string some_of(const std::vector<std::string>& lines, std::size_t most, std::string_view between) {
   const auto end = lines.begin() + static_cast<std::ptrdiff_t>(std::min(most, lines.size()));
   return fmt::format("{}{}", fmt::join(lines.begin(), end, between),
@@ -87,7 +90,7 @@ std::vector<Finding> read_mentions(const std::vector<Readings>& mentions, tools:
     const std::string name = to_utf8(context.workspace.display(context.workspace.absolute(places[n].path)));
     if (!finding.media.empty() && ++media > max_media) {
       finding = {.notice = fmt::format("{} was not attached: a message takes {} images or PDFs.", name, max_media)};
-    } else if (!finding.media.empty()) {
+    } else if (is_only_media(finding)) {
       finding.note.text.clear();
     } else {
       const std::string key =
@@ -108,7 +111,7 @@ std::vector<Finding> read_pins(const std::vector<std::string>& pins, tools::Cont
   std::vector<Finding> findings = read_all(places, context);
   for (std::size_t n = 0; n < findings.size(); ++n) {
     Finding& finding = findings[n];
-    if (!std::exchange(finding.media, {}).empty()) finding.note.text = "An image or PDF, which read will show.";
+    if (!std::exchange(finding.media, {}).empty()) finding.note.text += "\n[Only read shows the images or PDF.]";
     finding.note = {std::string(pin_topic) + pins[n],
                     fmt::format("The user has pinned {}. Reading it gave:\n{}", pins[n], finding.note.text)};
   }

@@ -12,10 +12,9 @@ struct ImageTool {
   static constexpr std::string_view name = "image";
   static constexpr std::string_view description =
       "Work on a picture, photo, screenshot or page of a PDF. view: look at it, or zoom into a crop. ocr: get its "
-      "text, "
-      "with tables as Markdown. edit: crop, resize, rotate, flip or convert it, in that order, and save it as output. "
-      "generate: have an image model draw the prompt, from path if you give one. remove_background: have that model "
-      "make it transparent.";
+      "text, with tables as Markdown. edit: crop, resize, rotate, flip or convert it, in that order, and save it as "
+      "output. generate: have an image model draw the prompt, from path if you give one. remove_background: have that "
+      "model make it transparent.";
 
   Action action = Action::view;
   Arg<std::optional<std::string>, "The image or PDF"> path;

@@ -46,6 +46,16 @@ test("a notebook is read by cell, with its plots", needs, async (t) => {
   assert.match(bad, /raw text, as the notebook is damaged: its JSON breaks at `<<<<<<< HEAD/);
 });
 
+test("a notebook with a plot keeps its text when it is mentioned or pinned", needs, async (t) => {
+  const box = await project(t, [done], { "a.ipynb": made() });
+  await (await box.user()).prompt("Explain @a.ipynb");
+  assert.match(await box.request(1), /total = 20 \+ 21[^]*"media_type":"image\/png"/);
+  const user = await box.user();
+  await user.prompt("/pin a.ipynb");
+  await user.prompt("Explain it");
+  assert.match(await box.request(2), /pinned a.ipynb[^]*total = 20 \+ 21/);
+});
+
 test("random changes leave the very bytes that nbformat writes, and can be undone", needs, async (t) => {
   let seed = 7;
   const below = (n) => (seed = (seed * 48271) % 2147483647) % n;

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 
-import { lacks, project, read, shelved } from "../support/js/calls.js";
+import { done, lacks, project, read, shelved } from "../support/js/calls.js";
 import { tenon } from "../support/js/sandbox.js";
 import { python, sample } from "./samples.js";
 
@@ -53,6 +53,16 @@ The price is fifteen coins, or (a)/(b^(2)).
   assert.match(piece, /^5\|## Steps\n.*offset=6/);
 });
 
+test("formulas, raised and struck text keep their meaning", async (t) => {
+  const box = await project(t, [read("a.docx")], { "a.docx": sample("formulas.docx") });
+  assert.deepEqual((await box.texts())[0].match(/(?<=^\d+\|).+/gm), [
+    "It holds 10^(6) litres of H_(2)O, and costs ~~nine~~ ten coins.",
+    "(a+b)^(2)=√(x+1)+√[3](y)",
+    "∑_(i=1)^(n)(i)",
+    "[[1, 2][3, 4]]",
+  ]);
+});
+
 test("a damaged or oversized Word document says what is wrong", async (t) => {
   const bomb = repacked(`b" " * (70 << 20)`);
   const liar = Buffer.from(bomb);
@@ -83,7 +93,7 @@ test("a damaged or oversized Word document says what is wrong", async (t) => {
 
 test("a PDF is read as text, and its pages can be seen", { skip: lacks("pdftotext", "-v") }, async (t) => {
   const calls = [read("a.pdf"), read("scan.pdf"), read("cut.pdf")];
-  calls.push(image({ action: "view", path: "a.pdf", page: 2 }), image({ action: "view", path: "a.pdf", page: 3 }));
+  calls.push(image({ action: "view", path: "a.pdf", page: 2 }), image({ action: "view", path: "a.pdf", page: 3 }), done);
   const pdf = sample("invoice.pdf");
   const box = await project(t, calls, {
     "a.pdf": pdf,
@@ -98,7 +108,10 @@ test("a PDF is read as text, and its pages can be seen", { skip: lacks("pdftotex
   assert.match(page, /Page 2 of 2, \d+x2000 pixels/);
   assert.match(past, /no page 3: it has 2/);
   assert.match(await box.request(5), /"media_type":"image\/png"/);
-  assert.doesNotMatch(await box.request(5), /application\/pdf/);
+  assert.doesNotMatch(await box.request(2), /application\/pdf/);
+  assert.ok((await box.request(3)).includes(sample("scan.pdf").toString("base64")), "a scan goes whole");
+  await (await box.user()).prompt("Sum up @scan.pdf");
+  assert.match(await box.request(7), /The tool image shows a page[^]*application\/pdf/);
 });
 
 test("a mention of a document brings its text", async (t) => {
@@ -153,7 +166,7 @@ test(
       env,
     });
     const request = await box.request(4);
-    assert.match(request, /passed on whole, as pdftotext is not installed: install the package poppler-utils/);
+    assert.match(request, /passed on whole, as pdftotext is not installed. Install the package poppler-utils/);
     assert.match(request, /application\/pdf/);
     assert.match(request, /tesseract is not installed: install the package tesseract-ocr/);
     assert.match(request, /pdfinfo is not installed: install the package poppler-utils/);

@@ -27,6 +27,36 @@ int number_of(std::string_view text, int otherwise, int most) {
   return std::clamp(otherwise, 0, most);
 }
 
+bool is_on(const XmlElement& flag) { return flag && value_of(flag) != "0" && value_of(flag) != "false"; }
+
+// With what changes its meaning: 10^(6) is not 106.
+std::string marked(const std::string& text, const XmlElement& properties) {
+  if (trim(text).empty()) return text;
+  const std::string_view height = value_of(properties["vertAlign"]);
+  if (height == "superscript" || height == "subscript")
+    return fmt::format("{}({})", height == "subscript" ? '_' : '^', text);
+  return is_on(properties["strike"]) || is_on(properties["dstrike"]) ? "~~" + text + "~~" : text;
+}
+
+// A formula's signs and brackets are in its structure, and not in its text.
+std::string with_signs(const XmlElement& part, std::string inner) {
+  const std::string_view name = part.name;
+  const auto sign = [&](const char* properties, const char* key, std::string_view usual) {
+    return std::string(part[properties][key] ? value_of(part[properties][key]) : usual);
+  };
+  if (name == "d") return sign("dPr", "begChr", "(") + inner + sign("dPr", "endChr", ")");
+  if (name == "nary") return sign("naryPr", "chr", "∫") + inner;
+  if (name == "acc") return inner + sign("accPr", "chr", "\u0302");
+  if (inner.empty()) return inner;
+  if (name == "rad") return "√" + inner;
+  if (name == "deg" || name == "mr") return '[' + inner + ']';
+  if (name == "num") return '(' + inner + ')';
+  if (name == "den") return "/(" + inner + ')';
+  if (name == "sup") return "^(" + inner + ')';
+  if (name == "sub" || name == "lim") return "_(" + inner + ')';
+  return inner;
+}
+
 // The children of one kind, by their ids.
 class Lookup {
  public:
@@ -118,10 +148,12 @@ class WordDocument {
 
   std::string words(const XmlElement& parent, const Lookup& links) {
     std::string text;
+    const XmlElement& properties = parent["rPr"];
+    bool has_operand = false;
     for (const XmlElement& child : parent.children) {
       const std::string_view name = child.name;
       if (name == "pPr" || name == "rPr" || name == "del" || name == "moveFrom" || name == "Fallback") continue;
-      if (name == "t") text += child.text;
+      if (name == "t") text += marked(child.text, properties);
       if (name == "tab") text += '\t';
       if (name == "br" || name == "cr") text += '\n';
       if (name == "noBreakHyphen") text += '-';
@@ -131,10 +163,11 @@ class WordDocument {
       const std::string_view address = name == "hyperlink" ? links[child.attribute("id")].attribute("Target") : "";
       if (!address.empty() && address != inner) {
         text += fmt::format("[{}]({})", inner, counted(address));
-      } else if (name == "sup" || name == "sub" || name == "den") {  // Of a formula.
-        text += inner.empty() ? "" : fmt::format("{}({})", name == "sup" ? '^' : (name == "sub" ? '_' : '/'), inner);
+      } else if (name == "e") {  // An operand in a formula.
+        if (std::exchange(has_operand, true)) text += ", ";
+        text += parent.name == "rad" || parent.name == "nary" ? '(' + inner + ')' : inner;
       } else {
-        text += name == "num" ? '(' + inner + ')' : inner;
+        text += with_signs(child, inner);
       }
     }
     return text;

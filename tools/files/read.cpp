@@ -120,12 +120,17 @@ std::string text_of_document(std::string_view path, const Convert& convert) {
 
 std::string read_pdf(Context& context, std::string_view path, std::string_view bytes, const Range& range,
                      std::size_t budget, ToolResult& result) {
-  if (!context.runner.find_program("pdftotext")) {
-    return attach(bytes, path, result) +
-           "[It is passed on whole, as pdftotext is not installed: install the package poppler-utils.]\n";
-  }
+  const auto whole = [&](std::string_view why, std::string_view advice) {
+    try {
+      return attach(bytes, path, result) + fmt::format("[It is passed on whole, as {}. {}]\n", why, advice);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{} Nor can its text be given, as {}. {}", error.what(), why, advice));
+    }
+  };
+  if (!context.runner.find_program("pdftotext"))
+    return whole("pdftotext is not installed", "Install the package poppler-utils.");
   const std::string text = text_of_document(path, [&] { return pdf_text(context.runner, bytes, context.stop); });
-  if (text.empty()) return fmt::format("[{} has no text, and may be a scan. {}]\n", path, how_to_see_pages);
+  if (text.empty()) return whole("it has no text, and may be a scan", how_to_see_pages);
   return page_of(text, range, budget, true).text + fmt::format("[That is its text alone. {}]\n", how_to_see_pages);
 }
 
