@@ -88,6 +88,9 @@ std::shared_ptr<Server> Access::start(const Kind& kind) const {
     if (std::error_code missing; fs::exists(python, missing))
       launch.kind.settings = json::object{{"python", json::object{{"pythonPath", to_utf8(python)}}}};
   }
+  std::shared_ptr<Server> server = servers().get(launch);
+  if (!server->could_read_a_secret()) return server;
+  server->connection->close({"a secret file had changed"});
   return servers().get(std::move(launch));
 }
 

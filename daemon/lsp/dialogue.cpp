@@ -63,6 +63,7 @@ std::optional<json::object> Server::first_options() const {
 
 void Server::initialize() {
   const std::shared_ptr<void> in_use = connection->use();
+  secrets_.have_changed(launch.service.confinement.get(), workspace);
   changes_on_disk({});
   json::object params{{"processId", nullptr},  // In the sandbox it could not see the daemon.
                       {"clientInfo", json::object{{"name", "tenon"}, {"version", version()}}},

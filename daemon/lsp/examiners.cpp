@@ -28,11 +28,13 @@ class ServerExaminer final : public Examiner {
     }
     for (const fs::path& file : others_) {
       if (known.contains(file)) continue;
+      server_->check_again(file);  // What a command has broken is not this edit's doing.
       if (server_->answers_for_problems()) server_->diagnose(file, {});
       if (server_->is_diagnosed(file)) known[file] = server_->problems(file);
     }
     server_->catch_up();
     for (const fs::path& file : edited) server_->show_current(file);
+    for (const fs::path& file : others_) server_->check_again(file);
     changes_ = server_->changes();
   }
 

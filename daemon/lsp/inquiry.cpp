@@ -1,5 +1,7 @@
 #include "daemon/lsp/inquiry.hpp"
 
+#include <span>
+
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
@@ -10,7 +12,7 @@
 namespace tenon::lsp {
 namespace {
 
-constexpr std::size_t max_opened = 32;  // For one question.
+constexpr std::size_t max_opened = 32;  // At a time.
 
 // Each "uri" in an answer, and each key that is one.
 void gather_files(const json::value& answer, Files& files) {
@@ -21,13 +23,15 @@ void gather_files(const json::value& answer, Files& files) {
   }
 }
 
-// gopls writes a method as "(*Type).Name", and others put the class into `containerName`.
+// gopls writes a method as "(*Type).Name", and others put the class into `containerName`. That of a parameter or a
+// local is "Type.method".
 bool is_named(Peek declared, std::string_view container, std::string_view symbol) {
   const std::string_view name = declared["name"].text(), wanted = last_name(symbol);
   if (last_name(name) != wanted) return false;
   const std::string_view outer = last_name(symbol.substr(0, wanted.data() - symbol.data()));
+  const std::string_view around = declared["containerName"].text();
   return outer.empty() || find_word(name, outer) != npos || find_word(container, outer) != npos ||
-         find_word(declared["containerName"].text(), outer) != npos;
+         find_word(around, outer, around.rfind('.') + 1) != npos;
 }
 
 void gather_declared(Peek symbols, std::string_view container, std::string_view symbol, std::vector<Peek>& found) {
@@ -111,42 +115,57 @@ json::value Inquiry::ask(std::string_view method, const json::value& params) {
   return server->request(method, params, access.context.stop);
 }
 
+std::size_t Inquiry::have_read(const std::vector<fs::path>& files, const fs::path& subject,
+                               Clock::time_point deadline) {
+  const Clock::time_point last_moment = Clock::now() + time_to_answer;
+  std::size_t read = 0;
+  for (std::size_t at = 0; at < files.size() && (at == 0 || Clock::now() < deadline); at += max_opened) {
+    const auto some = std::span(files).subspan(at, std::min(max_opened, files.size() - at));
+    if (!subject.empty()) server->show_current(subject);
+    for (const fs::path& file : some) server->show_current(file);
+    read += std::ranges::count_if(some, [&](const fs::path& file) {
+      return server->answers_for_problems() ||
+             (Clock::now() < last_moment && server->diagnose(file, access.context.stop));
+    });
+  }
+  return files.size() - read;
+}
+
 json::value Inquiry::ask_widely(std::string_view method, const json::value& params,
                                 const std::vector<fs::path>& mentions, std::chrono::seconds time_to_index) {
   const std::stop_token& stop = access.context.stop;
   const std::string& name = server->launch.kind.name;
-  std::vector<fs::path> served;
+  const fs::path subject = file_of(Peek(params)["textDocument"]["uri"].text());
+  std::vector<fs::path> served, due, closed;
   std::ranges::copy_if(mentions, std::back_inserter(served),
                        [&](const fs::path& file) { return server->launch.kind.serves(file); });
   // It learns of the project from a first file, and what it has not read yet is missing from its answers.
   if (!served.empty() && server->open_files().empty()) server->show_current(served[0]);
-  const auto await_open = [&] {
-    if (server->answers_for_problems()) return;
-    for (const fs::path& file : served) {
-      if (server->has_open(file)) server->show_current(file);
-    }
-    for (const fs::path& file : served) server->diagnose(file, stop);
-  };
-  await_open();
-  if (!server->await_index(Clock::now() + time_to_index, stop)) doubt = name + " is still indexing the project";
+  for (const fs::path& file : served)
+    (server->has_open(file) || server->is_outdated(file) ? due : closed).push_back(file);
+  std::size_t unread = have_read(due, subject, Clock::now() + time_to_index);
+  const bool is_indexed = server->await_index(Clock::now() + time_to_index, stop);
   json::value answer = server->request(method, params, stop);
-  if (server->keeps_index()) return answer;
 
-  const auto left_out = [&] {
+  const auto drop_answered = [&] {
     Files answered;
     gather_files(answer, answered);
-    std::vector<fs::path> files = served;
-    std::erase_if(files, [&](const fs::path& file) { return answered.contains(file) || server->has_open(file); });
-    return files;
+    std::erase_if(closed, [&](const fs::path& file) { return answered.contains(file); });
   };
-  std::vector<fs::path> closed = left_out();
-  if (closed.empty()) return answer;
-  closed.resize(std::min(closed.size(), max_opened));
-  for (const fs::path& file : closed) server->show_current(file);
-  await_open();
-  answer = server->request(method, params, stop);
-  if (const std::size_t count = left_out().size(); count > 0)
+  if (server->keeps_index()) closed.clear();
+  drop_answered();
+  if (!closed.empty()) {
+    const std::size_t most = server->remembers_closed_files() ? closed.size() : std::min(closed.size(), max_opened);
+    const auto end = closed.begin() + static_cast<std::ptrdiff_t>(most);
+    unread += have_read({closed.begin(), end}, subject, Clock::now() + time_to_index);
+    closed.erase(closed.begin(), end);
+    answer = server->request(method, params, stop);
+    drop_answered();
+  }
+  if (const std::size_t count = unread + closed.size(); count > 0)
     doubt = fmt::format("{} more files have this name, and {} may not have read them", count, name);
+  if (!is_indexed) doubt = name + " is still indexing the project";
+  is_cut_short |= unread > 0 || !is_indexed;
   return answer;
 }
 

@@ -39,9 +39,13 @@ class Inquiry {
 
   const Access& access;
   const std::shared_ptr<Server> server;
-  std::string doubt;  // Why an answer may be incomplete.
+  std::string doubt;          // Why an answer may be incomplete.
+  bool is_cut_short = false;  // The server had no time to read all that it should.
 
  private:
+  // Has it read the files, some at a time. `subject` stays open. Returns how many there was no time for.
+  std::size_t have_read(const std::vector<fs::path>& files, const fs::path& subject, Clock::time_point deadline);
+
   const std::shared_ptr<void> turn_;
 };
 

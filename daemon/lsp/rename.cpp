@@ -125,8 +125,9 @@ class Renamer {
       json::object params = place.params();
       params["newName"] = call_.new_name;
       const json::value answer = inquiry.ask_widely("textDocument/rename", params, mentions_, time_to_answer);
-      if (!inquiry.server->await_index(Clock::now(), access_.context.stop))
-        throw Error(fmt::format("Nothing was renamed: {}. Try again later.", inquiry.doubt));
+      if (inquiry.is_cut_short)
+        throw Error(fmt::format("Nothing was renamed: {}. Try again later, or use edit.", inquiry.doubt));
+      if (!inquiry.server->await_index(Clock::now(), access_.context.stop)) continue;  // It has only just begun.
       doubt_ = inquiry.doubt;
       if (std::optional<Renaming> renaming = applied(edits_by_file(Peek(answer), workspace_), inquiry))
         return std::move(*renaming);

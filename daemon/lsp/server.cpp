@@ -19,6 +19,7 @@ json::object about(const fs::path& file) { return {{"textDocument", json::object
 }  // namespace
 
 std::optional<std::string> text_to_serve(const tools::Workspace& workspace, const fs::path& file) try {
+  if (workspace.resolve(file.native()) != file) return std::nullopt;  // No rule has judged where it leads.
   const tools::Current current = tools::load_current(workspace, file);
   if (current.kind != tools::Loaded::Kind::file || current.bytes.size() > max_served_size) return std::nullopt;
   return tools::TextFile(workspace, file, current.bytes).text();
@@ -86,7 +87,9 @@ void Server::put(const fs::path& file, std::string text, bool insists) {
   const auto [found, is_new] = documents_.try_emplace(file);
   Document& document = found->second;
   const bool differs = !is_new && document.text != text;
-  const bool reopens = std::exchange(document.has_old_headers, false);
+  // clangd stalls for good if a file is closed while two of its versions wait.
+  const bool reopens = std::exchange(document.has_old_headers, false) || (is_clangd_ && differs && !document.has_sent);
+  outdated_.erase(file);
   if (!is_new && !differs && !reopens && !insists) return;
   if (differs) ++changes_;
   if (reopens) connection->notify("textDocument/didClose", about(file));
@@ -129,6 +132,12 @@ bool Server::show_current(const fs::path& file) {
   return text.has_value();
 }
 
+void Server::check_again(const fs::path& file) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = documents_.find(file); found != documents_.end() && found->second.has_old_headers)
+    put(file, found->second.text);
+}
+
 Files Server::catch_up(const Files& except) {
   const json::array on_disk = changes_on_disk(except);
   Files changed;
@@ -146,10 +155,11 @@ Files Server::catch_up(const Files& except) {
   }
   if (!on_disk.empty()) connection->notify("workspace/didChangeWatchedFiles", json::object{{"changes", on_disk}});
   const std::scoped_lock lock(mutex_);
+  if (is_clangd_) return changed;  // It takes each save for a new version of every open file.
   for (const fs::path& file : changed) {
     // What it says of the first file before it has heard of the others is wrong, so only a later version counts.
     const auto found = documents_.find(file);
-    if (on_disk.size() > 1 && reports_ == Reports::sent && !is_clangd_ && found != documents_.end())
+    if (on_disk.size() > 1 && reports_ == Reports::sent && found != documents_.end())
       put(file, found->second.text, true);
     if (!tools::buffers().find(file)) connection->notify("textDocument/didSave", about(file));
   }
@@ -180,7 +190,8 @@ json::array Server::changes_on_disk(const Files& except) {
     events.push_back(json::object{{"uri", uri_of(file)}, {"type", static_cast<int>(change)}});
     const std::scoped_lock lock(mutex_);
     ++changes_;
-    if (is_clangd_ && has_extension(file, {"h", "hh", "hpp", "hxx"})) {
+    if (is_clangd_) outdated_.insert(file);
+    if (is_clangd_ && !has_extension(file, {"c", "cc", "cpp", "cxx", "m", "mm"})) {
       for (auto& [other, document] : documents_) document.has_old_headers |= other != file;
     }
     return true;
@@ -274,6 +285,21 @@ bool Server::await_problems(std::uint64_t& heard, Clock::time_point deadline, co
 bool Server::keeps_index() const {
   const std::scoped_lock lock(mutex_);
   return keeps_index_;
+}
+
+bool Server::remembers_closed_files() const {
+  const std::scoped_lock lock(mutex_);
+  return is_clangd_;
+}
+
+bool Server::is_outdated(const fs::path& file) const {
+  const std::scoped_lock lock(mutex_);
+  return outdated_.contains(file);
+}
+
+bool Server::could_read_a_secret() {
+  if (const std::scoped_lock lock(mutex_); !is_ready_) return false;
+  return secrets_.have_changed(launch.service.confinement.get(), workspace);
 }
 
 bool Server::await_index(Clock::time_point deadline, const std::stop_token& stop) {

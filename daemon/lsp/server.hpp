@@ -5,6 +5,7 @@
 #include "daemon/lsp/connection.hpp"
 #include "daemon/lsp/kinds.hpp"
 #include "daemon/lsp/problems.hpp"
+#include "daemon/lsp/secrets.hpp"
 #include "tools/workspace/stamp.hpp"
 #include "tools/workspace/workspace.hpp"
 
@@ -23,7 +24,7 @@ struct Launch {
   int idle_seconds = 0;
 };
 
-// As the user sees it, unsaved changes included. Nothing if it is missing, binary or too large. Blocks.
+// As the user sees it, unsaved changes included. Nothing if it is missing, a link, binary or too large.
 std::optional<std::string> text_to_serve(const tools::Workspace& workspace, const fs::path& file);
 
 // One run of a language server, and what it has been told of the project. Any worker may use it.
@@ -39,6 +40,7 @@ class Server {
 
   void show(const fs::path& file, std::string_view text);
   bool show_current(const fs::path& file);  // False if there is no text to show.
+  void check_again(const fs::path& file);   // If it is open, and would not do so by itself after a change to a header.
   // Tells it of all that has changed, but for these files. Returns the open ones that had.
   Files catch_up(const Files& except = {});
 
@@ -58,8 +60,12 @@ class Server {
   bool await_problems(std::uint64_t& heard, Clock::time_point deadline, const std::stop_token& stop);
 
   bool keeps_index() const;  // Of files that are not open, too.
+  bool remembers_closed_files() const;
+  bool is_outdated(const fs::path& file) const;  // Its index has an older text, until it is shown the file.
   // False if it is not whole by then. For a server that can answer nothing yet it waits longer.
   bool await_index(Clock::time_point deadline, const std::stop_token& stop);
+
+  bool could_read_a_secret();  // Which its sandbox would hide if it started now. Blocks.
 
   const Launch launch;
   const tools::Workspace workspace;
@@ -102,8 +108,11 @@ class Server {
   std::set<std::string> indexing_;  // The tokens of that work.
   Reports reports_ = Reports::sent;
   std::map<fs::path, Document> documents_;
+  Files outdated_;
   std::int64_t last_version_ = 0;
   std::uint64_t uses_ = 0, changes_ = 0, sendings_ = 0;
+
+  Secrets secrets_;
 
   std::optional<std::map<std::string, tools::Stamp>> on_disk_;  // For who has the turn.
   std::optional<std::uint64_t> revision_;                       //

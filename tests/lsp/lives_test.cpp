@@ -64,6 +64,20 @@ TEST_F(Clangd, InTheSandboxItCannotQuoteASecretFile) {
   EXPECT_THAT(result_of({looks_up("diagnostics", {{"path", "leak.c"}})}), HasSubstr("hunter2"));
 }
 
+TEST_F(Clangd, NorOneThatIsMadeOrReplacedLater) {
+  if (box.tenon({"doctor"}).out.find("bubblewrap\n") == npos) GTEST_SKIP() << "There is no sandbox.";
+  trust();
+  box.configure({{"mode", "auto"}});
+  project.write(".gitignore", ".env\n");
+  EXPECT_EQ(result_of({outlines_main}), outline_of_main);
+  for (const char* name : {"made.c", "replaced.c"}) {
+    project.write("draft", "hunter2hunter2 x;\n");
+    fs::rename(project / "draft", project / ".env");
+    EXPECT_THAT(result_of({writes(name, "#include \".env\"\nint f(void) { return nil; }\n")}),
+                AllOf(HasSubstr("New errors"), Not(HasSubstr("hunter2"))));
+  }
+}
+
 TEST_F(Clangd, BesideAContainerItIsConfinedInEveryMode) {
   if (box.tenon({"doctor"}).out.find("bubblewrap\n") == npos) GTEST_SKIP() << "There is no sandbox.";
   trust();

@@ -17,7 +17,7 @@ TEST_F(Clangd, FindsSymbolsWithoutACompilationDatabase) {
             "main.c has no errors or warnings, says clangd.");
 }
 
-TEST_F(Clangd, WaitsForItsIndexBeforeARename) {
+TEST_F(Clangd, ItsIndexIsAwaitedAndKeptCurrent) {
   json::array commands;
   for (const std::string name : {"main.c", "shape.c"})
     commands.push_back(
@@ -26,6 +26,38 @@ TEST_F(Clangd, WaitsForItsIndexBeforeARename) {
   trust();
   EXPECT_EQ(result_of({renames("main.c", 3, "area", "size")}),
             "Renamed area to size in 3 places: main.c, shape.c, shape.h.");
+
+  command("/lsp restart");
+  const Reply asks = looks_up("references", {{"symbol", "size"}, {"path", "shape.h"}, {"line", 1}});
+  EXPECT_THAT(result_of({asks}), HasSubstr("main.c:3: return size"));
+  project.write("main.c", "\n\n" + project.read("main.c"));
+  project.write("new.c", "#include \"shape.h\"\nint f(void) { return size(1, 1); }\n");
+  EXPECT_THAT(result_of({asks}),
+              AllOf(HasSubstr("main.c:5: return size"), HasSubstr("new.c:2"), Not(HasSubstr("main.c:3"))));
+}
+
+TEST_F(Clangd, WithoutAnIndexARenameReachesEveryFile) {
+  for (int n = 0; n < 40; ++n) {
+    project.write(fmt::format("a{}.c", n), "// Not the area.\n");
+    project.write(fmt::format("b{}.c", n), "#include \"shape.h\"\nstatic int f(void) { return area(1, 1); }\n");
+  }
+  trust();
+  lsp_settings({{"wait_ms", 0}});  // So the next question comes while it is busy with the change.
+  EXPECT_THAT(result_of({renames("shape.c", 2, "area", "size")}),
+              AllOf(HasSubstr("in 43 places"), Not(HasSubstr("incomplete"))));
+  turn({looks_up("references", {{"symbol", "size"}, {"path", "shape.c"}, {"line", 2}})});
+  EXPECT_EQ(std::ranges::count(result(), '\n'), 42) << result();
+}
+
+TEST_F(Clangd, AnOpenFileThatBecomesALinkIsNotFollowed) {
+  trust();
+  serve_c_with(fmt::format("tee {} | {}", (notes / "heard").native(), program("clangd")));
+  turn({looks_up("symbols", {{"path", "main.c"}})});
+  project.write(".env", "hunter2\n");
+  fs::remove(project / "main.c");
+  fs::create_symlink(".env", project / "main.c");
+  EXPECT_EQ(result_of({looks_up("symbols", {{"path", "shape.c"}})}), "2: function area");
+  EXPECT_THAT(notes.read("heard"), AllOf(HasSubstr("return area"), Not(HasSubstr("hunter2"))));
 }
 
 TEST_F(Clangd, SaysWhatIsWrongWithAQuestion) {
@@ -110,6 +142,12 @@ TEST_F(Pyright, ARenameIsByteExactAndOneUndo) {
   const Tree renamed = tree();
   EXPECT_THAT(result_of({renames("shop.py", 1, "Basket", "Körbchen")}), HasSubstr("latin.py is not UTF-8"));
   EXPECT_EQ(tree(), renamed);
+}
+
+TEST_F(Pyright, AMembersNameDoesNotMeanAParameter) {
+  project.write("tag.py",
+                "class Tag:\n    label = ''\n\n    def show(self, label: str) -> str:\n        return label\n");
+  EXPECT_EQ(result_of({looks_up("references", {{"symbol", "Tag.label"}})}), "tag.py:2: label = ''");
 }
 
 TEST_F(Pyright, AnswersFromTheFilesAsTheyAreNow) {

@@ -86,6 +86,8 @@ TEST(Placeholders, AreRefusedOnlyWhereCodeIsLost) {
   EXPECT_TRUE(is_refused(padding + body + padding, padding + "f() {\n  // ... existing code ...\n}\n" + padding));
   EXPECT_TRUE(is_refused(body + "\n" + padding, "g();\n" + body + "\n// ... rest of the file ..."));
   EXPECT_TRUE(is_refused(body, "f() {\n  // ...\n}\n"));
+  EXPECT_TRUE(is_refused("a();\n// ...\nb();\n", "// ... existing code ...\nc();\nd();\n"));
+  EXPECT_TRUE(is_refused(body + "// ... other code ...\n" + padding, "// ... existing code ...\n"));
   EXPECT_FALSE(is_refused(body, "f() {\n  // ...\n  b();\n  c();\n}\n"));
   EXPECT_FALSE(is_refused(body, "// ... existing code ...\n" + body));
   EXPECT_FALSE(is_refused(body, "f() {\n  a();  // ... same as before\n  b();\n  c();\n}\n"));
@@ -96,13 +98,17 @@ TEST(Placeholders, AreRefusedOnlyWhereCodeIsLost) {
 
 TEST_F(LspTest, NoToolWritesAPlaceholderOverCode) {
   project.write("a.txt", "def f():\r\n    a()\r\n    b()\r\n");
+  project.write("a.ipynb", R"json({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [
+      {"cell_type": "code", "metadata": {}, "execution_count": null, "outputs": [], "source": ["a()"]}]})json");
+  const json::object cell{{"path", "a.ipynb"}, {"action", "edit"}, {"cell", 1}, {"source", "# ... existing code ..."}};
   const Tree before = tree();
   const std::string patch =
       "*** Begin Patch\n*** Update File: a.txt\n@@\n-    a()\n+    # ... existing code ...\n*** End Patch";
-  turn({reads("a.txt")});
+  turn({reads("a.txt"), reads("a.ipynb")});
   for (const Reply& lazy :
        {writes("a.txt", "def f():\n    # ... existing code ...\n    c()\n"),
-        edits("a.txt", "a()\n    b()", "# ... existing code ..."), calls("apply_patch", {{"input", patch}})}) {
+        edits("a.txt", "a()\n    b()", "# ... existing code ..."), calls("apply_patch", {{"input", patch}}),
+        calls("call_tool", {{"name", "notebook"}, {"arguments", cell}})}) {
     EXPECT_THAT(result_of({lazy}), HasSubstr("\"# ... existing code ...\" would take the place of"));
     EXPECT_EQ(tree(), before);
   }

@@ -4,6 +4,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/documents/notebook.hpp"
+#include "tools/files/placeholder.hpp"
 #include "tools/files/plan.hpp"
 #include "tools/workspace/excerpt.hpp"
 
@@ -61,7 +62,9 @@ std::string change_cell(const NotebookTool& call, Plan::File& file) {
   }
   const Notebook::Cell& cell = notebook.cells()[number - 1];
   const std::optional<CellType> type = *call.type;
-  file.text = notebook.with_source(number - 1, source_meant(call, cell.source), type ? name_of(*type) : cell.type);
+  const std::string source = source_meant(call, cell.source);
+  refuse_placeholders(fmt::format("cell {} of {}", number, file.name), cell.source, source);
+  file.text = notebook.with_source(number - 1, source, type ? name_of(*type) : cell.type);
   if (file.text == file.original.text()) return fmt::format("Cell {} of {} is like that already.", number, file.name);
   const bool had_outputs = !spans_in(span_named(cell.members, "outputs")).empty();
   return fmt::format("Edited cell {} of {}.{}", number, file.name, had_outputs ? " Its outputs were cleared." : "");

@@ -160,7 +160,8 @@ void refuse_placeholders(std::string_view file_name, std::string_view before, st
   for (const DiffHunk& hunk : hunks_of(diff_lines(old_lines, new_lines), old_lines.size())) {
     for (const Change& change : hunk.changes) {
       const Lines replaced = Lines(old_lines).subspan(change.old_begin, change.old_end - change.old_begin);
-      if (std::ranges::any_of(replaced, elides)) continue;  // The file had one there already.
+      const bool shrinks = change.new_end - change.new_begin < replaced.size();
+      if (!shrinks && std::ranges::any_of(replaced, is_placeholder)) continue;  // The file had one there already.
       for (std::size_t n = change.new_begin; n < change.new_end; ++n) {
         const Elision elision = elision_in(new_lines[n]);
         if (elision == Elision::none || is_example(file_name, Lines(new_lines).first(n))) continue;
