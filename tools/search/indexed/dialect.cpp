@@ -141,6 +141,8 @@ class Translator {
       if (take(std::string(1, static_cast<char>(letter - 'a' + 'A')))) return add_class(true, ascii, unicode);
     }
     if (!take("b")) return add_character(next_escaped());
+    // In ripgrep 13, a $ takes the CR of a CRLF along, after which no word ends.
+    if (made_.for_ascii.ends_with('$') || made_.for_ascii.find(')', made_.for_ascii.find('$')) != npos) return false;
     made_.only_ascii_literals = false;
     return add("\\b", fmt::format("(?:(?<=[{0}])(?![{0}])|(?<![{0}])(?=[{0}]))", shorthands[0].unicode), false);
   }
