@@ -122,7 +122,8 @@ void Errand::choose_chat() {
 
 // False unless the chat still ends with that reply. It does not after a rewind, or if the user has written there.
 bool Errand::return_to(const providers::PageChat& chat) {
-  if (!is_on_site(chat.url, site_)) return false;
+  const auto last = window_.last_replies.find(chat.url);
+  if (!is_on_site(chat.url, site_) || (last != window_.last_replies.end() && last->second != chat.id)) return false;
   const auto ends_so = [&] { return sight_.replies <= chat.replies && mark_of(sight_.markdown) == chat.mark; };
   look();
   if (is_disturbed_ || sight_.url != chat.url) {
@@ -168,8 +169,10 @@ void Errand::await_reply(bool is_last) {
   std::string text;
   int changes = 0;
   Clock::time_point active = Clock::now();
+  bool was_shown = false;  // While the page reloads, the reply is not at rest.
   const auto has_changed_or_ended = [&] {
-    if (sight_.is_busy || (has_reply() && sight_.markdown != text)) active = Clock::now();
+    if (sight_.is_busy || (has_reply() && (sight_.markdown != text || !was_shown))) active = Clock::now();
+    was_shown = has_reply();
     const Clock::duration rest = Clock::now() - active;
     if (!has_reply() && rest > patience_) throw page_changed(site_, "reply", "no reply appeared");
     return has_reply() && (sight_.markdown != text || rest >= (saw_busy_ ? settle_ : 4 * settle_));
@@ -185,8 +188,9 @@ void Errand::await_reply(bool is_last) {
   // Without that sign, a pause cannot be told from the end.
   if (constexpr int streamed = 10; site_.busy && !saw_busy_ && changes >= streamed)
     throw page_changed(site_, "busy", "the reply grew, but the page never showed that it was writing");
-  if (is_last)
-    on_event_({text, providers::PageChat{sight_.url, sight_.replies, mark_of(text)}, std::ssize(request_.whole)});
+  const providers::PageChat chat{sight_.url, sight_.replies, mark_of(text), random_id()};
+  window_.last_replies[chat.url] = chat.id;
+  if (is_last) on_event_({text, chat, std::ssize(request_.whole)});
 }
 
 // A long chat may show only its last replies, so that their number stands still.

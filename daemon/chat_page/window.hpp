@@ -1,6 +1,8 @@
 // A site's browser window. It is opened on need, and stays open between turns. For one worker at a time.
 #pragma once
 
+#include <map>
+
 #include "daemon/browser/devtools.hpp"
 #include "daemon/chat_page/site.hpp"
 #include "tools/shell/runner.hpp"
@@ -39,6 +41,9 @@ class Window {
   bool type(const Site& site, std::string_view text, const std::stop_token& stop);
   void press_send(const Site& site, const std::stop_token& stop);
   void press_stop(const Site& site);  // Neither waits nor throws.
+
+  // The id of the last reply at each address. Some sites have one address for all chats.
+  std::map<std::string, std::string> last_replies;
 
  private:
   json::value call(std::string_view method, json::object params, const std::stop_token& stop);

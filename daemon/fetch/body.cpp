@@ -31,6 +31,7 @@ std::string declared_charset(std::string_view bytes, std::string_view content_ty
     const std::string top = lowercase(bytes.substr(0, 2'048));
     for (std::size_t at = 0; name.empty() && (at = top.find("<meta", at)) != npos; ++at)
       name = charset_in(std::string_view(top).substr(at, top.find('>', at) - at));
+    if (name.starts_with("utf-16")) return "utf-8";  // Or the tag could not have been read.
   }
   // On the web these names stand for their larger relatives.
   if (policy::is_one_of(name, "iso-8859-1 latin1 us-ascii ascii")) return "windows-1252";

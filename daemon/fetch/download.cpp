@@ -19,6 +19,14 @@ constexpr int max_redirects = 10;
 
 bool is_open(std::string_view host) { return net::reach_of(host) == net::Reach::open; }
 
+// As a rule would name it.
+std::string in_usual_form(std::string address) {
+  if (constexpr std::string_view mapped = "::ffff:"; address.starts_with(mapped) && address.find('.') != npos)
+    address.erase(0, mapped.size());
+  if (address == "::") return "::1";
+  return address == "0.0.0.0" ? "127.0.0.1" : address;
+}
+
 // What one call may reach.
 class Approvals {
  public:
@@ -70,6 +78,7 @@ tools::Intent intent_to_fetch(const Url& url) {
 }
 
 std::vector<std::string> addresses_to_use(std::vector<std::string> found) {
+  std::ranges::transform(found, found.begin(), in_usual_form);
   if (std::ranges::any_of(found, is_open)) {
     std::erase_if(found, std::not_fn(is_open));
     return found;

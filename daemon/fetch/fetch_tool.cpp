@@ -105,7 +105,7 @@ struct Fetch {
     throw;
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with("Refused")) throw;
-    throw Error(fmt::format("Cannot fetch {}: {}", summary(url, 200), error.what()));
+    throw Error(fmt::format("Cannot fetch {}: {}", summary(url, 200), made_inert(error.what())));
   }
 
   // The page of an error often says what to do.

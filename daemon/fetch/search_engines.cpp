@@ -7,6 +7,7 @@
 
 #include "daemon/fetch/html/writer.hpp"
 #include "daemon/fetch/url.hpp"
+#include "daemon/fetch/web_data.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 
@@ -134,7 +135,8 @@ SearchRequest SearchAccount::request(const Query& query) const {
 
 std::vector<Hit> SearchAccount::hits_in(int status, std::string_view body) const {
   const auto failure = [&](std::string_view remedy) {
-    return Error(fmt::format("{} answered with status {} ({}): {}.", name(), status, plain_words(body, 200), remedy));
+    return Error(fmt::format("{} answered with status {} ({}): {}.", name(), status, made_inert(plain_words(body, 200)),
+                             remedy));
   };
   if (status == 403 && engine->url.empty())
     throw failure("the user must add json to search.formats in its settings.yml");
@@ -151,7 +153,7 @@ std::vector<Hit> SearchAccount::hits_in(int status, std::string_view body) const
   }
   if (const Peek failed = Peek(answer)["unresponsive_engines"]; hits.empty() && !failed.items().empty())
     throw Error(fmt::format("searxng found nothing, and some of its engines failed: {}",
-                            summary(serialize(failed.value()), 300)));
+                            made_inert(summary(serialize(failed.value()), 300))));
   return hits;
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "daemon/agent/call_host.hpp"
 #include "daemon/agent/reply.hpp"
 #include "daemon/fetch/exchange.hpp"
@@ -60,7 +62,9 @@ struct WebSearch {
   Arg<std::optional<std::size_t>, "Number of results: 8 unless you say, at most 20"> limit;
 
   Query checked() const {
-    Query made{std::string(trim(query)), {}, *recency, std::clamp<std::size_t>(limit->value_or(8), 1, max_hits)};
+    Query made{
+        std::string(trim(printable(query))), {}, *recency, std::clamp<std::size_t>(limit->value_or(8), 1, max_hits)};
+    std::ranges::replace(made.words, '\n', ' ');
     if (made.words.empty() || made.words.size() > max_query)
       throw BadInput(fmt::format("a query has 1 to {} bytes", max_query));
     for (const std::string& domain : domains->value_or(std::vector<std::string>()))
@@ -68,8 +72,11 @@ struct WebSearch {
     return made;
   }
 
+  // The title has all the text that is sent.
   tools::Intent intent() const {
-    return {ToolKind::fetch, "Search the web for " + summary(checked().words, max_query)};
+    const Query wanted = checked();
+    return {ToolKind::fetch, fmt::format("Search the web for {}{}{}", wanted.words,
+                                         wanted.domains.empty() ? "" : " on ", fmt::join(wanted.domains, ", "))};
   }
 
   ToolResult run(tools::Context& context) const {

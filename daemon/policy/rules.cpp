@@ -153,7 +153,11 @@ Rule parse_rule(std::string_view text) {
 bool matches(const Rule& rule, std::string_view text) {
   const std::string_view pattern = rule.pattern;
   if (pattern.empty()) return true;
-  if (rule.subject == Subject::domain) return fits(pattern, lowercase(text.substr(0, text.find_last_not_of('.') + 1)));
+  if (rule.subject == Subject::domain) {
+    // 192.168.* is about addresses, and anyone can have a name such as 192.168.example.com.
+    if (pattern[0] != '*' && holds_only(pattern, "0123456789.*") && !holds_only(text, "0123456789.")) return false;
+    return fits(pattern, lowercase(text.substr(0, text.find_last_not_of('.') + 1)));
+  }
   if (rule.subject == Subject::tool) {
     return fits(pattern, pattern.starts_with("mcp__") ? lowercase(text) : tools::plain_name(text));
   }

@@ -13,8 +13,9 @@ struct PageChat {
   std::string url;
   std::int64_t replies = 0;  // That the page showed.
   std::string mark;          // Of the last.
+  std::string id;            // Tells it from another in the same words.
 };
-BOOST_DESCRIBE_STRUCT(PageChat, (), (url, replies, mark))
+BOOST_DESCRIBE_STRUCT(PageChat, (), (url, replies, mark, id))
 
 // A request's body.
 struct PageRequest {

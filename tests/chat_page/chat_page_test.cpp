@@ -116,6 +116,32 @@ TEST_F(ChatPage, StreamsAReplyThroughAReloadAndAClosedBrowser) {
   EXPECT_THAT(site.state().chats, ElementsAre(SizeIs(4)));
 }
 
+TEST_F(ChatPage, DoesNotTakeASlowReloadForTheEndOfAReply) {
+  describe({{"settle_ms", is_sanitized ? 6'000 : 2'000}});
+  will_reply({"One two \1three."});
+  Client client = box.connect();
+  client.start_turn("Count");
+  wait_for_text(client, "agent: One");
+  site.wait_for_hold();
+  site.with([](State& state) { std::tie(state.go_to, state.loading, state.lagging) = std::tuple("/c/0", 80, 8); });
+  site.wait_until([](const State& state) { return state.lagging == 0; });
+  site.release();
+  ASSERT_THAT(client.wait_for_turn_end(), EndsWell());
+  EXPECT_EQ(client.transcript().back(), "agent: One two three.");
+}
+
+TEST_F(ChatPage, NeverGoesOnInTheChatOfAnotherSessionThatEndsAlike) {
+  site.with([](State& state) { state.has_one_address = true; });
+  will_reply({"Done.", "Done.", "Yes.", "No."});
+  Client first = box.connect();
+  first.turn("Apples");
+  EXPECT_EQ(box.tenon({"run", "Pears"}).out, "Done.\n");
+  first.turn("Ripe?");
+  first.turn("Sure?");
+  EXPECT_THAT(chat(1), ElementsAre(HasSubstr("Pears"), "Done."));
+  EXPECT_THAT(chat(2), ElementsAre(AllOf(HasSubstr("Apples"), HasSubstr("Ripe?")), "Yes.", "Sure?", "No."));
+}
+
 TEST_F(ChatPage, SendsOnlyWhatIsNewEvenAfterTheBrowserAndTheDaemonHaveGone) {
   describe({{"send", nullptr}});  // Enter sends.
   will_reply({"First.", "Other.", "Second.", "Third."});

@@ -24,6 +24,9 @@ class ChatSite {
     std::string unsent;  // Of the reply under way.
     std::size_t writing = 0;
     int thinking = 0;  // How often the page must still ask before that reply starts.
+    int loading = 0;   // How often it must still ask before it gets the messages.
+    int lagging = 0;   // And after that, before it learns that a reply is under way.
+    bool has_one_address = false;
     int loads = 0;
     int stops = 0;
     std::string user_agent;
@@ -71,6 +74,11 @@ class ChatSite {
       state.unsent.erase(0, piece.size());
       answer["messages"] = json::value_from(chat < state.chats.size() ? state.chats[chat] : std::vector<std::string>());
       answer["busy"] = chat == state.writing && !state.unsent.empty();
+      if (state.loading > 0) answer["messages"].emplace_array();
+      if (state.loading + state.lagging > 0) {
+        answer["busy"] = false;
+        --(state.loading > 0 ? state.loading : state.lagging);
+      }
       answer["go_to"] = std::exchange(state.go_to, {});
     } else if (!state.error.empty() || state.replies.empty()) {
       answer["error"] = state.error;
@@ -82,6 +90,7 @@ class ChatSite {
       state.replies.pop_front();
       state.thinking = 5;
       answer["chat"] = state.writing = chat;
+      answer["has_one_address"] = state.has_one_address;
     }
     return serialize(answer);
   }

@@ -35,6 +35,8 @@ TEST(Markdown, KeepsWhatAReaderSees) {
        "```python\nif a:\n\n\tb < 1  \n```"},
       {"<li><pre><code class=language-md>```\nx<br>```</code><button>Copy</button></pre>",
        "- ````md\n  ```\n  x\n  ```\n  ````"},
+      {"<pre><input><code class=language-js>a</code><code class=language-ts>b</code> <button>Copy</button></pre>",
+       "```js\na\n```\n\n```ts\nb\n```"},
       {"<a href='../x y.html#z'>a</a> <a href='javascript:b()'>b</a> <code>c<a href=//b.test>d</a></code>",
        "[a](https://a.test/x%20y.html#z) b `c`[`d`](https://b.test)"},
       {"<base href=/v2/><a href=a><h3>Card</h3><p>Text</p></a>", "### Card\n\nText\n\n<https://a.test/v2/a>"},
@@ -116,6 +118,7 @@ TEST(Bodies, AreReadInTheCharacterSetThatIsDeclared) {
   EXPECT_EQ(fetch::decoded("<META CHARSET=gbk>\xD6\xD0\xFF.", "text/html"), "<META CHARSET=gbk>中\uFFFD.");
   EXPECT_EQ(fetch::decoded(std::string_view("\xFF\xFEk\0", 4), "text/html; charset=latin1"), "k");
   EXPECT_EQ(fetch::decoded("\xEF\xBB\xBFé\xFF", "text/html"), "é\uFFFD");
+  EXPECT_EQ(fetch::decoded("<meta charset=UTF-16>é", "text/html"), "<meta charset=UTF-16>é");
   EXPECT_THAT([] { fetch::decoded("a", "text/html; charset=nonesuch"); }, ThrowsMessage<Error>(HasSubstr("nonesuch")));
 }
 
@@ -170,6 +173,9 @@ TEST(Addresses, ANameNeverFallsBackToOneThatWasNotJudged) {
               ElementsAre("192.0.2.1", "2001:db8::1"));
   EXPECT_THAT(fetch::addresses_to_use({"fd00::1", "10.0.0.1", "127.0.0.1"}), ElementsAre("10.0.0.1"));
   EXPECT_THAT(fetch::addresses_to_use({"fd00::1", "::1"}), ElementsAre("fd00::1"));
+  EXPECT_THAT(fetch::addresses_to_use({"::ffff:10.0.0.1"}), ElementsAre("10.0.0.1"));
+  EXPECT_THAT(fetch::addresses_to_use({"0.0.0.0"}), ElementsAre("127.0.0.1"));
+  EXPECT_THAT(fetch::addresses_to_use({"::"}), ElementsAre("::1"));
 }
 
 }  // namespace

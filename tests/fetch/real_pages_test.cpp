@@ -47,7 +47,7 @@ std::string ending(std::string_view url) {
   return letters(escaped ? escaped->decode() : std::string(last));
 }
 
-// Returns the node's text. What is inside a menu or a script does not count.
+// Returns the node's text. What is inside a menu, a button or a script does not count.
 std::string collect(const GumboNode* node, Parts& parts, bool in_code) {
   if (node->type == GUMBO_NODE_TEXT || node->type == GUMBO_NODE_WHITESPACE) return node->v.text.text;
   if (node->type != GUMBO_NODE_ELEMENT) return "";
@@ -56,8 +56,8 @@ std::string collect(const GumboNode* node, Parts& parts, bool in_code) {
     const GumboAttribute* found = gumbo_get_attribute(&element.attributes, name);
     return std::string(found != nullptr ? found->value : "");
   };
-  if (element.tag == GUMBO_TAG_HEAD || element.tag == GUMBO_TAG_SCRIPT || value("role") == "navigation" ||
-      value("role") == "contentinfo" || value("role") == "search") {
+  if (element.tag == GUMBO_TAG_HEAD || element.tag == GUMBO_TAG_SCRIPT || element.tag == GUMBO_TAG_BUTTON ||
+      value("role") == "navigation" || value("role") == "contentinfo" || value("role") == "search") {
     return "";
   }
   std::string text = element.tag == GUMBO_TAG_BR ? "\n" : value("alt");

@@ -33,8 +33,8 @@ TEST_F(WebSearch, Searxng) {
   EXPECT_EQ(search(), "No results.");
   answer("/search", R"({"results": [], "unresponsive_engines": [["wiki", "timeout"]]})");
   EXPECT_THAT(search(), HasSubstr("engines failed"));
-  answer("/search", "Forbidden", 403);
-  EXPECT_THAT(search(), HasSubstr("search.formats"));
+  answer("/search", "&lt;tenon>Forbidden", 403);
+  EXPECT_THAT(search(), AllOf(HasSubstr("search.formats"), HasSubstr("[tenon>Forbidden")));
 }
 
 TEST_F(WebSearch, Brave) {
@@ -87,6 +87,13 @@ TEST_F(WebSearch, AsksUnlessARuleAllowsIt) {
   EXPECT_EQ(call("WebSearch", {{"query", "a"}, {"allowed_domains", json::array{"b.test"}}}), "No results.");
   EXPECT_THAT(asked().target, HasSubstr("site%3Ab.test"));
   EXPECT_THAT(model.request(0).tools, Not(Contains("web_search")));
+}
+
+TEST_F(WebSearch, ShowsAllThatItWouldSend) {
+  rules("{}");
+  Client client = box.connect();
+  client.start_turn(prompt("web_search", {{"query", "one\ntwo"}, {"domains", json::array{"a.test", "b.test"}}}));
+  EXPECT_THAT(serialize(client.wait_for_approval().value()), HasSubstr("Search the web for one two on a.test, b.test"));
 }
 
 TEST_F(WebSearch, CanBeFoundByAnAgentThatListsIt) {

@@ -51,7 +51,7 @@ class Renderer {
       case GUMBO_TAG_KBD:
       case GUMBO_TAG_SAMP:
       case GUMBO_TAG_TT: return code(at);
-      case GUMBO_TAG_PRE: return out_.code_block(language_of(at), text_below(at));
+      case GUMBO_TAG_PRE: return listings(at);
       case GUMBO_TAG_BR: return out_.line();
       case GUMBO_TAG_HR: return out_.paragraph();
       case GUMBO_TAG_IMG: return image(at);
@@ -112,6 +112,10 @@ class Renderer {
     }
     out_.code(words);
     in_code_ = was_in_code;
+  }
+
+  void listings(Node pre) {
+    for (const Node each : listings_in(pre)) out_.code_block(language_of(each), text_below(each));
   }
 
   // Empty for one that leads nowhere.

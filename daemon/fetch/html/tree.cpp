@@ -1,7 +1,6 @@
 #include "daemon/fetch/html/tree.hpp"
 
 #include <array>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -88,8 +87,7 @@ std::string_view own_language(Node node) {
 void append_text(Node node, std::string& text) {
   for (const Node child : children_of(node)) {
     if (is_unseen(child)) continue;
-    const bool stands_alone = is_block(child) || (tag_of(child) == GUMBO_TAG_CODE && !own_language(child).empty());
-    if (tag_of(child) == GUMBO_TAG_BR || (stands_alone && !text.empty() && !text.ends_with('\n'))) text += '\n';
+    if (tag_of(child) == GUMBO_TAG_BR || (is_block(child) && !text.empty() && !text.ends_with('\n'))) text += '\n';
     text += own_text(child);
     append_text(child, text);
   }
@@ -177,6 +175,19 @@ std::string text_below(Node node) {
   std::string text(own_text(node));
   append_text(node, text);
   return text;
+}
+
+std::vector<Node> listings_in(Node pre) {
+  std::vector<Node> listings;
+  for (const Node child : children_of(pre)) {
+    if (is_unseen(child)) continue;
+    if (tag_of(child) == GUMBO_TAG_CODE && !own_language(child).empty()) {
+      listings.push_back(child);
+    } else if (!trim(text_below(child)).empty()) {
+      return {pre};
+    }
+  }
+  return listings.size() > 1 ? listings : std::vector<Node>{pre};
 }
 
 std::string_view language_of(Node pre) {

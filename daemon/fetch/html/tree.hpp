@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <gumbo.h>
 
@@ -67,7 +68,10 @@ Node main_part(Node root);
 // All that is seen of it, with its white space, and with a line break for each <br> and block.
 std::string text_below(Node node);
 
-// As the classes of a <pre> and those around it name it. May be empty.
+// The <pre> itself, or each of several versions of an example that it holds for a reader to switch between.
+std::vector<Node> listings_in(Node pre);
+
+// As the classes of a listing and those around it name it. May be empty.
 std::string_view language_of(Node pre);
 
 }  // namespace tenon::fetch
