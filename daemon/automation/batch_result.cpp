@@ -1,7 +1,9 @@
 #include "daemon/automation/batch_result.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
+#include "daemon/policy/secret_files.hpp"
 #include "daemon/team/subagent.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "daemon/undo/telling.hpp"
@@ -12,15 +14,22 @@
 namespace tenon::automation {
 namespace {
 
-// A diff that `git apply` takes, and what it cannot say.
+// A diff that `git apply` takes, true to the byte, and what it cannot say.
 struct ItemPatch {
-  static constexpr std::size_t max_size = std::size_t{8} << 20;
+  using Bytes = std::optional<std::string_view>;  // None where there is no file.
 
-  void add(const std::string& name, bool existed, bool exists, const std::string& hunks) {
-    if (hunks.empty()) return remark(name, "it has no lines to show");
-    if (text.size() + hunks.size() > max_size) return remark(name, "the diff would be over 8 MiB");
-    text += fmt::format("--- {}\n+++ {}\n{}", existed ? "a/" + name : "/dev/null", exists ? "b/" + name : "/dev/null",
-                        hunks);
+  void add(const std::string& name, Bytes before, Bytes after) {
+    constexpr std::size_t largest_hunks = std::size_t{1} << 20, largest_diff = std::size_t{8} << 20;
+    const auto is_text = [](std::string_view bytes) { return is_utf8(bytes) && bytes.find('\0') == npos; };
+    if (policy::is_secret(name)) return remark(name, "it is a secret file");
+    if (!is_text(before.value_or("")) || !is_text(after.value_or(""))) return remark(name, "it is no UTF-8 text");
+    if (!is_utf8(name) || name.find_first_of("\t\r\n") != npos) return remark(name, "its name does not fit a diff");
+    const std::string hunks = tools::make_diff("", before, after.value_or("")).hunks;
+    if (hunks.empty()) return remark(name, "it is empty");
+    if (hunks.size() > largest_hunks) return remark(name, "its changes are over 1 MiB");
+    if (text.size() + hunks.size() > largest_diff) return remark(name, "the diff would be over 8 MiB");
+    text +=
+        fmt::format("--- {}\n+++ {}\n{}", before ? "a/" + name : "/dev/null", after ? "b/" + name : "/dev/null", hunks);
   }
 
   void remark(const std::string& name, std::string_view why) {
@@ -31,36 +40,40 @@ struct ItemPatch {
   json::array remarks;
 };
 
+constexpr std::string_view mode_left_out = "the diff does not give its mode";
+
 ItemPatch patch_of(const team::Worktree::Changes& changes) {
-  constexpr std::size_t largest_shown = std::size_t{512} << 10;  // Both sides fit a diff that is not cut.
-  const auto is_shown = [](const std::string& bytes) {
-    return bytes.size() <= largest_shown && is_utf8(bytes) && bytes.find('\0') == npos;
-  };
   ItemPatch patch;
   for (const tools::FileChange& file : changes.files) {
-    const std::string after = file.after.value_or("");
-    if (is_shown(after) && is_shown(file.before.value_or(""))) {
-      patch.add(file.path, file.before.has_value(), file.after.has_value(),
-                tools::make_diff("", file.before, after).hunks);
-    } else {
-      patch.remark(file.path, "it is large, or no UTF-8 text");
-    }
+    patch.add(file.path, file.before, file.after);
+    if ((file.mode.value_or(0) & S_IXUSR) != 0) patch.remark(file.path, mode_left_out);
   }
   for (const std::string& name : changes.others) patch.remark(name, "a link, a mode, or outside the project");
   return patch;
 }
 
-ItemPatch patch_of(const method::ReviewChanges::Result& review) {
+void add_reviewed(ItemPatch& patch, const undo::FileReview& file) {
+  const undo::Version &base = file.base(), &now = file.now();
+  const auto is_plain = [](const undo::Version& each) { return !each.exists() || (each.is_file() && each.known()); };
+  if (!is_plain(base) || !is_plain(now))
+    return patch.remark(file.name(), "a link, a folder, or a file that undo has no copy of");
+  if (base.hash != now.hash) {
+    patch.add(file.name(), base.exists() ? ItemPatch::Bytes(file.base_bytes()) : std::nullopt,
+              now.exists() ? ItemPatch::Bytes(file.now_bytes()) : std::nullopt);
+  }
+  if (now.exists() && (base.exists() ? base.mode != now.mode : (now.mode & S_IXUSR) != 0))
+    patch.remark(file.name(), mode_left_out);
+}
+
+ItemPatch patch_of(undo::History& history) {
+  ItemPatch patch;
+  const auto review = history.review({}, [&](const undo::FileReview& file) { add_reviewed(patch, file); });
   const auto name_of = [&](const std::string& path) {
     return path.empty() ? path : fs::path(path).lexically_relative(review.cwd).native();
   };
-  ItemPatch patch;
   for (const method::ChangedFile& file : review.files) {
-    std::string hunks;
-    for (const method::ChangedHunk& hunk : file.hunks) hunks += hunk.text;
     if (file.uncertain) patch.remark(name_of(file.path), "it may be another's change, as " + *file.uncertain);
-    if (file.hidden) patch.remark(name_of(file.path), *file.hidden);
-    if (!file.hidden) patch.add(name_of(file.path), file.oldMode.has_value(), file.newMode.has_value(), hunks);
+    if (file.conflict) patch.remark(name_of(file.path), "it may hold another's change, as " + *file.conflict);
   }
   for (const auto& [path, reason] : review.uncovered) patch.remark(name_of(path), reason);
   return patch;
@@ -92,7 +105,7 @@ net::Task<ItemPatch> recorded_patch(const server::Parts& parts, const session::S
   const undo::Subject subject = undo::subject_of(session);
   co_return co_await net::offload([&] {
     ItemPatch patch;
-    parts.checkpoints.with_history(subject, [&](undo::History& history) { patch = patch_of(history.review({})); });
+    parts.checkpoints.with_history(subject, [&](undo::History& history) { patch = patch_of(history); });
     return patch;
   });
 }
@@ -113,7 +126,7 @@ net::Task<json::object> result_of(const server::Parts& parts, SessionPtr session
   json::object result{{"session_id", session->id()},
                       {"stop", name_of(end.stop)},
                       {"text", team::last_reply_of(*session)},
-                      {"diff", session->secrets.hidden(to_utf8(std::move(patch.text)))}};
+                      {"diff", session->secrets.hidden(std::move(patch.text))}};
   json::object& tokens = result["usage"].emplace_object() = to_json(usage).get_object();
   tokens.erase("cost");
   tokens.erase("unpriced");

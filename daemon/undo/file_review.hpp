@@ -19,6 +19,11 @@ class FileReview {
 
   bool differs() const { return base_ != now_ || !conflict_.empty(); }
   const std::string& id() const { return id_; }
+  const std::string& name() const { return name_; }
+  const Version& base() const { return base_; }
+  const Version& now() const { return now_; }
+  const std::string& base_bytes() const { return base_bytes_; }  // Both are empty if the contents are the same.
+  const std::string& now_bytes() const { return now_bytes_; }
   method::ChangedFile shown(bool reversed, bool with_hunks) const;
 
   // Marks a hunk. False if there is none of that id.

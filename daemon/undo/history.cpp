@@ -189,7 +189,8 @@ method::ListChanges::Result History::list() {
   return result;
 }
 
-method::ReviewChanges::Result History::review(const method::ReviewChanges& request) {
+method::ReviewChanges::Result History::review(const method::ReviewChanges& request,
+                                              const std::function<void(const FileReview&)>& visit) {
   constexpr std::size_t most_bytes = std::size_t{8} << 20;
   method::ReviewChanges::Result result{to_utf8(subject_.root)};
   const std::vector<Change> changes = pick(request, candidates(request, request.undone)).changes;
@@ -204,6 +205,7 @@ method::ReviewChanges::Result History::review(const method::ReviewChanges& reque
     Contents contents(store_);
     const FileReview file(contents, subject_.root, its_changes);
     if (!file.differs()) continue;
+    if (visit) visit(file);
     for (const method::ChangedHunk& hunk :
          result.files.emplace_back(file.shown(request.undone, bytes < most_bytes)).hunks) {
       bytes += hunk.text.size();

@@ -26,7 +26,9 @@ class History {
   History(Store& store, Projects& projects, Subject subject);
 
   method::ListChanges::Result list();
-  method::ReviewChanges::Result review(const method::ReviewChanges& request);
+  // Its hunks are for display. `visit` is given each of its files as it really is.
+  method::ReviewChanges::Result review(const method::ReviewChanges& request,
+                                       const std::function<void(const FileReview&)>& visit = {});
   int keep(const method::ChangeSelection& selection);
   method::Revert::Result revert(const method::Revert& request, bool redo);
   void restore(const std::vector<Seq>& left, const std::vector<Seq>& entered);

@@ -179,6 +179,34 @@ TEST_F(Batches, InWorktreesGiveDiffsThatGitApplies) {
   EXPECT_THAT(box.tenon({"run", "/worktree diff " + worktrees[0]}).out, HasSubstr("a x.txt"));
 }
 
+struct BatchDiffs : Batches, testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(In, BatchDiffs, testing::Values("folder", "worktree"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(BatchDiffs, AreTrueToTheByteAndNameWhatTheyLeaveOut) {
+  files.write("jobs", "job a\n");
+  box.project.write("marked", "\xEF\xBB\xBFold\r\n");
+  box.project.write("latin", "\xE9\n");
+  commit_all(box);
+  play([](const Request& request) {
+    return request.results.empty()
+               ? runs(R"sh(sed -i s/old/new/ marked; echo more >>latin; seq 200000 >long; ln -s marked link;
+                                               echo : >script; chmod +x script; echo x >"$(printf 'a\tb')"; echo WORD=hush >.env)sh")
+               : does_the_job(request);
+  });
+  std::vector<std::string> options{"--mode", "bypass"};
+  if (GetParam() == "worktree") options.emplace_back("--worktree");
+  const Outcome outcome = batch(options);
+  for (const std::string name : {"latin", "long", "link", "script", "a\\tb", ".env"})
+    EXPECT_THAT(outcome.out, HasSubstr('"' + name + ": "));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("hush")));
+
+  files.write("patch", column(outcome, "diff").at(0));
+  const std::string apply = "git reset -q --hard && git clean -qfx && git apply '" + (files / "patch").native();
+  EXPECT_EQ(in_shell(apply + "' && git status --porcelain", box.shell).out, " M marked\n?? script\n");
+  EXPECT_EQ(box.project.read("marked"), "\xEF\xBB\xBFnew\r\n");
+}
+
 TEST_F(Batches, EndTheJobsThatAnItemLeaves) {
   const Witness server;
   files.write("jobs", "job a\n");
