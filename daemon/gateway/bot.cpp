@@ -43,6 +43,9 @@ Bot::Bot(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {
   // The line may outlive this.
   const auto alive = [this, stop = line->stop]() -> Bot& { return stop.stop_requested() ? throw Cancelled() : *this; };
   line->hear = [alive](const Heard& heard) { alive().hear(heard); };
+  line->lost = [alive](std::string_view post) {
+    for (const auto& each : alive().chats_) each.second->lose(post);
+  };
   line->is_listed = [alive](const std::string& sender) { return alive().is_listed(sender); };
 
   platform_ = channel_->kind.make(line);

@@ -44,6 +44,11 @@ void Chat::hear(const Heard& heard) {
   stir();
 }
 
+void Chat::lose(std::string_view post) {
+  questions_.lose(post);
+  stir();
+}
+
 void Chat::act_on(const Heard& heard) {
   const bool is_text = !heard.is_press && heard.unreadable.empty();
   const auto command = !is_text                   ? std::nullopt
@@ -51,10 +56,11 @@ void Chat::act_on(const Heard& heard) {
                                                   : command_of(heard.text);
   const auto answer = command || !heard.unreadable.empty() ? std::nullopt : questions_.answer_in(heard);
   if (is_text && !command && !answer) return prompt(heard);
+  if (answer && is_text && questions_.is_being_posted()) return held_.push_back(heard);
 
   channel_->ledger.note_heard(heard.id, "");  // First: a /revert had better be lost in a crash than done twice.
   if (command) return obey(*command);
-  if (answer) return questions_.settle(*answer);
+  if (answer) return questions_.take(heard, *answer);
   outbox->say(heard.is_press ? "That question is no longer open." : "tenon cannot read " + heard.unreadable + '.');
 }
 
@@ -68,7 +74,7 @@ void Chat::prompt(const Heard& heard) {
   const bool waits = session->prompts.busy();
   if (!session_) follow(session, session->state().last);
   channel_->submit_once(session, {.message = {random_id(), {Text{heard.text}}}, .sender = sender()}, heard.id);
-  if (!waits) return;
+  if (!waits) return questions_.start_afresh();
   outbox->say(questions_.empty() ? "Queued, for after this turn. /stop interrupts it."
                                  : "Queued, as that is no answer to the open question. /stop interrupts the turn.");
 }
@@ -86,6 +92,7 @@ void Chat::obey(const ChatCommand& command) {
   } else if (name == "status") {
     outbox->say(status_of(*session));
   } else if (name == "stop") {
+    held_.clear();
     session->prompts.withdraw_all();
     session->stop_work([] {});
     if (!works || !session_) outbox->say(works ? "Stopped." : "No turn is running.");
@@ -119,6 +126,7 @@ session::Sender Chat::sender() {
 
 void Chat::take_up(const SessionPtr& session, Seq told) {
   outbox->wait_first();
+  questions_.doubt_all();
   follow(session, told > 0 ? told : session->state().last);
   stir();
   channel_->take_up(session, sender());
@@ -176,6 +184,13 @@ void Chat::stir() {
 }
 
 void Chat::update() {
+  for (const Heard& heard : std::exchange(held_, {})) {
+    if (questions_.is_being_posted()) {
+      held_.push_back(heard);
+    } else if (!channel_->ledger.heard(heard.id)) {
+      hear(heard);
+    }
+  }
   if (!session_) return;
   catch_up();
   if (!session_->prompts.busy()) {
@@ -183,7 +198,9 @@ void Chat::update() {
     return leave();
   }
   if (progress_.is_due() && outbox->manners().edits) progress_.show(*outbox);
-  questions_.show_first();
+  questions_.show_first(session_->id(), [weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->stir();
+  });
   if (std::exchange(awaits_idle_, true)) return;
   session_->prompts.when_idle([weak = weak_from_this()] {
     if (const auto self = weak.lock()) {

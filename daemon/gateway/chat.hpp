@@ -16,8 +16,9 @@ class Chat final : public session::Client, public std::enable_shared_from_this<C
   ~Chat() override { leave(); }
 
   void hear(const Heard& heard);  // From a listed sender, for the first time.
+  void lose(std::string_view post);
   void take_up(const SessionPtr& session, Seq told);
-  bool is_at_rest() const { return !session_ && !outbox->is_sending(); }
+  bool is_at_rest() const { return !session_ && held_.empty() && !outbox->is_sending(); }
 
   void tell(std::string_view session, const event::Event& event, Seq seq) override;
   bool ask(std::string_view session, session::QuestionId id, const event::Question& question,
@@ -48,6 +49,7 @@ class Chat final : public session::Client, public std::enable_shared_from_this<C
   bool awaits_idle_ = false;
   Progress progress_;
   Questions questions_{*outbox};
+  std::vector<Heard> held_;  // Answers that came while their question was being posted.
 };
 
 }  // namespace tenon::gateway

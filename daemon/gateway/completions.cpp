@@ -11,27 +11,52 @@ namespace tenon::gateway {
 namespace {
 
 constexpr std::size_t max_request = std::size_t{23} << 20;
+constexpr std::chrono::seconds wait_for_retry{10};  // The SDKs pause for at most 8.
 
 class Completion final : public session::Client, public std::enable_shared_from_this<Completion> {
  public:
-  Completion(std::shared_ptr<Channel> channel, ChatRequest request, std::stop_token left)
-      : channel_(std::move(channel)), request_(std::move(request)), left_(std::move(left)) {
+  Completion(std::shared_ptr<Channel> channel, ChatRequest request)
+      : channel_(std::move(channel)), request_(std::move(request)) {
+    all().insert(this);
     ++open_completions;
   }
   Completion(const Completion&) = delete;
   Completion& operator=(const Completion&) = delete;
   ~Completion() override {
     --open_completions;
+    all().erase(this);
     if (!session_) return;
     session_->audience.leave(*this);
     if (!end_) net::post([session = session_, id = id_] { cancel(*session, id); });
     channel_->release(session_);
   }
 
-  net::Task<net::Served> answer() {
-    submit();
-    co_await wait_for([this] { return end_ || (request_.streams && (began_ || !steps_.empty())); },
-                      net::Deadline::max());
+  // The one that this request repeats, if its turn goes on. Not every client says that it retries.
+  static std::shared_ptr<Completion> repeated_by(const Channel& channel, const ChatRequest& request, bool is_retry) {
+    std::shared_ptr<Completion> found;
+    for (Completion* each : all()) {
+      if (each->channel_->name != channel.name || each->request_.own_mark != request.own_mark) continue;
+      if (each->awaits_retry_) return each->shared_from_this();
+      if (is_retry && !request.streams) found = each->shared_from_this();
+    }
+    return found;
+  }
+
+  net::Task<net::Served> answer(std::stop_token left) {
+    if (!session_) submit();
+    awaits_retry_ = false;
+    bell_.ring();
+    try {
+      co_await bell_.wait([this] { return end_ || (request_.streams && (began_ || !steps_.empty())); },
+                          net::Deadline::max(), left);
+    } catch (const Cancelled&) {
+      if (!request_.streams && session_->audience.is_asked()) {
+        awaits_retry_ = true;
+        net::spawn(await_retry(shared_from_this()));
+      }
+      throw;
+    }
+    if (channel_->ledger.session_of(request_.own_mark) == session_->id()) channel_->ledger.unbind(request_.own_mark);
     net::Served served;
     if (end_ && has_failed(*end_)) {
       served = error_answer(status_, remark_on(*end_));
@@ -40,7 +65,7 @@ class Completion final : public session::Client, public std::enable_shared_from_
       served = json_answer(200, whole(*end_));
     } else {
       served.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
-      served.stream = std::bind_front(&Completion::stream, shared_from_this());
+      served.stream = std::bind_front(&Completion::stream, shared_from_this(), left);
     }
     served.headers["Tenon-Session"] = session_->id();
     co_return served;
@@ -72,8 +97,14 @@ class Completion final : public session::Client, public std::enable_shared_from_
 
   static bool has_failed(const TurnEnd& end) { return end.stop == Stop::error || end.stop == Stop::cancelled; }
 
-  net::Task<bool> wait_for(std::function<bool()> is_so, net::Deadline deadline) {
-    return bell_.wait(std::move(is_so), deadline, left_);
+  static std::set<Completion*>& all() {
+    static std::set<Completion*> completions;
+    return completions;
+  }
+
+  // A client that leaves while a question is open has most likely timed out, so its turn is kept a little longer.
+  static net::Task<> await_retry(std::shared_ptr<Completion> self) {
+    co_await self->bell_.wait([&] { return !self->awaits_retry_; }, net::in(wait_for_retry), {});
   }
 
   void submit() {
@@ -104,6 +135,7 @@ class Completion final : public session::Client, public std::enable_shared_from_
     });
     session_->audience.join(*this);
     channel_->submit(session_, std::move(prompt));
+    channel_->ledger.bind(request_.own_mark, session_->id());  // Until it is answered.
   }
 
   // The replies of a turn make one text. A reply that broke off is taken back, as far as it has not been sent.
@@ -175,13 +207,13 @@ class Completion final : public session::Client, public std::enable_shared_from_
     return text + "data: [DONE]\n\n";
   }
 
-  net::Task<> stream(net::SendPiece send) {
+  net::Task<> stream(std::stop_token left, net::SendPiece send) {
     std::string piece = chunk({{"role", "assistant"}, {"content", ""}});
     for (bool is_last = false; !is_last;) {
       co_await send(std::move(piece));
       // Proxies and clients drop a stream that is silent for long.
-      co_await wait_for([this] { return end_ || !steps_.empty() || text_.size() > sent_; },
-                        net::in(std::chrono::seconds(15)));
+      co_await bell_.wait([this] { return end_ || !steps_.empty() || text_.size() > sent_; },
+                          net::in(std::chrono::seconds(15)), left);
       is_last = end_.has_value();
       piece = end_ ? ending(*end_) : news();
     }
@@ -190,12 +222,12 @@ class Completion final : public session::Client, public std::enable_shared_from_
 
   const std::shared_ptr<Channel> channel_;
   const ChatRequest request_;
-  const std::stop_token left_;
   const std::string id_ = random_id();
   const std::int64_t created_ = std::time(nullptr);
   SessionPtr session_;
   net::Bell bell_;
 
+  bool awaits_retry_ = false;
   bool began_ = false;
   std::optional<TurnEnd> end_;
   unsigned status_ = 502;  // If it fails.
@@ -205,6 +237,16 @@ class Completion final : public session::Client, public std::enable_shared_from_
   std::string reply_;  // The id of the last one, and where it starts in the text.
   std::size_t reply_start_ = 0;
 };
+
+net::Served refuse_retry(const std::string& session) {
+  net::Served served = error_answer(
+      409, fmt::format("This request has already run, and was interrupted. "
+                       "It is not run again, as calls may have been made. `tenon attach {}` shows how far it came.",
+                       session));
+  served.headers["X-Should-Retry"] = "false";
+  served.headers["Tenon-Session"] = session;
+  return served;
+}
 
 }  // namespace
 
@@ -218,9 +260,16 @@ net::Task<net::Served> answer_as_model(std::shared_ptr<Channel> channel, net::Vi
 
   const std::string body = co_await visit.read_body(max_request);
   ChatRequest request = co_await net::offload([&] { return ChatRequest(body); });
-  if (channel->is_full()) co_return busy_answer();
-  const auto completion = std::make_shared<Completion>(channel, std::move(request), visit.left);
-  co_return co_await completion->answer();
+  const std::string_view retries = visit.header("x-stainless-retry-count");  // OpenAI's SDKs send it.
+  const bool is_retry = !retries.empty() && retries != "0";
+  auto completion = Completion::repeated_by(*channel, request, is_retry);
+  if (!completion) {
+    if (const auto ran_in = channel->ledger.session_of(request.own_mark); ran_in && is_retry)
+      co_return refuse_retry(*ran_in);
+    if (channel->is_full()) co_return busy_answer();
+    completion = std::make_shared<Completion>(channel, std::move(request));
+  }
+  co_return co_await completion->answer(visit.left);
 }
 
 }  // namespace tenon::gateway

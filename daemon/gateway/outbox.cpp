@@ -42,8 +42,12 @@ net::Task<> Outbox::send_all(std::shared_ptr<Outbox> self) {
   try {
     for (; !self->queue_.empty(); self->queue_.pop_front()) {
       const CardPtr card = self->queue_.front();
-      for (auto wait = 1s; !co_await self->try_to_send(*card); wait = std::min(wait * 4, 60s))
+      for (auto wait = 1s;; wait = std::min(wait * 4, 60s)) {
+        const bool is_done = co_await self->try_to_send(*card);
+        if (card->on_tried) card->on_tried();
+        if (is_done) break;
         co_await net::sleep(wait, stop);
+      }
       if (card->is_stored) self->channel_->ledger.remove_unsent(card->post.nonce);
       co_await net::sleep(self->platform_->gap(self->chat_), stop);
     }
@@ -62,9 +66,10 @@ net::Task<bool> Outbox::try_to_send(Card& card) {
   const bool was_shown = std::exchange(card.is_shown, true);
   try {
     std::string text = post.text;  // It may change meanwhile.
-    const std::string id = co_await platform_->send(post);
+    const Sent sent = co_await platform_->send(post);
     card.sent_text = std::move(text);
-    if (post.replaces.empty()) post.replaces = id;
+    if (post.replaces.empty()) post.replaces = sent.id;
+    if (!card.place) card.place = sent.place;
     if (!card.is_stored) post.nonce.clear();
     if (channel_->state == "ready") channel_->problem.clear();
     co_return true;
@@ -73,7 +78,9 @@ net::Task<bool> Outbox::try_to_send(Card& card) {
   } catch (const std::exception& error) {
     card.is_shown = was_shown;
     channel_->report(error);
-    co_return dynamic_cast<const Refused*>(&error) != nullptr&& dynamic_cast<const TokenRefused*>(&error) == nullptr;
+    card.is_refused =
+        dynamic_cast<const Refused*>(&error) != nullptr && dynamic_cast<const TokenRefused*>(&error) == nullptr;
+    co_return card.is_refused;
   }
 }
 

@@ -14,6 +14,9 @@ struct Card {
   bool is_queued = false;
   bool is_shown = false;  // It may have been seen.
   bool is_stored = false;
+  bool is_refused = false;
+  std::optional<Place> place;  // Once it has arrived.
+  std::function<void()> on_tried;
 };
 using CardPtr = std::shared_ptr<Card>;
 

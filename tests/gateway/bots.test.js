@@ -32,6 +32,25 @@ describe("bots", { concurrency: 8 }, () => {
     });
   }
 
+  for (const open of [telegram, slack, discord, whatsapp]) {
+    it(`${open.name}: a yes that was written before the question, and comes late, approves nothing`, async (t) => {
+      const platform = await open(t);
+      const box = await withBot(t, platform, [[{ holds: true }, ...writes("b.txt")], says("Written.")]);
+      await platform.say("Write");
+      await box.request(1);
+      const early = platform.stamp();
+      box.release();
+      await box.sees(/Allow this/);
+      await platform.say("yes", platform.me, early);
+      await box.sees(/not counted/);
+      await box.sees(/Allow this/);
+      assert.ok(!box.has("b.txt"));
+      await platform.say("yes");
+      await box.sees(/^Written\.$/);
+      assert.ok(box.has("b.txt"));
+    });
+  }
+
   for (const open of [slack, whatsapp]) {
     it(`${open.name}: a reply outlasts a token that has expired`, async (t) => {
       const platform = await open(t);
@@ -115,6 +134,20 @@ describe("bots", { concurrency: 8 }, () => {
     await platform.say("Genuine");
     await box.sees(/^Heard\.$/);
     assert.doesNotMatch(await box.request(1), /Forged/);
+  });
+
+  it("whatsapp: a question that fails after it was accepted is told of, and takes no yes", async (t) => {
+    const platform = await whatsapp(t);
+    const box = await withBot(t, platform, [writes("b.txt")]);
+    await platform.say("Write");
+    const { id } = await box.sees(/Allow this/);
+    await platform.say("!status");
+    await box.sees(/waits for an answer/); // So the daemon has had the question's id.
+    await platform.notify({ statuses: [{ id, status: "failed", errors: [{ code: 131026, title: "Undeliverable" }] }] });
+    await box.sees(/could not be posted here/);
+    await platform.say("yes");
+    await box.sees(/not counted/);
+    assert.ok(!box.has("b.txt"));
   });
 
   it("whatsapp: one who hides their number can be listed, and a post that fails later is named", async (t) => {

@@ -51,6 +51,78 @@ describe("chats", { concurrency: 4 }, () => {
     await box.sees(/Allow this\? Write c.txt/);
   });
 
+  for (const who of ["another client", "another sender"]) {
+    it(`a yes does not pass to the question that follows one which ${who} answered`, async (t) => {
+      const script = [writes("b.txt"), writes("c.txt"), says("Both.")];
+      const box = await chat(t, script, { options: ["--sender", "12"] });
+      await box.say("Write");
+      await box.sees(/Allow this\? Write b.txt/);
+      if (who === "another sender") await box.say("yes", "12", { channel_id: "dm11" });
+      else await (await attend(box)).answer(await sessionOf(box), "allow");
+      await box.sees(/Allow this\? Write c.txt/);
+      await box.say("yes");
+      await box.sees(/not counted/);
+      await box.sees(/Allow this\? Write c.txt/);
+      assert.ok(box.has("b.txt") && !box.has("c.txt"));
+      await box.say("yes");
+      await box.sees(/^Both\.$/);
+      assert.ok(box.has("c.txt"));
+    });
+  }
+
+  it("an answer that overtakes its question's receipt counts only if it was written later", async (t) => {
+    const box = await chat(t, [writes("b.txt"), says("Written.")]);
+    let receipt = Promise.withResolvers();
+    box.state.beforeAnswer = (text) => /Reply with a number/.test(text) && receipt.promise;
+    const overtake = async (stamp, then) => {
+      await box.sees(/Allow this[^]*Reply with a number/);
+      await box.say("yes", "11", stamp);
+      await box.say("Small talk", then);
+      await eventually(async () => (await box.channel("discord")).stranger === then); // So the yes has been heard.
+      assert.ok(!box.has("b.txt"));
+      receipt.resolve();
+      receipt = Promise.withResolvers();
+    };
+    const early = box.stamp();
+    await box.say("Write");
+    await overtake(early, "66");
+    await box.sees(/not counted/);
+    await overtake({}, "67");
+    await box.sees(/^Written\.$/);
+  });
+
+  it("what was written before the model's question is a message, and no answer", async (t) => {
+    const box = await chat(t, [[{ calls: "ask", with: { question: "Which colour?" } }], says("One."), says("Two.")]);
+    const early = box.stamp();
+    await box.say("Paint it");
+    await box.sees(/^Which colour/);
+    await box.say("And the door", "11", early);
+    await box.sees(/^Queued/);
+    await box.say("Green");
+    await box.sees(/^Two\.$/);
+    assert.match(await box.lastMessage(2), /Green/);
+    assert.match(await box.lastMessage(3), /And the door/);
+  });
+
+  for (const [part, content] of [
+    ["whole", "banned\n"],
+    ["in part", `banned\n${"a line\n".repeat(300)}`],
+  ]) {
+    it(`a question that is refused ${part} is told of, takes no yes, and can be answered elsewhere`, async (t) => {
+      const box = await chat(t, [writes("b.txt", content), says("Written.")]);
+      box.state.refuses = /banned/;
+      await box.say("Write");
+      const [, id] = /tenon attach (\w+)/.exec((await box.sees(/could not be posted here/)).text);
+      await box.say("yes");
+      await box.sees(/not counted/);
+      await box.sees(/could not be posted here/);
+      assert.ok(!box.has("b.txt"));
+      assert.match(box.log(), /Blocked by automatic moderation/);
+      await (await attend(box)).answer(id, "allow");
+      await box.sees(/^Written\.$/);
+    });
+  }
+
   it("the model's question takes any words", async (t) => {
     const asks = [{ calls: "ask", with: { question: "Which colour?", choices: ["Red", "Blue"] } }];
     const box = await chat(t, [asks, asks, says("Fine.")]);

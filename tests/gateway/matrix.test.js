@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, it } from "node:test";
 
-import { says, withBot } from "./harness.js";
+import { says, withBot, writes } from "./harness.js";
 import { matrix, synapse } from "./platforms/matrix.js";
 import { everyBotsTests } from "./scenarios.js";
 
@@ -13,6 +13,24 @@ if (!process.env.TENON_TEST_SYNAPSE) {
 const homeserver = await synapse({ after }, process.env.TENON_TEST_SYNAPSE);
 
 everyBotsTests("matrix", (t) => matrix(t, homeserver));
+
+it("a yes that was written before the question, and comes late, approves nothing", async (t) => {
+  const platform = await matrix(t, homeserver);
+  const box = await withBot(t, platform, [[{ holds: true }, ...writes("b.txt")], says("Written.")]);
+  await platform.say("Write");
+  await box.request(1);
+  const { promise, resolve } = Promise.withResolvers();
+  platform.state.delay = promise;
+  await platform.say("yes");
+  box.release();
+  await box.sees(/Allow this/);
+  resolve();
+  await box.sees(/not counted/);
+  await box.sees(/Allow this/);
+  assert.ok(!box.has("b.txt"));
+  await platform.say("yes");
+  await box.sees(/^Written\.$/);
+});
 
 it("the homeserver's own rate limit is obeyed, and it highlights nothing for anyone", async (t) => {
   const platform = await matrix(t, homeserver);

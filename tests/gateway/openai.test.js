@@ -89,6 +89,45 @@ test("a client that hangs up stops its turn", async (t) => {
   await eventually(async () => (await box.json("sessions")).every(({ state }) => state === "idle"));
 });
 
+test("a request that times out over an approval runs once, and its retry gets the reply", async (t) => {
+  const box = await withClient(t, [writes("b.txt"), says("Written."), says("Anew.")]);
+  const timeout = new AbortController();
+  let tries = 0;
+  // The first try ends as the SDK's timer ends it, but only once the question is open.
+  const client = box.client.withOptions({
+    fetch: (url, init) => fetch(url, ++tries === 1 ? { ...init, signal: timeout.signal } : init),
+  });
+  const reply = client.chat.completions.create({ model: "openai", messages: [user("Write")] }).withResponse();
+  await box.request(1);
+  const [{ session_id }] = await box.json("sessions");
+  await sessionIs(box, session_id, "needs_you");
+  timeout.abort();
+  await eventually(() => tries === 2);
+  await (await attend(box)).answer(session_id, "allow");
+  assert.deepEqual([(await reply).data.choices[0].message.content, sessionOf(await reply)], ["Written.", session_id]);
+  assert.equal((await box.json("sessions")).length, 1);
+  assert.equal((await box.ask([user("Write")])).choices[0].message.content, "Anew.");
+});
+
+test("a turn whose client does not come back ends, and no later retry runs it, even after kill -9", async (t) => {
+  const box = await withClient(t, [writes("b.txt"), says("Anew.")]);
+  const body = { model: "openai", messages: [user("Write")] };
+  const leaving = new AbortController();
+  const first = box.client.chat.completions.create(body, { signal: leaving.signal });
+  await box.request(1);
+  const [{ session_id }] = await box.json("sessions");
+  await sessionIs(box, session_id, "needs_you");
+  leaving.abort();
+  await assert.rejects(first, OpenAI.APIUserAbortError);
+  await sessionIs(box, session_id, "idle");
+
+  await box.kill();
+  const { completions } = (await box.connect()).chat;
+  const retry = completions.create(body, { headers: { "X-Stainless-Retry-Count": "1" } });
+  await assert.rejects(retry, { status: 409, message: new RegExp(`already run.*tenon attach ${session_id}`) });
+  assert.equal((await completions.create(body)).choices[0].message.content, "Anew.");
+});
+
 test("a schema is kept to, an image arrives, and a reply that broke off is not given twice", async (t) => {
   const script = [says("Not JSON"), says('{"n": 4}'), [{ says: "Bro" }, { drops: true }], says("A dot.")];
   const box = await withClient(t, script);

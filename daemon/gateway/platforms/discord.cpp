@@ -38,7 +38,7 @@ class Discord final : public Platform {
     }
   }
 
-  net::Task<std::string> send(Post post) override {
+  net::Task<Sent> send(Post post) override {
     constexpr int no_embeds = 1 << 2, no_notification = 1 << 12;
     json::array buttons;
     for (const Button& button : post.buttons) {
@@ -57,7 +57,8 @@ class Discord final : public Platform {
       path += '/' + post.replaces;
     }
     const json::value sent = co_await line->post(post.replaces.empty() ? "POST" : "PATCH", path, std::move(body));
-    co_return std::string(Peek(sent)["id"].text());
+    const std::string id(Peek(sent)["id"].text());
+    co_return Sent{id, place_of(id)};
   }
 
  private:
@@ -147,7 +148,8 @@ class Discord final : public Platform {
                 .chat = std::string(message["channel_id"].text()),
                 .sender = std::string(message["author"]["id"].text()),
                 .text = without(std::string(message["content"].text()), fmt::format("<@{}>", self)),
-                .unreadable = message["attachments"].items().empty() ? "" : "a message with a file"});
+                .unreadable = message["attachments"].items().empty() ? "" : "a message with a file",
+                .place = place_of(message["id"].text())});
     return true;
   }
 

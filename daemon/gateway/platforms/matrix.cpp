@@ -39,7 +39,7 @@ class Matrix final : public Platform {
     }
   }
 
-  net::Task<std::string> send(Post post) override {
+  net::Task<Sent> send(Post post) override {
     // With m.mentions there, even empty, no name and no @room in the text counts.
     json::object content{{"msgtype", post.is_quiet ? "m.notice" : "m.text"}, {"body", post.text}};
     content["m.mentions"].emplace_object();
@@ -50,7 +50,11 @@ class Matrix final : public Platform {
     const json::value sent =
         co_await line->post("PUT", fmt::format("/rooms/{}/send/m.room.message/{}", mcp::escaped(post.chat), post.nonce),
                             std::move(content));
-    co_return std::string(Peek(sent)["event_id"].text());
+    const std::string id(Peek(sent)["event_id"].text());
+    if (!post.asks || !post.replaces.empty()) co_return Sent{id};
+    const std::string path = fmt::format("/rooms/{}/event/{}", mcp::escaped(post.chat), mcp::escaped(id));
+    const json::value event = co_await line->call("GET", path, nullptr);
+    co_return Sent{id, Peek(event)["origin_server_ts"].integer()};
   }
 
  private:
@@ -93,7 +97,8 @@ class Matrix final : public Platform {
                 .text = std::string(trim(text)),
                 .unreadable = is_encrypted       ? "an encrypted message: use a room without encryption"
                               : kind == "m.text" ? ""
-                                                 : "a message that is not text"});
+                                                 : "a message that is not text",
+                .place = event["origin_server_ts"].integer()});
   }
 
   std::string self_;

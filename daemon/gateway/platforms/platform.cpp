@@ -92,6 +92,12 @@ std::string chat_of(std::string_view outer, std::string_view inner) {
   return fmt::format("{}{}{}", outer, inner.empty() ? "" : "/", inner);
 }
 
+Place place_of(std::string_view id) {
+  std::string digits(id);
+  std::erase(digits, '.');
+  return std::strtoll(digits.c_str(), nullptr, 10);
+}
+
 net::Task<SignedBody> read_signed(const net::Visit& visit, std::string secret) {
   if (visit.method != "POST" || !is_signed(visit.headers)) throw Stranger("a wrong or missing signature");
   SignedBody read;

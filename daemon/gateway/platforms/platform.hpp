@@ -7,6 +7,9 @@
 
 namespace tenon::gateway {
 
+// Where a message stands in its chat, by the platform's own count or clock. A later one has a higher place.
+using Place = std::int64_t;
+
 struct Heard {
   std::string id;    // The same whenever it is delivered again.
   std::string chat;  // Where answers go.
@@ -15,6 +18,7 @@ struct Heard {
   std::string text;
   bool is_press = false;   // Then `text` is a button's data.
   std::string unreadable;  // What it is, as in "an encrypted message", if tenon cannot take it.
+  Place place = 0;         // Unless it is a press.
 };
 
 struct Button {
@@ -30,6 +34,12 @@ struct Post {
   bool is_quiet = false;  // It need not ring.
   std::string nonce;      // The same when it is sent again.
   std::string replaces;   // The id of an earlier post, if it is an edit of that.
+  bool asks = false;      // Its place is needed.
+};
+
+struct Sent {
+  std::string id;
+  Place place = 0;
 };
 
 // The platform says that trying again will not help.
@@ -64,7 +74,8 @@ class Line : public std::enable_shared_from_this<Line> {
 
   std::function<void()> connected;
   std::function<void(const Error&)> report;
-  std::function<void(const Heard&)> hear;  // When it returns, the message may be acknowledged.
+  std::function<void(const Heard&)> hear;           // When it returns, the message may be acknowledged.
+  std::function<void(std::string_view post)> lost;  // One that was accepted has failed after all.
   std::function<bool(const std::string& sender)> is_listed;
   std::function<std::string()> cursor;  // How far it has read. It outlasts the daemon.
   std::function<void(const std::string&)> set_cursor;
@@ -96,7 +107,7 @@ class Platform {
 
   // Hears messages for as long as one connection lasts. It is called again when it returns or throws.
   virtual net::Task<> listen() = 0;
-  virtual net::Task<std::string> send(Post post) = 0;  // Returns the post's id.
+  virtual net::Task<Sent> send(Post post) = 0;
   // Between two posts to that chat.
   virtual std::chrono::milliseconds gap(std::string_view /*chat*/) const { return {}; }
   // For a platform that calls tenon. Throws Stranger and BadInput.
@@ -115,6 +126,8 @@ std::shared_ptr<Platform> make_whatsapp(std::shared_ptr<Line> line);
 // A chat within another, such as a thread, is "OUTER/INNER". The second is empty for any other.
 std::pair<std::string, std::string> halves_of(std::string_view chat);
 std::string chat_of(std::string_view outer, std::string_view inner);
+
+Place place_of(std::string_view id);  // For an id that is a number, or a time with a fixed count of decimals.
 
 struct SignedBody {
   std::string body;

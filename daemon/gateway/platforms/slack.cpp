@@ -32,7 +32,7 @@ class Slack final : public Platform {
     }
   }
 
-  net::Task<std::string> send(Post post) override {
+  net::Task<Sent> send(Post post) override {
     const auto [channel, thread] = halves_of(post.chat);
     // `text` is only for notifications.
     json::object body{{"channel", channel},
@@ -48,7 +48,8 @@ class Slack final : public Platform {
     }
     const json::value sent =
         co_await call(post.replaces.empty() ? "chat.postMessage" : "chat.update", std::move(body), line->tokens[0]);
-    co_return std::string(Peek(sent)["ts"].text());
+    const std::string id(Peek(sent)["ts"].text());
+    co_return Sent{id, place_of(id)};
   }
 
   std::chrono::milliseconds gap(std::string_view /*chat*/) const override { return std::chrono::seconds(1); }
@@ -98,7 +99,8 @@ class Slack final : public Platform {
                 .chat = chat_of(channel, event[event["thread_ts"] || is_direct ? "thread_ts" : "ts"].text()),
                 .sender = std::string(event["user"].text()),
                 .text = from_slack(event["text"].text(), self_),
-                .unreadable = event["files"].items().empty() ? "" : "a message with a file"});
+                .unreadable = event["files"].items().empty() ? "" : "a message with a file",
+                .place = place_of(event["ts"].text())});
   }
 
   void take_press(Peek payload) const {

@@ -31,7 +31,7 @@ class Telegram final : public Platform {
     }
   }
 
-  net::Task<std::string> send(Post post) override {
+  net::Task<Sent> send(Post post) override {
     const auto [chat, topic] = halves_of(post.chat);
     json::object body{{"chat_id", chat}, {"text", post.text}};
     body["link_preview_options"].emplace_object()["is_disabled"] = true;
@@ -50,7 +50,8 @@ class Telegram final : public Platform {
     }
     const json::value sent = co_await line->post(
         "POST", path_of(post.replaces.empty() ? "sendMessage" : "editMessageText"), std::move(body));
-    co_return std::to_string(Peek(sent)["result"]["message_id"].integer());
+    const std::int64_t id = Peek(sent)["result"]["message_id"].integer();
+    co_return Sent{std::to_string(id), id};
   }
 
   // One a second, and 20 a minute in a group, whose id is negative.
@@ -81,7 +82,8 @@ class Telegram final : public Platform {
                 .chat = chat_with(message),
                 .sender = std::to_string(message["from"]["id"].integer()),
                 .text = without(std::string(text), name_),
-                .unreadable = message["text"] ? "" : "a message that is not text"});
+                .unreadable = message["text"] ? "" : "a message that is not text",
+                .place = message["message_id"].integer()});
   }
 
   void take_press(Peek press) const {

@@ -41,7 +41,7 @@ class WhatsApp final : public Platform {
     co_return web::plain_answer(200, "Received.");
   }
 
-  net::Task<std::string> send(Post post) override try {
+  net::Task<Sent> send(Post post) override try {
     const auto [number, person] = halves_of(post.chat);
     const char* const type = post.buttons.empty() ? "text" : "interactive";
     json::object body{{"messaging_product", "whatsapp"}, {"recipient_type", "individual"}, {"type", type}};
@@ -49,7 +49,8 @@ class WhatsApp final : public Platform {
     body[type] = post.buttons.empty() ? json::object{{"body", for_whatsapp(post.text)}, {"preview_url", false}}
                                       : with_buttons(post);
     const json::value sent = co_await line->post("POST", fmt::format("/{}/messages", number), std::move(body));
-    co_return std::string(Peek(sent)["messages"][0]["id"].text());
+    const std::string id(Peek(sent)["messages"][0]["id"].text());
+    co_return Sent{id, std::time(nullptr)};  // Its answer names no time.
   } catch (const Refused& refused) {
     if (refused.code == 190) throw TokenRefused(refused.what());
     // Its rate limits come as a 400, and name no time.
@@ -86,6 +87,7 @@ class WhatsApp final : public Platform {
 
   // A post that was accepted may still fail, as when the person has not written for 24 hours.
   void report_failure(Peek news) const {
+    if (news["status"].text() == "failed") line->lost(news["id"].text());
     if (const Peek error = news["errors"][0]) {
       line->report(
           Error(fmt::format("WhatsApp reports error {}: {}. {}", error["code"].integer(),
@@ -104,7 +106,8 @@ class WhatsApp final : public Platform {
                 .alias = std::string(message["from_user_id"].text()),
                 .text = std::string((press ? press["id"] : message["text"]["body"]).text()),
                 .is_press = static_cast<bool>(press),
-                .unreadable = press || type == "text" ? "" : "a message that is not text"});
+                .unreadable = press || type == "text" ? "" : "a message that is not text",
+                .place = place_of(message["timestamp"].text())});
   }
 };
 

@@ -55,7 +55,7 @@ json::value schema_asked(Peek format) {
 
 }  // namespace
 
-ChatRequest::ChatRequest(std::string_view body) {
+ChatRequest::ChatRequest(std::string_view body) : own_mark("unanswered " + fingerprint(body)) {
   const json::value parsed = parse_json(without_bom(body));
   const Peek request(parsed);
   if (!request["tools"].items().empty() || !request["functions"].items().empty())

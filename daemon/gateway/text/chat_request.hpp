@@ -16,7 +16,8 @@ struct ChatRequest {
   std::vector<Content> message;  // The last one.
   std::vector<Content> earlier;  // All before it, for a session that has not had them.
   std::string earlier_mark;
-  json::value schema;  // That the reply must fit, if any.
+  std::string own_mark;  // Of this very request, and so of its retries.
+  json::value schema;    // That the reply must fit, if any.
   bool streams = false;
   bool streams_usage = false;
 };

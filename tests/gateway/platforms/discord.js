@@ -11,11 +11,12 @@ export async function discord(t, { interval = 40_000 } = {}) {
   const state = { identified: 0, resumed: 0, beats: [], answersBeats: true, answered: [], closesWith: 0 };
   let events = []; // Of the session.
   let socket;
-  let last = 100;
+  let last = 1_000_000; // Of the presses.
 
   function post(channel, body, id) {
     const wait = wall.admit();
     if (wait) return [429, { message: "You are being rate limited.", retry_after: wait, global: false }];
+    if (state.refuses?.test(body.content)) return [400, { message: "Blocked by automatic moderation", code: 200000 }];
     assert.ok(body.content.length <= 2000 && body.flags & 4);
     assert.deepEqual(body.allowed_mentions, { parse: [] });
     if (!id) assert.ok(body.enforce_nonce && body.nonce.length <= 25);
@@ -24,19 +25,21 @@ export async function discord(t, { interval = 40_000 } = {}) {
     const buttons = body.components[0]?.components.map(({ label, custom_id }) => ({ label, data: custom_id })) ?? [];
     assert.ok(buttons.length <= 5 && buttons.every(({ label }) => label.length <= 80));
     const made = wall.put({ chat: channel, text: body.content.replaceAll(parts, "$1$2"), buttons }, id);
-    const isLast = made % 3 === 0; // Of its bucket.
+    const isLast = wall.numberOf(made) % 3 === 0; // Of its bucket.
     if (isLast) wall.pause(0.2);
     return [200, { id: made }, { "x-ratelimit-remaining": isLast ? 0 : 1, "x-ratelimit-reset-after": "0.2" }];
   }
 
-  const { server, faults, url } = await serve(t, (request, body) => {
+  const { server, faults, url } = await serve(t, async (request, body) => {
     assert.match(request.headers["user-agent"], /^DiscordBot \(/);
     if (request.headers.authorization !== `Bot ${token}`) return [401, { message: "401: Unauthorized", code: 0 }];
     if (request.url === "/gateway/bot") return [200, { url: url.replace("http", "ws") }];
     if (request.url.startsWith("/interactions/")) return (state.answered.push(body.type), [204]);
     const [, channel, id] = /^\/channels\/(\w+)\/messages(?:\/(\d+))?$/.exec(request.url);
     assert.equal(request.method, id ? "PATCH" : "POST");
-    return post(channel, body, id);
+    const answer = post(channel, body, id);
+    await state.beforeAnswer?.(body.content);
+    return answer;
   });
 
   const dispatch = (name, d) => {
@@ -84,12 +87,13 @@ export async function discord(t, { interval = 40_000 } = {}) {
     faults,
     state,
     deliver,
+    stamp: () => ({ id: wall.nextId() }),
     drop: () => socket.terminate(),
     socket: () => socket,
     say: (content, id = "11", more = {}) =>
       deliver([
         "MESSAGE_CREATE",
-        { id: `${++last}`, type: 0, channel_id: `dm${id}`, author: { id }, content, ...more },
+        { id: wall.nextId(), type: 0, channel_id: `dm${id}`, author: { id }, content, ...more },
       ]),
     press: ({ chat }, { data }, id = "11") =>
       deliver([

@@ -94,6 +94,7 @@ export async function matrix(t, call) {
     );
     if (status === 429 && isSend) state.earliest = performance.now() + answer.retry_after_ms;
     state.limited += status === 429;
+    if (target.pathname.endsWith("/sync")) await state.delay;
     return [status, answer];
   });
 

@@ -40,14 +40,18 @@ export async function serve(t, answer, certificate) {
   return { server, faults, url: `http${pem ? "s" : ""}://127.0.0.1:${server.address().port}` };
 }
 
-// The bot's posts, and a rate limit on them.
-export function board({ gap = 0 } = {}) {
+// The bot's posts, and a rate limit on them. They and the people's messages take their ids from one rising count.
+export function board({ gap = 0, idOf = String } = {}) {
   const posts = [];
+  let count = 0;
+  const nextId = () => idOf(++count);
   let seconds = 0;
   let earliest = 0;
   const lastPosts = new Map();
   return {
     posts: async () => posts,
+    nextId,
+    numberOf: (id) => posts.findIndex((each) => each.id === id) + 1,
     limitNext: (time) => (seconds = time),
 
     // Returns the seconds to wait, if this post is over the limit.
@@ -64,8 +68,11 @@ export function board({ gap = 0 } = {}) {
 
     put(post, id) {
       assert.ok(post.text.trim(), "a post is empty");
-      if (id === undefined) return String(posts.push({ ...post, id: String(posts.length + 1) }));
-      const earlier = posts[Number(id) - 1];
+      if (id === undefined) {
+        posts.push({ ...post, id: nextId() });
+        return posts.at(-1).id;
+      }
+      const earlier = posts.find((each) => each.id === String(id));
       assert.notEqual(earlier.text, post.text, "an edit changes nothing");
       Object.assign(earlier, { text: post.text, buttons: post.buttons });
       return earlier.id;

@@ -8,7 +8,7 @@ import { board, certify, serve } from "./server.js";
 
 export async function slack(t) {
   const tokens = ["xoxb-made-up-bot-token", "xapp-made-up-app-token"];
-  const wall = board({ gap: 1 });
+  const wall = board({ gap: 1, idOf: (n) => `1700000000.${String(n).padStart(6, "0")}` });
   const unacknowledged = new Map();
   const tickets = new Set();
   let socket;
@@ -81,12 +81,13 @@ export async function slack(t) {
     certificate,
     faults,
     deliver,
+    stamp: () => ({ ts: wall.nextId() }),
     drop: () => socket.terminate(),
     socket: () => socket,
     acknowledged: () => eventually(() => unacknowledged.size === 0),
     say(text, user = "UME", more = {}) {
       const event = { type: "message", channel_type: "im", channel: `D${user}`, user, text: escaped(text) };
-      return deliver({ type: "events_api", payload: { event: { ...event, ts: `1700.${++last}`, ...more } } });
+      return deliver({ type: "events_api", payload: { event: { ...event, ts: wall.nextId(), ...more } } });
     },
     press({ id: ts, chat }, { data }, user = "UME") {
       const [id, thread_ts] = chat.split("/");

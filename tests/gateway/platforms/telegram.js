@@ -59,9 +59,10 @@ export async function telegram(t) {
     faults,
     answered,
     deliver,
+    stamp: () => ({ message_id: Number(wall.nextId()) }),
     drop: () => server.closeAllConnections(),
     say: (text, from = "11", more = {}) =>
-      deliver({ message: { message_id: last + 1, ...direct(from), text, ...more } }),
+      deliver({ message: { message_id: Number(wall.nextId()), ...direct(from), text, ...more } }),
     press: (_post, { data }, from = "11") =>
       deliver({ callback_query: { id: `q${last}`, from: { id: Number(from) }, message: direct("11"), data } }),
   };

@@ -39,6 +39,7 @@ export async function whatsapp(t) {
     const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}` };
     return (await fetch(await address(), { method: "POST", headers, body })).status;
   }
+  const timeIn = (seconds) => String(Math.floor(Date.now() / 1000) + seconds);
   const deliver = (message) => eventually(async () => (await notify({ messages: [message] })) === 200 && message);
   return {
     ...wall,
@@ -60,7 +61,10 @@ export async function whatsapp(t) {
       assert.equal(await (await confirm(token)).text(), "1158");
       assert.equal((await confirm("another")).status, 401);
     },
-    say: (body, from = "15550100") => deliver({ id: `wamid.${++last}`, from, type: "text", text: { body } }),
+    stamp: () => ({ timestamp: timeIn(0) }),
+    // It counts in seconds, and a person takes some to answer.
+    say: (body, from = "15550100", more = {}) =>
+      deliver({ id: `wamid.${++last}`, from, timestamp: timeIn(30), type: "text", text: { body }, ...more }),
     press: (_post, { data }, from = "15550100") =>
       deliver({ id: `wamid.${++last}`, from, type: "interactive", interactive: { button_reply: { id: data } } }),
   };
