@@ -182,4 +182,8 @@ std::string check_search(const fs::path& project, const config::Config& config, 
   return readiness(*installed_home, project, embedder ? &*embedder : nullptr);
 }
 
+std::string map_for(session::Session& session, std::string_view task, std::size_t tokens, std::stop_token stop) {
+  return repository_map(Asker(session, session.workspace(), nullptr, std::move(stop)).view, task, tokens);
+}
+
 }  // namespace tenon::map
