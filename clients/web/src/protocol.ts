@@ -1,11 +1,35 @@
 // Generated from protocol/types by the build target `references`.
 
+export interface AddChannelResult {
+  needed: string[];
+  made: Record<string, string>;
+}
+
 export interface AddMemoryResult {
   id: number;
 }
 
+export interface AddScheduleResult {
+  schedule: ScheduleInfo;
+}
+
 export interface BackupResult {
   bytes: number;
+}
+
+export interface BatchProgress {
+  tally: BatchTally;
+  result: unknown;
+  notice?: string;
+}
+
+export interface BatchTally {
+  total: number;
+  done: number;
+  failed: number;
+  earlier: number;
+  refused: number;
+  usage: Usage;
 }
 
 export interface Belongings {
@@ -54,6 +78,17 @@ export interface ChangedTurn {
   pending: number;
   kept: number;
   undone: number;
+}
+
+export interface ChannelStatus {
+  name: string;
+  kind: string;
+  folder: string;
+  mode: string;
+  state: string;
+  address?: string;
+  problems: string[];
+  stranger?: string;
 }
 
 export interface Check {
@@ -145,6 +180,11 @@ export interface FindChangesResult {
 export interface FolderEntry {
   name: string;
   folder: boolean;
+}
+
+export interface GatewayStatusResult {
+  on: boolean;
+  channels: ChannelStatus[];
 }
 
 export interface GoalChanged {
@@ -258,6 +298,14 @@ export interface ListRulesResult {
   rules: RuleInfo[];
 }
 
+export interface ListScheduleRunsResult {
+  runs: ScheduleRun[];
+}
+
+export interface ListSchedulesResult {
+  schedules: ScheduleInfo[];
+}
+
 export interface ListSessionsResult {
   sessions: SessionInfo[];
   nextCursor?: string;
@@ -309,6 +357,7 @@ export interface ModelInfo {
   output_price?: number;
   abilities: string[];
   is_default: boolean;
+  note?: string;
 }
 
 export interface ModelVerdict {
@@ -427,6 +476,34 @@ export interface RuleInfo {
   file: string;
   active: boolean;
   problem?: string;
+}
+
+export interface RunBatchResult {
+  tally: BatchTally;
+}
+
+export interface RunScheduleResult {
+  sessionId: string;
+}
+
+export interface ScheduleInfo {
+  id: number;
+  when: string;
+  zone: string;
+  cwd: string;
+  prompt: string;
+  settings: Record<string, string>;
+  next: string[];
+  last?: ScheduleRun;
+}
+
+export interface ScheduleRun {
+  schedule: number;
+  due: string;
+  sessionId?: string;
+  state: string;
+  seconds: number;
+  remark: string;
 }
 
 export interface SearchResult {
@@ -580,6 +657,10 @@ export interface Methods {
     params: { path: string };
     result: BackupResult;
   };
+  "_tenon/batch/run": {
+    params: { cwd: string; file?: string; prompt?: string; settings?: Record<string, string>; outputSchema?: unknown; concurrency?: number; shard?: number; shards?: number; fresh?: boolean; resume?: boolean };
+    result: RunBatchResult;
+  };
   "_tenon/branches/edit": {
     params: { sessionId: string; id?: number; label?: string; deleted?: boolean };
     result: unknown;
@@ -605,7 +686,7 @@ export interface Methods {
     result: ListChangesResult;
   };
   "_tenon/changes/redo": {
-    params: { sessionId: string; turn?: number; paths?: string[]; ids?: string[]; all?: boolean; dryRun?: boolean; uncertain?: IfUncertain; conflicts?: IfConflict };
+    params: { sessionId: string; turn?: number; paths?: string[]; ids?: string[]; all?: boolean; andLater?: boolean; dryRun?: boolean; uncertain?: IfUncertain; conflicts?: IfConflict };
     result: RevertResult;
   };
   "_tenon/changes/review": {
@@ -613,7 +694,7 @@ export interface Methods {
     result: ReviewChangesResult;
   };
   "_tenon/changes/undo": {
-    params: { sessionId: string; turn?: number; paths?: string[]; ids?: string[]; all?: boolean; dryRun?: boolean; uncertain?: IfUncertain; conflicts?: IfConflict };
+    params: { sessionId: string; turn?: number; paths?: string[]; ids?: string[]; all?: boolean; andLater?: boolean; dryRun?: boolean; uncertain?: IfUncertain; conflicts?: IfConflict };
     result: RevertResult;
   };
   "_tenon/commands/refresh": {
@@ -699,6 +780,22 @@ export interface Methods {
   "_tenon/folders/move": {
     params: { from: string; to: string; force?: boolean };
     result: Belongings;
+  };
+  "_tenon/gateway/add": {
+    params: { channel: string; cwd: string; settings?: unknown; tokens?: string[]; newTokens?: boolean };
+    result: AddChannelResult;
+  };
+  "_tenon/gateway/remove": {
+    params: { channel: string };
+    result: unknown;
+  };
+  "_tenon/gateway/status": {
+    params: object;
+    result: GatewayStatusResult;
+  };
+  "_tenon/gateway/switch": {
+    params: { on?: boolean };
+    result: GatewayStatusResult;
   };
   "_tenon/gc": {
     params: { dryRun?: boolean };
@@ -852,6 +949,30 @@ export interface Methods {
     params: { sessionId: string };
     result: unknown;
   };
+  "_tenon/schedules/add": {
+    params: { cwd: string; when: string; prompt: string; zone?: string; settings?: Record<string, string> };
+    result: AddScheduleResult;
+  };
+  "_tenon/schedules/list": {
+    params: object;
+    result: ListSchedulesResult;
+  };
+  "_tenon/schedules/pause": {
+    params: { id?: number; paused?: boolean };
+    result: unknown;
+  };
+  "_tenon/schedules/remove": {
+    params: { id?: number };
+    result: unknown;
+  };
+  "_tenon/schedules/run": {
+    params: { id?: number };
+    result: RunScheduleResult;
+  };
+  "_tenon/schedules/runs": {
+    params: { id?: number };
+    result: ListScheduleRunsResult;
+  };
   "_tenon/search": {
     params: { query: string; cwd?: string; sessionId?: string; limit?: number };
     result: SearchResult;
@@ -964,6 +1085,8 @@ export interface Methods {
 
 // Those about one session also have its `sessionId`.
 export interface Events {
+  "_tenon/batch/progress": BatchProgress;
+  "_tenon/batch/read": object;
   "_tenon/changes/updated": object;
   "_tenon/daemon/upgraded": DaemonUpgraded;
   "_tenon/editor/changed": ReloadFiles;
