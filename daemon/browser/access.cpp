@@ -27,6 +27,10 @@ std::optional<net::Address> upstream_of(const Place& place, const Environment& e
   return net::destination_of(url, environment).route.proxy;
 }
 
+std::string site_name(const Place& place) {
+  return place.port == 0 || place.port == 443 ? place.host : place.authority();
+}
+
 // A public name that leads there needs the address's approval too.
 bool is_hidden_neighbour(const std::string& host, const std::string& address) {
   return net::reach_of(host) == net::Reach::open && net::reach_of(address) != net::Reach::open;
@@ -52,9 +56,7 @@ void Access::clear_way(const Place& place, const Authorize& authorize) {
   if (place.host.empty()) return;
   const auto clear = [&](const std::string& host) {
     if (admits(host)) return;
-    const std::string title =
-        fmt::format("Let the browser reach {}{}", place.port == 0 || place.port == 443 ? place.host : place.authority(),
-                    host == place.host ? "" : " at " + host);
+    const std::string title = "Let the browser reach " + site_name(place) + (host == place.host ? "" : " at " + host);
     authorize({.title = title, .domain = host});
     take_approval({host});
   };
@@ -80,6 +82,24 @@ void Access::take_approval(const Place& place) {
   const std::scoped_lock lock(mutex_);
   approved_.insert(name);
   withheld_.erase(name);
+}
+
+void Access::clear_acting(const Place& place, const Authorize& authorize) {
+  const bool is_confined = place.host.empty() || (net::reach_of(place.host) == net::Reach::loopback &&
+                                                  (!admits(place.host) || connect_in_sandbox(place)));
+  const std::string site =
+      place.host.empty() ? "local pages" : site_name(place) + (is_confined ? " in the sandbox" : "");
+  const policy::Action action{.kind = ToolKind::execute, .tool = "browser", .leaves_sandbox = !is_confined};
+  const std::shared_ptr<const policy::Policy> policy = terms()->policy;
+  if (policy->judge(action, [] { return false; }).verdict == policy::Verdict::allow) return;
+  std::unique_lock lock(mutex_);
+  if (acted_on_.contains(site) && policy->mode != policy::ModeId::plan) return;
+  lock.unlock();
+  authorize({.kind = action.kind,
+             .title = "Let the browser click, type, upload and run scripts on " + site,
+             .leaves_sandbox = action.leaves_sandbox});
+  lock.lock();
+  acted_on_.insert(site);
 }
 
 bool Access::is_denied(const std::string& host) const {

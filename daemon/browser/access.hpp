@@ -31,6 +31,8 @@ class Access {
   using Authorize = std::function<void(const tools::Intent&)>;
   void clear_way(const Place& place, const Authorize& authorize);
   void take_approval(const Place& place);  // Of the call that is running.
+  // The same for more than looking, such as a click on a page from there.
+  void clear_acting(const Place& place, const Authorize& authorize);
 
   bool is_denied(const std::string& host) const;
   bool may_load(const fs::path& file);
@@ -53,6 +55,7 @@ class Access {
   mutable std::mutex mutex_;
   std::shared_ptr<const Terms> terms_;
   std::set<std::string> approved_;  // Hosts, and files by their real paths.
+  std::set<std::string> acted_on_;  // With the user's approval.
   std::set<std::string> withheld_;
   std::map<std::string, std::string> failures_;  // By authority.
 };

@@ -28,6 +28,7 @@ std::string address_in(const BrowserTool& call, const tools::Workspace& workspac
 }
 
 void Actions::act() {
+  if (call.acts()) step.clear_acting_in(step.tab().id);
   switch (call.action) {
     case Action::navigate: return navigate(address_in(call, context.workspace));
     case Action::back: return go_back();
@@ -72,6 +73,7 @@ Target Actions::target() {
   if (is_ref && found.ref != ref)
     remark = fmt::format("The page had changed: e{} was found again as e{}.", ref, found.ref);
   frame = found.frame;
+  if (call.acts() && !found.holders.empty()) step.clear_acting_in(frame);
   return found;
 }
 
@@ -89,6 +91,7 @@ const std::vector<std::string>& Actions::values() const {
 void Actions::navigate(const std::string& url) {
   const Place place = place_of(url);
   if (!place.file.empty() && !fs::exists(place.file)) throw NotFound("There is no file " + place.file.native());
+  if (place == Place() && url != "about:blank") step.clear_acting(place);  // A data: address may hold a script.
   const auto [has_tab, in_dialog] = step.with_tabs([](Tabs& all) {
     std::erase_if(all.held,
                   [&](const Tabs::Navigation& each) { return each.tab == all.current; });  // This replaces it.
@@ -140,9 +143,12 @@ void Actions::type() {
   if (step.run(field.frame, "fill", json::array{field.ref, all}) == true) {
     const bool ends_in_key = !all.empty() && std::isprint(static_cast<unsigned char>(all.back())) != 0;
     const std::string_view pasted = std::string_view(all).substr(0, all.size() - (ends_in_key ? 1 : 0));
-    if (!pasted.empty()) step.call("Input.insertText", {{"text", pasted}});
-    if (pasted.empty() || ends_in_key)
+    if (ends_in_key || all.empty()) {
+      if (!pasted.empty()) step.send("Input.insertText", {{"text", pasted}});
       step.input("Input.dispatchKeyEvent", key_events(all.empty() ? "Delete" : all.substr(pasted.size())));
+    } else {
+      step.call("Input.insertText", {{"text", pasted}});
+    }
   }
   if (call.submit.value_or(false)) step.input("Input.dispatchKeyEvent", key_events("Enter"));
 }

@@ -164,6 +164,12 @@ net::Task<std::string> close_pages(agent::Invocation command) {
 
 }  // namespace
 
+bool BrowserTool::acts() const {
+  using enum Action;
+  return is_one_of(action, {click, double_click, type, select, press, upload, evaluate}) ||
+         (action == dialog && accept.value_or(false));
+}
+
 tools::Intent BrowserTool::intent() const {
   const std::string subject = action == Action::allow || action == Action::upload
                                   ? fmt::format("{}", fmt::join(values.value_or(std::vector<std::string>()), ", "))

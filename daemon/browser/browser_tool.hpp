@@ -43,6 +43,7 @@ struct BrowserTool {
   ToolResult run(tools::Context& context) const;
 
   bool opens() const { return action == Action::navigate || (action == Action::tab && !url->value_or("").empty()); }
+  bool acts() const;  // On the page that is open, as against looking at it.
 };
 BOOST_DESCRIBE_STRUCT(BrowserTool, (),
                       (action, url, ref, text, values, submit, accept, gone, full, offset, seconds, width, height))

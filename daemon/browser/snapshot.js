@@ -2,6 +2,7 @@
 /* exported snapshot, nodeOf, adopt, isUntouched */
 const refs = new WeakMap();
 let nodes = new Map();
+let labelsOf = new Map(); // An element's own `labels` searches the whole document, for each element anew.
 
 // Whether the document is as the last snapshot found it, which saves taking another before an action.
 let isChanged = true;
@@ -9,8 +10,11 @@ const watcher = new MutationObserver(() => {
   isChanged = true;
   watcher.disconnect();
 });
-const watch = (root) =>
+function enter(root) {
   watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (const label of root.querySelectorAll("label"))
+    labelsOf.set(label.control, [...(labelsOf.get(label.control) ?? []), label]);
+}
 const isUntouched = (ref) => !isChanged && nodes.has(ref);
 
 const words = (text) => new Set(text.split(" "));
@@ -20,6 +24,7 @@ const controls = words(
 );
 const regions = words("navigation main dialog alertdialog alert status form search menu tablist tabpanel group tree");
 const fields = words("textbox searchbox combobox slider spinbutton file");
+const fieldTags = words("input textarea select iframe");
 const items = words("row listitem article");
 const unseen = words("script style template noscript head option datalist");
 const tagRoles = {
@@ -34,17 +39,20 @@ const inputRoles = {
 }; // prettier-ignore
 
 const tidy = (text, limit) => {
-  const plain = (text ?? "").replace(/\s+/g, " ").trim();
+  if (!text) return "";
+  const plain = text.replace(/\s+/g, " ").trim();
   return plain.length > limit ? `${plain.slice(0, limit)}…` : plain;
 };
 const quoted = (text) => JSON.stringify(text);
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 
-function childrenOf(node) {
-  if (node.shadowRoot) return node.shadowRoot.childNodes;
-  const assigned = node.localName === "slot" && node.assignedNodes?.();
+function childrenOf(node, tag) {
+  const assigned = tag === "slot" && node.assignedNodes?.();
   if (assigned?.length) return assigned;
-  return node.localName === "details" && !node.open ? node.querySelectorAll(":scope > summary") : node.childNodes;
+  if (tag === "details" && !node.open) return [...node.querySelectorAll(":scope > summary")];
+  const children = []; // This is several times as fast as childNodes.
+  for (let each = (node.shadowRoot ?? node).firstChild; each; each = each.nextSibling) children.push(each);
+  return children;
 }
 
 function roleOf(element) {
@@ -59,33 +67,30 @@ function roleOf(element) {
 }
 
 function textIn(node, without) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
-  if (node.nodeType !== Node.ELEMENT_NODE || node === without || unseen.has(node.localName)) return "";
+  const tag = node.localName;
+  if (!tag) return node.nodeType === Node.TEXT_NODE ? node.data : "";
+  if (node === without || unseen.has(tag)) return "";
   const { display } = getComputedStyle(node);
   if (display === "none" || node.ariaHidden === "true") return "";
-  const text =
-    node.ariaLabel || node.getAttribute("alt") || [...childrenOf(node)].map((each) => textIn(each, without)).join("");
-  return display === "inline" && node.localName !== "br" ? text : ` ${text} `;
+  let text = node.ariaLabel || node.getAttribute("alt") || "";
+  if (!text) for (const each of childrenOf(node, tag)) text += textIn(each, without);
+  return display === "inline" && tag !== "br" ? text : ` ${text} `;
 }
 
 function nameOf(element, role) {
-  const labellers = (element.getAttribute("aria-labelledby") ?? "").split(" ");
-  const isField = element.matches("input, textarea, select, iframe") || element.isContentEditable;
-  const sources = [
-    () => labellers.map((id) => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
-    () => element.ariaLabel,
-    () =>
-      [...(element.labels instanceof NodeList ? element.labels : [])].map((label) => textIn(label, element)).join(" "),
-    () => element.getAttribute("alt") ?? (role === "button" && isField ? element.value || element.type : ""),
-    () => (controls.has(role) && !isField && role !== "listbox" ? textIn(element) : ""),
-    () => (role === "img" ? element.querySelector("title")?.textContent : ""),
-    () => element.getAttribute("placeholder") || element.getAttribute("title"),
-  ];
-  for (const source of sources) {
-    const name = tidy(source(), 200);
-    if (name) return name;
-  }
-  return "";
+  const labellers = element.getAttribute("aria-labelledby")?.split(" ");
+  const isField = fieldTags.has(element.localName) || element.isContentEditable;
+  const labels = labelsOf.get(element) ?? [];
+  const name = (text) => tidy(text, 200);
+  return (
+    name(labellers?.map((id) => element.getRootNode().getElementById(id)?.textContent).join(" ")) ||
+    name(element.ariaLabel) ||
+    name(labels.map((label) => textIn(label, element)).join(" ")) ||
+    name(element.getAttribute("alt") ?? (role === "button" && isField ? element.value || element.type : "")) ||
+    name(controls.has(role) && !isField && role !== "listbox" ? textIn(element) : "") ||
+    name(role === "img" ? element.querySelector("title")?.textContent : "") ||
+    name(element.getAttribute("placeholder") || element.getAttribute("title"))
+  );
 }
 
 function statesOf(element, role) {
@@ -145,9 +150,9 @@ function snapshot(next) {
   const placeless = []; // The elements whose surroundings are not known yet.
   let line = "", marker = "", indent = "", openItems = 0; // prettier-ignore
   nodes = new Map();
-
+  labelsOf = new Map();
   isChanged = false;
-  watch(document);
+  enter(document);
 
   function endLine() {
     if (line.trim()) {
@@ -197,37 +202,40 @@ function snapshot(next) {
   }
 
   function visit(element, outer) {
-    if (unseen.has(element.localName) || element.ariaHidden === "true" || element.inert) return;
+    const tag = element.localName;
+    const isBare = !element.hasAttributes();
+    if (unseen.has(tag) || (!isBare && (element.ariaHidden === "true" || element.inert))) return;
     const style = getComputedStyle(element);
-    if (style.display === "none" || style.contentVisibility === "hidden") return;
-    if (element.shadowRoot) watch(element.shadowRoot);
+    const { display } = style;
+    if (display === "none" || style.contentVisibility === "hidden") return;
+    if (element.shadowRoot) enter(element.shadowRoot);
     const isVisible = style.visibility === "visible";
-    const field = element.localName === "label" && element.control;
+    const field = tag === "label" && element.control;
     const standsIn = field && !isShown(field); // For a field that the page has styled away.
     const pointer = style.cursor === "pointer";
-    const looksClickable = (pointer && !outer.pointer) || element.matches("[onclick], [draggable=true]");
+    const looksClickable = (pointer && !outer.pointer) || (!isBare && element.matches("[onclick], [draggable=true]"));
     const own = roleOf(standsIn ? field : element);
     const role = isVisible ? own : "";
     const isItem = items.has(role);
     const isBlock =
       !outer.inCell &&
       role !== "cell" &&
-      (element.localName === "br" || !/^(inline|contents)/.test(style.display)) &&
+      (tag === "br" || !/^(inline|contents)/.test(display)) &&
       !(outer.inFlexRow && element.childElementCount === 0);
     const from = { said: said.length, placeless: placeless.length, plainPieces };
     const inner = {
       pointer,
       isMute: outer.isMute || !!field,
       inCell: outer.inCell || (role === "cell" && !element.querySelector("table, ul, p")),
-      inFlexRow: style.display.endsWith("flex") && style.flexDirection === "row",
+      inFlexRow: display.endsWith("flex") && style.flexDirection === "row",
     };
 
     if (isBlock) endLine();
-    else if (style.display !== "inline") line += " ";
+    else if (display !== "inline") line += " ";
     // So that a change to one field is one short line.
     if (!outer.inCell && (fields.has(role) || role === "iframe") && line.includes("[e")) endLine();
     const outerIndent = indent;
-    if (role === "heading") marker += `${"#".repeat(element.ariaLevel ?? (Number(element.localName[1]) || 2))} `;
+    if (role === "heading") marker += `${"#".repeat(element.ariaLevel ?? (Number(tag[1]) || 2))} `;
     if (role === "listitem" && !outer.inCell) marker = "- ";
     if (role === "cell") line += " | ";
     if (regions.has(role) && !outer.inCell) {
@@ -236,29 +244,29 @@ function snapshot(next) {
       line = `${role}${name && ` ${quoted(name)}`}:`;
       endLine();
       indent += " ";
-    } else if (element.matches("li ul, li ol")) {
+    } else if ((tag === "ul" || tag === "ol") && element.closest("li")) {
       indent += " ";
     }
     const linesBefore = lines.length;
 
     let descends = role !== "img" && role !== "progressbar";
     if (controls.has(role) || (looksClickable && isVisible && !field && !element.matches("html, body"))) {
-      const holdsMore = element.querySelector("a[href], button, input, select, textarea, [role]");
+      const holdsMore = element.firstElementChild && element.querySelector("a[href], button, input, select, textarea, [role]");
       addControl(element, controls.has(role) ? role : "clickable", standsIn ? field : element);
       const isCut = elements.at(-1).name.endsWith("…");
-      descends = !element.matches("select, textarea, iframe") && !standsIn && (!!holdsMore || isCut);
+      descends = !fieldTags.has(tag) && !standsIn && (!!holdsMore || isCut);
       inner.isMute = !isCut;
     } else if (!descends) {
       const name = nameOf(element, role);
       const value = role === "img" ? "" : ` =${element.ariaValueNow ?? element.value}`;
-      const isBroken = element.localName === "img" && element.complete && element.naturalWidth === 0;
+      const isBroken = tag === "img" && element.complete && element.naturalWidth === 0;
       if (name || value || isBroken) line += ` [${role} ${quoted(name)}${value}${isBroken ? " broken" : ""}] `;
     }
 
     openItems += isItem;
-    for (const child of descends ? childrenOf(element) : []) {
-      if (child.nodeType === Node.ELEMENT_NODE) visit(child, inner);
-      else if (child.nodeType === Node.TEXT_NODE && isVisible && !inner.isMute) addText(child.data, style);
+    for (const child of descends ? childrenOf(element, tag) : []) {
+      if (child.localName) visit(child, inner);
+      else if (isVisible && !inner.isMute && child.nodeType === Node.TEXT_NODE) addText(child.data, style);
     }
     openItems -= isItem;
     place(element, isItem, from);
@@ -274,7 +282,7 @@ function snapshot(next) {
   if (root) visit(root, {});
   endLine();
   const text = lines
-    .map((each) => each.replace(/(.{2000})(?=.)/gu, "$1\n"))
+    .map((each) => (each.length > 2000 ? each.replace(/(.{2000})(?=.)/gu, "$1\n") : each))
     .join("\n")
     .slice(0, 2_000_000);
   return JSON.stringify({ title: tidy(document.title, 200), address: location.href, text, elements, next });

@@ -64,6 +64,15 @@ void Step::answer_dialog(bool accept, const std::string& text) {
   call("Page.handleJavaScriptDialog", {{"accept", accept}, {"promptText", text}});
 }
 
+// A blank page has the origin of its opener, and a sandboxed one has only its address.
+void Step::clear_acting_in(const std::string& frame) const {
+  const std::string origin = with_tabs([&](Tabs& all) {
+    const auto world = all.page_worlds.find(frame);
+    return world == all.page_worlds.end() ? "" : world->second.origin;
+  });
+  clear_acting(place_if_any(origin).value_or(place_if_any(tab().url).value_or(Place())));
+}
+
 bool Step::wait(const std::function<bool()>& is_done, Clock::duration patience, bool needs_page) {
   Clock::time_point deadline = Clock::now() + patience;
   std::unique_lock lock(tabs_->mutex);
@@ -97,7 +106,9 @@ bool Step::wait(const std::function<bool()>& is_done, Clock::duration patience, 
 void Step::decide(const Tabs::Navigation& navigation) {
   DevTools& devtools = tabs_->devtools;
   try {
-    clear_way(place_of(navigation.url));
+    const Place place = place_of(navigation.url);
+    clear_way(place);
+    if (navigation.sends_form) clear_acting(place);  // As a reload may too.
     devtools.send(navigation.session, "Fetch.continueRequest", {{"requestId", navigation.request}});
   } catch (const std::exception& error) {
     // This reason leaves the tab on its page.
@@ -145,8 +156,12 @@ void Step::travel(std::string_view method, json::object params) {
   call(method, std::move(params));
 }
 
+void Step::send(std::string_view method, json::object params) {
+  tabs_->devtools.send(tab().session, method, std::move(params));
+}
+
 void Step::input(std::string_view method, std::vector<json::object> events) {
-  const std::string session = tab().session;
+  const std::string session = tab().session;  // A click may open another.
   for (std::size_t n = 0; n + 1 < events.size(); ++n) tabs_->devtools.send(session, method, std::move(events[n]));
   try {
     call(session, method, std::move(events.back()));

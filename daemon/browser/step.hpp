@@ -38,6 +38,8 @@ class Step {
   void close_tab();
   void answer_dialog(bool accept, const std::string& text);
   void clear_way(const Place& place) const { tabs_->access->clear_way(place, authorize_); }
+  void clear_acting(const Place& place) const { tabs_->access->clear_acting(place, authorize_); }
+  void clear_acting_in(const std::string& frame) const;
 
   json::value call(const std::string& session, std::string_view method, json::object params = {});
   json::value call(std::string_view method, json::object params = {}) {
@@ -45,6 +47,7 @@ class Step {
   }
   // For a command that answers before its navigation has begun.
   void travel(std::string_view method, json::object params);
+  void send(std::string_view method, json::object params);  // Its answer is not waited for.
   // Sends events of the mouse or the keyboard together, and waits for the last.
   void input(std::string_view method, std::vector<json::object> events);
 

@@ -126,7 +126,8 @@ void Tabs::take_world(const Message& event) {
     }
   } else if (const bool is_own = made["name"].text() == world_name; is_own || made["auxData"]["isDefault"].is_true()) {
     (is_own ? own_worlds : page_worlds)[std::string(made["auxData"]["frameId"].text())] = {
-        std::string(event.session()), std::string(made["uniqueId"].text()), made["id"].integer()};
+        std::string(event.session()), std::string(made["uniqueId"].text()), made["id"].integer(),
+        std::string(made["origin"].text())};
     if (is_own)
       devtools.send(event.session(), "Runtime.evaluate",
                     {{"expression", page_script}, {"uniqueContextId", made["uniqueId"].text()}, {"silent", true}});
@@ -145,7 +146,7 @@ void Tabs::take_request(const Message& event) {
   const Tab* tab = params["resourceType"].text() == "Document" ? find(params["frameId"].text()) : nullptr;
   if (tab != nullptr && (is_in_step || place != place_if_any(tab->url))) {
     std::erase_if(held, [&](const Navigation& earlier) { return earlier.tab == tab->id; });
-    held.push_back({session, id, tab->id, url});
+    held.push_back({session, id, tab->id, url, params["request"]["method"].text() != "GET"});
   } else if (place && (place->file.empty() || access->may_load(place->file))) {
     devtools.send(session, "Fetch.continueRequest", {{"requestId", id}});
   } else {

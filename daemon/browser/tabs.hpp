@@ -29,6 +29,7 @@ struct World {
   std::string session;
   std::string unique_id;
   std::int64_t id = 0;
+  std::string origin;
 };
 
 // The thread that reads the pipe calls `take`. A Step uses the rest, under the mutex.
@@ -59,6 +60,7 @@ struct Tabs {
 
   struct Navigation {
     std::string session, request, tab, url;
+    bool sends_form = false;
   };
   std::vector<Navigation> held;  // Until a step has put them to policy.
 

@@ -109,6 +109,16 @@ Ruling judge_host(const Policy& policy, const std::string& host) {
   return naming != nullptr ? by_rule(allow, *naming) : asks;
 }
 
+// A click may do whatever the site does, so it is judged as a command would be.
+Ruling judge_acting_on_page(const Policy& policy, const Action& action) {
+  if (policy.mode == ModeId::plan)
+    return {refuse, Cause::mode, "the mode \"plan\" lets pages be read, but not acted on, until the plan is approved"};
+  const bool is_free = policy.mode == ModeId::automatic && !action.leaves_sandbox;
+  return judge_named(
+      policy, Subject::tool, action.tool,
+      is_free ? Ruling{} : Ruling{ask, Cause::mode, "acting on a page may change something", {}, {"Browser"}});
+}
+
 }  // namespace
 
 void Ruling::add(Ruling other) {
@@ -163,6 +173,7 @@ Ruling Policy::judge(const Action& action, const HasSandbox& has_sandbox) const 
     unknown_tool = {Verdict::ask, Cause::elsewhere, "it sends the query to a search service", {}, {"WebSearch"}};
   }
   Ruling ruling = judge_named(*this, Subject::tool, action.tool, unknown_tool);
+  if (action.tool == "browser" && action.kind == ToolKind::execute) ruling.add(judge_acting_on_page(*this, action));
   if (const auto& domain = action.domain) ruling.add(judge_host(*this, *domain));
   if (action.command) {
     Ruling command = judge_command(*this, action, has_sandbox);

@@ -50,7 +50,7 @@ document.querySelector("button").onclick = () => {
 TEST_F(Access, EachHostIsPutToPolicyHoweverItIsReached) {
   box.shell.env["HTTPS_PROXY"] = site.url("");  // It answers for every name.
   box.configure({{"browser", {{"arguments", json::array{"--ignore-certificate-errors"}}}}});
-  allow({}, {"WebFetch(domain:denied.example)"});
+  allow({"Browser"}, {"WebFetch(domain:denied.example)"});
   site.put("/", {fmt::format(R"html(<a href=/away>Away</a> <a href="https://denied.example/">Denied</a>
     <a href="https://popup.example/" target=_blank>Popup</a> <a href="{}">Home</a>
     <script src="https://cdn.example/lib.js"></script><iframe src="https://denied.example/"></iframe>
@@ -82,6 +82,51 @@ TEST_F(Access, EachHostIsPutToPolicyHoweverItIsReached) {
   EXPECT_THAT(act("snapshot"), AllOf(HasSubstr("the deny rule"), Not(HasSubstr("Away"))));
   EXPECT_THAT(open(site.url("/private"), {"reject"}), HasSubstr("Refused"));
   EXPECT_THAT(site.visits(), Not(Contains(testing::StartsWith("127.0.0.1"))));
+}
+
+TEST_F(Access, ToReadASiteIsNotToActOnIt) {
+  allow({"WebFetch(domain:127.0.0.1)", "WebFetch(domain:localhost)"});
+  site.put("/frame", {"<button onclick='fetch(`/paid`)'>Pay</button>"});
+  site.put("/", {fmt::format("<button onclick='fetch(`/deleted`)'>Delete</button><iframe src='{}'></iframe>",
+                             site.url("/frame", "localhost"))});
+  open(site.url());
+  act("wait", {{"text", "Pay"}, {"seconds", 60}});
+  const std::string page = act("snapshot"), button = ref_of(page, "button \"Delete\"");
+  EXPECT_THAT(click(button, {"reject"}), HasSubstr("Refused"));
+  EXPECT_THAT(questions.at(0), AllOf(HasSubstr("run scripts on 127.0.0.1:"), HasSubstr("Allow Browser")));
+  EXPECT_THAT(site.visits(), Not(Contains("127.0.0.1/deleted")));
+  click(button, {"allow"});
+  EXPECT_THAT(evaluate("fetch('/deleted').then(() => 1 + 1)"), HasSubstr("Value: 2"));
+  EXPECT_THAT(click(ref_of(page, "button \"Pay\""), {"reject"}), HasSubstr("Refused"));
+  EXPECT_THAT(questions.at(0), HasSubstr("on localhost:"));
+  EXPECT_THAT(site.visits(), Not(Contains("localhost/paid")));
+
+  user().set("mode", "plan");
+  EXPECT_THAT(click(button), HasSubstr("not acted on"));
+  user().set("mode", "ask");
+  box.project.write("a.html", "<button onclick='this.remove()'>Go</button>");
+  open("a.html");
+  EXPECT_THAT(click("button", {"reject"}), HasSubstr("Refused"));
+  user().set("mode", "auto");
+  EXPECT_THAT(click("button"), HasSubstr("The page shows nothing"));
+}
+
+TEST_F(Pages, PlanModeOnlyLooksWhateverTheRules) {
+  site.put("/order", {"<p>Ordered <input><input type=file><select><option>A</select><button>Again</button>"});
+  box.project.write("a.txt", "words");
+  show("<form method=post action=/order><button>Order</button></form>");
+  ASSERT_THAT(click("button"), HasSubstr("Ordered"));
+  user().set("mode", "plan");
+  const json::object all{{"ref", "button"}, {"text", "a"}, {"values", json::array{"a.txt"}}, {"accept", true}};
+  for (const char* action :
+       {"click", "double_click", "type", "select", "press", "upload", "evaluate", "dialog", "reload"})
+    EXPECT_THAT(act(action, all), HasSubstr("not acted on")) << action;
+  EXPECT_THAT(open("data:text/html,<script>document.title = 1</script>"), HasSubstr("not acted on"));
+  EXPECT_EQ(std::ranges::count(site.visits(), "127.0.0.1/order"), 1);
+  for (const char* action : {"snapshot", "hover", "scroll", "screenshot", "console", "back", "reload"}) {
+    act(action, {{"ref", "button"}});
+    EXPECT_FALSE(failed) << action;
+  }
 }
 
 TEST_F(Access, ANameThatLeadsToThisMachineNeedsTheAddressApproved) {

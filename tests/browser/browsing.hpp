@@ -140,10 +140,10 @@ class Browsing : public testing::Test {
   std::optional<Client> user_;
 };
 
-// The site is allowed under both of its names.
+// The site may be read and acted on, under both of its names.
 class Pages : public Browsing {
  protected:
-  Pages() { allow({"WebFetch(domain:127.0.0.1)", "WebFetch(domain:localhost)"}); }
+  Pages() { allow({"Browser", "WebFetch(domain:127.0.0.1)", "WebFetch(domain:localhost)"}); }
 };
 
 }  // namespace tenon::test
