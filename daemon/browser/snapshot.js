@@ -251,7 +251,8 @@ function snapshot(next) {
 
     let descends = role !== "img" && role !== "progressbar";
     if (controls.has(role) || (looksClickable && isVisible && !field && !element.matches("html, body"))) {
-      const holdsMore = element.firstElementChild && element.querySelector("a[href], button, input, select, textarea, [role]");
+      const holdsMore =
+        element.firstElementChild && element.querySelector("a[href], button, input, select, textarea, [role]");
       addControl(element, controls.has(role) ? role : "clickable", standsIn ? field : element);
       const isCut = elements.at(-1).name.endsWith("…");
       descends = !fieldTags.has(tag) && !standsIn && (!!holdsMore || isCut);

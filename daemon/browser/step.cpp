@@ -1,5 +1,7 @@
 #include "daemon/browser/step.hpp"
 
+#include <future>
+
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
@@ -14,6 +16,19 @@ constexpr int most_rounds = 8;
 bool says_replaced(std::string_view error) {
   return lowercase(error).find("context") != npos || error.find("navigated or closed") != npos ||
          error.find("Session with given id") != npos;
+}
+
+// The order overtakes a script that has not begun yet, so it is repeated until the page answers again.
+void stop_page(DevTools& devtools, const std::string& session) {
+  if (session.empty()) return;
+  devtools.send(session, "Page.stopLoading");
+  for (const Clock::time_point limit = Clock::now() + 2s; Clock::now() < limit;) {
+    devtools.send(session, "Runtime.terminateExecution");
+    const auto answer = std::make_shared<std::promise<void>>();
+    devtools.send(session, "Runtime.evaluate", {{"expression", "0"}},
+                  [answer](const Message&) { answer->set_value(); });
+    if (answer->get_future().wait_for(100ms) == std::future_status::ready || !devtools.is_alive()) return;
+  }
 }
 
 }  // namespace
@@ -132,16 +147,13 @@ json::value Step::call(const std::string& session, std::string_view method, json
     all->changed.notify_all();
   });
   const auto is_detached = [&] { return !session.empty() && !tabs_->has_session(session); };
-  const auto stop_page = [&] {
-    for (const char* order : {"Runtime.terminateExecution", "Page.stopLoading"}) tabs_->devtools.send(session, order);
-  };
   try {
     if (!wait([&] { return !answer->whole.is_null() || is_detached(); }, 30s, !session.empty())) {
-      stop_page();
+      stop_page(tabs_->devtools, session);
       throw Error("The page did not answer in 30 seconds, so its script and its loading were stopped.");
     }
   } catch (const Cancelled&) {
-    stop_page();
+    stop_page(tabs_->devtools, session);
     throw;
   }
   const Message message = with_tabs([&](Tabs&) { return std::move(*answer); });
