@@ -156,6 +156,40 @@ TEST_F(IndexedGrep, HeedsRipgrepsOwnIgnoreFiles) {
   EXPECT_THAT(slowly("needle"), HasSubstr("out/f"));
 }
 
+TEST_F(IndexedGrep, LeavesToRipgrepTheRulesThatItReadsOtherwiseThanGit) {
+  write_all({"d/a.o", "d/b", "d/7"}, "needle\n");
+  shell("git init -q; mkdir -p .git/info; echo b >$HOME/rules");
+  for (const char* script :
+       {"echo '*.{o,a}' >.ignore", "echo '*.{o,a}' >d/.gitignore", "echo '*.{o,a}' >.git/info/exclude",
+        "echo '[[:digit:]]' >.gitignore", R"(printf 'b\t\n' >.gitignore)", R"(printf '\357\273\277b\n' >.gitignore)",
+        R"(printf '# \374\nb\n' >.gitignore)", "ln -s $HOME/rules .gitignore",
+        "git config core.excludesFile $HOME/rules"}) {
+    SCOPED_TRACE(script);
+    shell("rm -f .ignore .gitignore d/.gitignore .git/info/exclude; echo '# {}' >.gitignore");
+    warm();
+    quickly("needle");
+    shell("rm .gitignore; "s + script);
+    slowly("needle");
+  }
+}
+
+TEST_F(IndexedGrep, LeavesDamagedUtf16ToRipgrep) {
+  write_all({"plain"}, "name\n");
+  dir.write("utf32", "\xFF\xFE\0\0n\0\0\0"s);
+  warm();
+  EXPECT_EQ(quickly("name"), "plain:1:name");
+  dir.write("log", "\xFF\xFEn\0a\0m\0e\0\n\0x"s);
+  warm();
+  EXPECT_EQ(slowly("name"), "log:1:name\nplain:1:name");
+}
+
+TEST_F(IndexedGrep, CutsNoKeyInHalf) {
+  const std::string key = "sk-made-up-" + std::string(60, 'k'), gap(100, ' ');
+  dir.write("a", gap + key + gap + "needle" + gap + gap + std::string(40, ' ') + key + gap);
+  warm();
+  EXPECT_THAT(quickly("needle"), AllOf(StartsWith("a:1:…" + key), EndsWith(key + "…")));
+}
+
 TEST_F(IndexedGrep, StopsWhereMatchesAbound) {
   context.output_limit = 200;
   for (int n = 100; n < 300; ++n) dir.write(fmt::format("f{}", n), "a match\nmatch again\n");

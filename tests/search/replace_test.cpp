@@ -56,6 +56,23 @@ TEST_F(ReplaceInFiles, KeepsEncodingsEndingsAndLinks) {
   EXPECT_EQ(dir.read("mac"), "old\rx\rkept\r");
 }
 
+TEST_F(ReplaceInFiles, TakesNoBackslashBeforeAnRForACarriageReturn) {
+  dir.write("a.tex", "see \\ref{a}\r\nC:\\Root\r\n");
+  EXPECT_EQ(grep(R"(\\ref\{a\}$)"), "a.tex:1:see \\ref{a}");
+  replace(R"(\\(ref|x).*|\\Root.*)", "x");
+  EXPECT_EQ(dir.read("a.tex"), "see x\r\nC:x\r\n");
+  replace("\\r", "");
+  EXPECT_EQ(dir.read("a.tex"), "see x\nC:x\n");
+}
+
+TEST_F(ReplaceInFiles, FindsNoEmptyMatchRightAfterAnother) {
+  dir.write("a", "one \n\ntwo\n");
+  EXPECT_THAT(replace("\\s*$", ";"), StartsWith("Replaced 3 matches"));
+  EXPECT_THAT(replace("(.*)", "<$1>"), StartsWith("Replaced 3 matches"));
+  replace("^", "# ");
+  EXPECT_EQ(dir.read("a"), "# <one;>\n# <;>\n# <two;>\n");
+}
+
 TEST_F(ReplaceInFiles, ChangesAllOrNone) {
   write_all({"a", "z"}, "old\n");
   fs::permissions(dir / "z", fs::perms::owner_read);

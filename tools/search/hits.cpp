@@ -1,6 +1,7 @@
 #include "tools/search/hits.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "protocol/types/text.hpp"
@@ -10,6 +11,19 @@ namespace {
 
 constexpr std::size_t longest_line = 400;
 constexpr std::size_t before_match = 120;  // In a line that is cut.
+constexpr std::size_t longest_key = 256;
+
+// The nearest place from `cut` on, in the direction of `step`, that splits no word. It may be a key, which is hidden
+// only if it is whole.
+std::size_t between_words(std::string_view line, std::size_t cut, std::ptrdiff_t step) {
+  const auto is_in_word = [&](std::size_t at) {
+    return std::isalnum(static_cast<unsigned char>(line[at])) != 0 || std::string_view("-_.+/=").find(line[at]) != npos;
+  };
+  for (std::size_t at = cut, n = 0; n <= longest_key; at += step, ++n) {
+    if (at == 0 || at == line.size() || !is_in_word(at - 1) || !is_in_word(at)) return at;
+  }
+  return cut;
+}
 
 }  // namespace
 
@@ -20,11 +34,14 @@ bool path_comes_before(std::string_view a, std::string_view b) {
 
 std::string shown_part(std::string_view line, std::size_t match) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  const bool cut_start = line.size() > longest_line && match > before_match;
-  if (cut_start) line = tail(line, line.size() - std::min(match - before_match, line.size()));
-  std::string text = printable(head(line, longest_line));
+  std::size_t start = 0;
+  if (line.size() > longest_line && match > before_match)
+    start = line.size() - tail(line, line.size() - std::min(match - before_match, line.size())).size();
+  const std::size_t end = between_words(line, start + head(line.substr(start), longest_line).size(), 1);
+  start = between_words(line, start, -1);
+  std::string text = printable(line.substr(start, end - start));
   std::ranges::replace(text, '\n', ' ');
-  return (cut_start ? "…" : "") + text + (line.size() > longest_line ? "…" : "");
+  return (start > 0 ? "…" : "") + text + (end < line.size() ? "…" : "");
 }
 
 std::vector<Hit> HitReader::read(std::string_view bytes) {

@@ -5,6 +5,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/search/hits.hpp"
 #include "tools/search/ripgrep.hpp"
+#include "tools/workspace/diff.hpp"
 #include "tools/workspace/repository.hpp"
 
 namespace tenon::tools {
@@ -23,6 +24,17 @@ std::optional<bool> verdict_of(const std::vector<FurtherRules>& layers, std::str
     if (const auto verdict = patterns.verdict(path.substr(folder.size()), is_folder)) return verdict;
   }
   return std::nullopt;
+}
+
+// The index reads ignore files as git does. Of these, ripgrep makes something else.
+bool ripgrep_reads_otherwise(std::string_view rules) {
+  if (without_bom(rules).starts_with('#')) rules = without_bom(rules);
+  if (!is_utf8(rules) || without_bom(rules) != rules) return true;
+  return std::ranges::any_of(split_lines(rules), [](std::string_view line) {
+    line = line.substr(0, line.find_last_not_of(" \r\n") + 1);
+    return !line.starts_with('#') &&
+           (line.find_first_of("{}") != npos || line.find("[:") != npos || line.ends_with('\t'));
+  });
 }
 
 // By git's patterns alone.
@@ -77,6 +89,16 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
   const auto exists = [&](const std::string& file) {
     return sources_.emplace_back(file, Stamp::at(file)).second.exists();
   };
+  const auto rules_in = [&](const std::string& file) {
+    std::string rules = exists(file) ? read_git_file(file) : "";
+    exact_ = exact_ && !ripgrep_reads_otherwise(rules);
+    return rules;
+  };
+  const auto check_repository = [&](const std::string& top) {
+    rules_in(top + ".git/info/exclude");
+    const std::string config = top + ".git/config";  // ripgrep does not read it.
+    if (exists(config) && lowercase(read_git_file(config)).find("excludesfile") != npos) exact_ = false;
+  };
   for (std::string& file : rule_files) file.insert(0, root);
   const bool reads_gitignore_above = !in_repository(root);
   for (std::size_t slash = 0; slash + 1 < root.size(); slash = root.find('/', slash + 1)) {
@@ -84,12 +106,19 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
     rule_files.insert(rule_files.end(), {above + ".ignore", above + ".rgignore"});
     if (reads_gitignore_above && exists(above + ".gitignore")) exact_ = false;
   }
+  for (std::string folder = root; !reads_gitignore_above; rules_in(folder + ".gitignore")) {
+    if (folder.size() == 1 || Repository::is_at(folder)) {
+      check_repository(folder);
+      break;
+    }
+    folder.resize(folder.rfind('/', folder.size() - 2) + 1);
+  }
   std::ranges::sort(rule_files, std::greater(),
                     [](const std::string& file) { return std::pair(file.ends_with(".rgignore"), file.size()); });
   std::vector<FurtherRules> layers;
   for (const std::string& file : rule_files) {
-    if (exists(file))
-      layers.emplace_back(FurtherRules{file.substr(0, file.rfind('/') + 1)}).patterns.add(read_git_file(file));
+    if (const std::string rules = rules_in(file); !rules.empty())
+      layers.emplace_back(FurtherRules{file.substr(0, file.rfind('/') + 1)}).patterns.add(rules);
   }
 
   std::string skipped = "/", absolute;
@@ -100,7 +129,16 @@ void FileList::apply_rules(const std::string& root, std::vector<std::string> rul
     }
     // To ripgrep, a broken repository is one too.
     if (const std::string_view git = path(entry); git.ends_with("/.git")) {
-      exact_ = exact_ && Repository::is_at(root + std::string(git.substr(0, git.rfind('/') + 1)));
+      const std::string top = root + std::string(git.substr(0, git.rfind('/') + 1));
+      exact_ = exact_ && Repository::is_at(top);
+      check_repository(top);
+    }
+    if (!entry.has_plain_rules && last_name(path(entry)) == ".gitignore") {
+      // Unlike git, ripgrep follows a link.
+      entry.has_plain_rules =
+          entry.kind != Index::Kind::link && !ripgrep_reads_otherwise(read_git_file(root + std::string(path(entry))));
+      exact_ = exact_ && entry.has_plain_rules;
+      entry.has_plain_rules = entry.has_plain_rules && entry.stamp.settled();
     }
     const bool is_folder = entry.kind == Index::Kind::folder;
     if (!layers.empty() && last_name(path(entry)) != ".git") {

@@ -27,13 +27,14 @@ class FileList {
     Index::Kind kind = Index::Kind::file;
     Role role = Role::none;
     Content content = Content::unknown;
+    bool has_plain_rules = false;  // A .gitignore that is known to mean the same to git and ripgrep.
     std::optional<bool> may_read;  // As a host last said.
   };
 
   // Takes in what has changed, and forgets the content of those files. False if nothing has. `root` ends in a slash.
   bool update(Index& index, const std::string& root);
 
-  // False where ripgrep's rules reach what the index does not list, or come from where it does not look.
+  // False where ripgrep's rules reach what the index does not list, come from where it does not look, or are not git's.
   bool is_exact() const { return exact_; }
 
   std::string_view path(const Entry& entry) const { return {paths_.data() + entry.start, entry.size}; }

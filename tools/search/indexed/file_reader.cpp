@@ -17,6 +17,13 @@ constexpr std::size_t ripgrep_block = 64 << 10;  // It gives up on a file at the
 
 bool is_marked_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
+bool is_utf16_text(std::string_view marked) {
+  for (std::size_t at = 0; at + 1 < marked.size(); at += 2) {
+    if (marked[at] == '\0' && marked[at + 1] == '\0') return false;
+  }
+  return marked.size() > 2;
+}
+
 std::string_view before_binary(std::string_view text) {
   const std::size_t nul = text.find('\0');
   return nul == npos ? text : text.substr(0, text.substr(0, nul - nul % ripgrep_block).rfind('\n') + 1);
@@ -50,6 +57,9 @@ FileReader::Text FileReader::read(const std::string& path, std::size_t most) {
   if (!fill(size)) return {.error = errno};
   const std::string_view bytes(buffer_.get(), size_);
   text.bytes = before_binary(is_utf16 ? decoded(path, bytes) : without_bom(bytes));
+  // ripgrep mends damaged UTF-16, such as a log that ends within a character.
+  if (is_utf16 && (text.bytes.empty() || is_marked_utf16(text.bytes)) && is_utf16_text(bytes))
+    return {.stamp = text.stamp, .too_large = true};
   return text;
 }
 

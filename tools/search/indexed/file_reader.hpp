@@ -16,7 +16,7 @@ class FileReader {
     int error = 0;           // Why it could not be read. One that is gone is merely empty.
     Stamp stamp;             // From before it was read.
     bool has_other_names = false;
-    bool too_large = false;  // Then `bytes` is empty.
+    bool too_large = false;  // Or UTF-16 that cannot be decoded. Then `bytes` is empty.
   };
 
   FileReader(const Workspace& workspace, fs::path folder);

@@ -1,6 +1,7 @@
 #include "tools/search/indexed/unicode_pattern.hpp"
 
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -29,6 +30,19 @@ PCRE2_SPTR pcre_units(std::string_view text) { return reinterpret_cast<PCRE2_SPT
   pcre2_get_error_message(status, text.data(), text.size());
   throw Error(fmt::format("the pattern cannot be matched: {}", reinterpret_cast<const char*>(text.data())));
 }
+
+// To ripgrep and sed there is no empty match right after another, so that `.*` is replaced once in a line.
+struct EmptyMatches {
+  PCRE2_SIZE last_end = PCRE2_UNSET;
+  std::size_t refused = 0;
+
+  static int judge(pcre2_substitute_callout_block* match, void* data) {
+    auto& self = *static_cast<EmptyMatches*>(data);
+    if (std::exchange(self.last_end, match->ovector[1]) != match->ovector[1]) return 0;
+    ++self.refused;
+    return 1;
+  }
+};
 
 }  // namespace
 
@@ -63,18 +77,23 @@ std::size_t UnicodePattern::replace(std::string_view line, std::string_view repl
                                 PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | (literal ? PCRE2_SUBSTITUTE_LITERAL : 0);
   const std::size_t start = out.size();
   PCRE2_SIZE size = line.size() + replacement.size() + 1;
+  EmptyMatches empty;
+  const PcreOwned<pcre2_match_context> context(pcre2_match_context_copy(compiled_->limits.get()),
+                                               pcre2_match_context_free);
+  pcre2_set_substitute_callout(context.get(), EmptyMatches::judge, &empty);
   int count = PCRE2_ERROR_NOMEMORY;
   for (int tries = 0; tries < 2 && count == PCRE2_ERROR_NOMEMORY; ++tries) {  // The first tells the size that it needs.
     if (start + size > max_file_size)
       throw Error(fmt::format("it would be over the limit of {} MiB", max_file_size >> 20));
     out.resize(start + size);
-    count = pcre2_substitute(compiled_->code.get(), pcre_units(line), line.size(), 0, options, nullptr,
-                             compiled_->limits.get(), pcre_units(replacement), replacement.size(),
-                             reinterpret_cast<PCRE2_UCHAR*>(&out[start]), &size);
+    empty = {};
+    count = pcre2_substitute(compiled_->code.get(), pcre_units(line), line.size(), 0, options, nullptr, context.get(),
+                             pcre_units(replacement), replacement.size(), reinterpret_cast<PCRE2_UCHAR*>(&out[start]),
+                             &size);
   }
   if (count < 0) throw_pcre_error(count);
   out.resize(start + size);
-  return count;
+  return count - empty.refused;
 }
 
 std::size_t UnicodePattern::groups() const {
