@@ -1,5 +1,7 @@
 #include "daemon/browser/step.hpp"
 
+#include <future>
+
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
@@ -14,6 +16,19 @@ constexpr int most_rounds = 8;
 bool says_replaced(std::string_view error) {
   return lowercase(error).find("context") != npos || error.find("navigated or closed") != npos ||
          error.find("Session with given id") != npos;
+}
+
+// The order overtakes a script that has not begun yet, so it is repeated until the page answers again.
+void stop_page(DevTools& devtools, const std::string& session) {
+  if (session.empty()) return;
+  devtools.send(session, "Page.stopLoading");
+  for (const Clock::time_point limit = Clock::now() + 2s; Clock::now() < limit;) {
+    devtools.send(session, "Runtime.terminateExecution");
+    const auto answer = std::make_shared<std::promise<void>>();
+    devtools.send(session, "Runtime.evaluate", {{"expression", "0"}},
+                  [answer](const Message&) { answer->set_value(); });
+    if (answer->get_future().wait_for(100ms) == std::future_status::ready || !devtools.is_alive()) return;
+  }
 }
 
 }  // namespace
@@ -64,6 +79,15 @@ void Step::answer_dialog(bool accept, const std::string& text) {
   call("Page.handleJavaScriptDialog", {{"accept", accept}, {"promptText", text}});
 }
 
+// A blank page has the origin of its opener, and a sandboxed one has only its address.
+void Step::clear_acting_in(const std::string& frame) const {
+  const std::string origin = with_tabs([&](Tabs& all) {
+    const auto world = all.page_worlds.find(frame);
+    return world == all.page_worlds.end() ? "" : world->second.origin;
+  });
+  clear_acting(place_if_any(origin).value_or(place_if_any(tab().url).value_or(Place())));
+}
+
 bool Step::wait(const std::function<bool()>& is_done, Clock::duration patience, bool needs_page) {
   Clock::time_point deadline = Clock::now() + patience;
   std::unique_lock lock(tabs_->mutex);
@@ -97,7 +121,9 @@ bool Step::wait(const std::function<bool()>& is_done, Clock::duration patience, 
 void Step::decide(const Tabs::Navigation& navigation) {
   DevTools& devtools = tabs_->devtools;
   try {
-    clear_way(place_of(navigation.url));
+    const Place place = place_of(navigation.url);
+    clear_way(place);
+    if (navigation.sends_form) clear_acting(place);  // As a reload may too.
     devtools.send(navigation.session, "Fetch.continueRequest", {{"requestId", navigation.request}});
   } catch (const std::exception& error) {
     // This reason leaves the tab on its page.
@@ -121,16 +147,13 @@ json::value Step::call(const std::string& session, std::string_view method, json
     all->changed.notify_all();
   });
   const auto is_detached = [&] { return !session.empty() && !tabs_->has_session(session); };
-  const auto stop_page = [&] {
-    for (const char* order : {"Runtime.terminateExecution", "Page.stopLoading"}) tabs_->devtools.send(session, order);
-  };
   try {
     if (!wait([&] { return !answer->whole.is_null() || is_detached(); }, 30s, !session.empty())) {
-      stop_page();
+      stop_page(tabs_->devtools, session);
       throw Error("The page did not answer in 30 seconds, so its script and its loading were stopped.");
     }
   } catch (const Cancelled&) {
-    stop_page();
+    stop_page(tabs_->devtools, session);
     throw;
   }
   const Message message = with_tabs([&](Tabs&) { return std::move(*answer); });
@@ -145,8 +168,12 @@ void Step::travel(std::string_view method, json::object params) {
   call(method, std::move(params));
 }
 
+void Step::send(std::string_view method, json::object params) {
+  tabs_->devtools.send(tab().session, method, std::move(params));
+}
+
 void Step::input(std::string_view method, std::vector<json::object> events) {
-  const std::string session = tab().session;
+  const std::string session = tab().session;  // A click may open another.
   for (std::size_t n = 0; n + 1 < events.size(); ++n) tabs_->devtools.send(session, method, std::move(events[n]));
   try {
     call(session, method, std::move(events.back()));
