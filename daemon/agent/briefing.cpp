@@ -92,7 +92,7 @@ void Briefing::new_prefix(const providers::Model& model, bool drop_media) {
   const session::State& state = session_.state();
   const auto editing = providers::writes_patches(model) ? tools::Editing::patches : tools::Editing::replacements;
   std::vector<ToolSpec> offered = tools::tool_specs(editing);
-  std::ranges::move(shelf_doors(shelf_line_), std::back_inserter(offered));
+  add_shelf_doors(offered, shelf_line_, model.context);
   choose_tools(offered, *catalogue_, agent());
   // The first date is not a note, as small models answer a note in place of the prompt.
   std::string system = Role{*catalogue_, agent(), model, session_.cwd()}.text(offered) +

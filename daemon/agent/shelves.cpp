@@ -6,6 +6,7 @@
 #include "daemon/extensions/specs.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
+#include "daemon/session/window.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -13,6 +14,11 @@ namespace tenon::agent {
 namespace {
 
 std::vector<Shelf> shelves;
+
+constexpr std::int64_t small_window = 12'000;
+
+// In the prompt, but for a model with a small window.
+bool is_spared(const ToolSpec& tool) { return tool.name == "agent" || tool.name == "fetch"; }
 
 struct ToolSearch {
   static constexpr std::string_view name = "tool_search";
@@ -32,8 +38,11 @@ struct ToolSearch {
         [&] { return std::pair(policy::SessionSettings(host.session.state().settings), host.session.origin); });
     const policy::Policy policy =
         policy::make_policy(host.rules.config, settings, host.rules.home, host.session.cwd(), origin->environment);
+    const std::int64_t window = session::on_loop([&] { return session::window_of(host.session.state()); });
     for (bool patient = false;; patient = true) {
       tools::Stock stock{tools::tool_specs(tools::Placing::shelf)};
+      if (window < small_window)
+        std::ranges::copy_if(tools::tool_specs(tools::Placing::prompt), std::back_inserter(stock.tools), is_spared);
       for (const Shelf& shelf : shelves) shelf.fill(stock, host, words, patient);
       std::erase_if(stock.tools, [&](const ToolSpec& tool) {
         return policy.deny.matching(policy::Subject::tool, tool.name) != nullptr ||
@@ -69,11 +78,13 @@ std::string shelf_line(const session::Session& session, const config::Config& co
   return labels.empty() ? "" : fmt::format("It has {}.", fmt::join(labels, ", "));
 }
 
-std::vector<ToolSpec> shelf_doors(const std::string& line) {
-  if (line.empty()) return {};
+void add_shelf_doors(std::vector<ToolSpec>& offered, const std::string& line, std::int64_t window) {
+  if (line.empty()) return;
   std::vector<ToolSpec> doors = tools::tool_specs(tools::Placing::door);
+  if (window < small_window && std::erase_if(offered, is_spared) > 0)
+    doors.front().description += "Also agent and fetch. ";
   doors.front().description += line;
-  return doors;
+  std::ranges::move(doors, std::back_inserter(offered));
 }
 
 std::optional<std::string_view> shelf_line_in(const std::vector<ToolSpec>& tools) {

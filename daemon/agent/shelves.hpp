@@ -20,8 +20,9 @@ void add_shelf(Shelf shelf);
 // The line that tells the model what there is to find. Empty if there is nothing.
 std::string shelf_line(const session::Session& session, const config::Config& config);
 
-// The two tools, with that line at the end of tool_search's description. None if it is empty.
-std::vector<ToolSpec> shelf_doors(const std::string& line);
+// Adds the two tools, with that line at the end of tool_search's description, unless it is empty. For a small window,
+// the less needed of `offered` go on the shelf.
+void add_shelf_doors(std::vector<ToolSpec>& offered, const std::string& line, std::int64_t window);
 
 // The line that these tools were given.
 std::optional<std::string_view> shelf_line_in(const std::vector<ToolSpec>& tools);

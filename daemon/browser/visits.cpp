@@ -15,15 +15,15 @@ constexpr std::size_t most_visits = 8;
 Launch sealed(Launch launch) {
   launch.profile /= random_id();
   std::erase_if(launch.environment, [](const auto& each) { return lowercase(each.first).ends_with("_proxy"); });
+  constexpr const char* features =
+      "--disable-features=AutofillServerCommunication,OptimizationHints,Translate,MediaRouter,Prerender2,HttpsUpgrades,"
+      "HttpsFirstBalancedModeAutoEnable,HttpsFirstModeIncognito,PaintHolding";
   launch.arguments.insert(
       launch.arguments.begin(),
       {"--no-startup-window", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
        "--disable-quic", "--webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-extensions",
        "--disable-default-apps", "--disable-component-extensions-with-background-pages", "--disable-back-forward-cache",
-       "--mute-audio", "--deny-permission-prompts", "--password-store=basic",
-       "--disable-features=AutofillServerCommunication,OptimizationHints,Translate,MediaRouter,Prerender2,"
-       "HttpsUpgrades,"
-       "HttpsFirstBalancedModeAutoEnable,HttpsFirstModeIncognito,PaintHolding"});
+       "--mute-audio", "--deny-permission-prompts", "--password-store=basic", features});
   if (!launch.visible) launch.arguments.emplace_back("--disable-gpu");
   return launch;
 }

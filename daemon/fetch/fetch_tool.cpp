@@ -110,7 +110,7 @@ struct Fetch {
 
   // The page of an error often says what to do.
   static std::string refusal(Download got, tools::Context& context) {
-    const std::string status = fmt::format("{} answered with status {}.", got.url.host, got.status);
+    std::string status = fmt::format("{} answered with status {}.", got.url.host, got.status);
     got.body.resize(std::min<std::size_t>(got.body.size(), 200'000));
     try {
       const std::string text = document_of(got, false, context).text;

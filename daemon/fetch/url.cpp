@@ -79,7 +79,7 @@ Url parse_url(std::string_view written) {
 }
 
 std::optional<std::string> resolve_link(std::string_view base, std::string_view link) {
-  const std::string text = escaped_url(link);
+  std::string text = escaped_url(link);
   const auto to = urls::parse_uri_reference(text);
   if (to && to->has_scheme()) return text;
   const auto from = urls::parse_uri(base);

@@ -82,6 +82,16 @@ Reply counted_within(const Request& request, const json::object& delta, std::siz
   return sends(200, "data: " + serialize(event) + "\n\n");
 }
 
+TEST(P47_SmallWindows, FindTheToolsThatWereLeftOut) {
+  const ScriptedModel model{calls("tool_search", {{"query", "fetch"}}), says("Found.")};
+  Sandbox box;
+  const json::object provider{{"url", model.url()}, {"models", json::object{{"small", {{"context", 8192}}}}}};
+  box.configure({{"model", "box/small"}, {"providers", json::object{{"box", provider}}}});
+  EXPECT_THAT(box.connect().turn("Look"), EndsWell());
+  EXPECT_THAT(model.request(0).tools, Not(Contains("fetch")));
+  EXPECT_THAT(model.request(1).http.body, HasSubstr("Get a web page as Markdown"));
+}
+
 TEST(P47_SmallWindows, FitThePromptAndResultsAndShowASilentCut) {
   for (const char* mode : {"native", "xml", "json"}) {
     for (const std::string id : {"small", "gpt-oss-20b"}) {

@@ -126,7 +126,8 @@ class WordDocument {
 
   // Links repeat their addresses, and tables within tables their cells.
   std::string_view counted(std::string_view text) {
-    if ((repeated_ += text.size()) > max_part) throw BadInput("its text is over the limit of 64 MiB");
+    repeated_ += text.size();
+    if (repeated_ > max_part) throw BadInput("its text is over the limit of 64 MiB");
     return text;
   }
 

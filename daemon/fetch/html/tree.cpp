@@ -42,7 +42,8 @@ void check_tags(std::string_view html) {
   for (std::size_t at = 0; (at = html.find('<', at)) != npos && ++at < html.size();) {
     const bool closes = html[at] == '/';
     const std::string_view rest = html.substr(at + (closes ? 1 : 0), 12);
-    const GumboTag tag = gumbo_tagn_enum(rest.data(), std::min(rest.find_first_of(" \t\r\n/>"), rest.size()));
+    const std::string_view name = rest.substr(0, rest.find_first_of(" \t\r\n/>"));
+    const GumboTag tag = gumbo_tagn_enum(name.data(), name.size());
     if (html.substr(at).starts_with("!--")) {
       at = html.find("-->", at);
     } else if (!closes && (tag == GUMBO_TAG_SCRIPT || tag == GUMBO_TAG_STYLE)) {

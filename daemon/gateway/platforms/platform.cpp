@@ -81,6 +81,7 @@ void Line::call_and_forget(std::string path, json::value body) {
   net::spawn(call_quietly(shared_from_this(), std::move(path), std::move(body)));
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): overrides are coroutines.
 net::Task<net::Served> Platform::receive(net::Visit /*visit*/) { throw Stranger("a wrong or missing signature"); }
 
 std::pair<std::string, std::string> halves_of(std::string_view chat) {
