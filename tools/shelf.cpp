@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/mcp/names.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -50,6 +51,11 @@ std::vector<std::string> search_words(std::string_view text) { return pieces_of(
 
 std::vector<const ToolSpec*> find_tools(const Stock& stock, std::string_view query) {
   std::vector<const ToolSpec*> found = named_in(stock, query);
+  if (!found.empty()) return found;
+  const std::string of_server = mcp::prefix_of(trim(query));
+  for (const ToolSpec& tool : stock.tools) {
+    if (tool.name.starts_with(of_server)) found.push_back(&tool);
+  }
   if (!found.empty()) return found;
 
   // A word counts for more in a name than in a description, and the fewer tools have it.

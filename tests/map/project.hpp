@@ -32,7 +32,8 @@ class MappedProject : public testing::Test {
   void write(const std::string& path, std::string_view text) const { box.project.write(path, text); }
 
   const ScriptedModel model{[asked = false](const Request& request) mutable {
-    if (!(asked = !asked)) return says("Done.");
+    asked = !asked;
+    if (!asked) return says("Done.");
     const auto wish = std::ranges::find_if(request.user_texts.rbegin(), request.user_texts.rend(),
                                            [](const std::string& text) { return text.starts_with('{'); });
     return calls(Calls{"call_tool", *wish});

@@ -78,14 +78,14 @@ test("the prompt only grows as tools are found, servers come and reconnect, and 
   }
 });
 
-test("a session's first server brings the two tools", async (t) => {
+test("a session's first server is told of in a note", async (t) => {
   const box = await withServers(t, [done, done], { off: { ...program(), disabled: true } });
   const user = await box.user();
   await user.prompt();
   box.run("mcp", "add-json", "s", JSON.stringify(program()));
   await user.prompt();
-  assert.doesNotMatch(await box.request(1), /tool_search|call_tool/);
-  assert.match(await box.request(2), /"name":"tool_search".*"name":"call_tool"/);
+  assert.doesNotMatch(await box.request(1), /MCP servers/);
+  assert.match(JSON.stringify(JSON.parse(await box.request(2)).messages), /MCP servers s\./);
 });
 
 for (const era of ["stateful", "stateless"]) {

@@ -10,7 +10,7 @@ class Remote : public testing::Test {
   void start(const ModelServer& model, std::string_view mode = "bypass") {
     there.emplace(model, mode);
     std::vector<std::string> command{TENON_SOURCE_DIR "/tests/support/sshd", host_.path() / "box"};
-    for (const auto& [name, value] : there->shell.env) command.push_back(name + '=' + value);
+    for (const auto& [name, value] : there->shell.env) command.push_back(fmt::format("{}={}", name, value));
     sshd_ = std::make_unique<Process>(command, here.shell);
     sshd_->wait_for("ssh_config");
     host_.write("box/home/.profile", "echo Welcome\nPATH=" TENON_BIN_DIR ":$PATH\n");

@@ -6,6 +6,9 @@
 //    [{"says": "It is"}, {"holds": true}, {"says": " empty."}]]
 #include <atomic>
 #include <cstdio>
+#include <future>
+#include <mutex>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -45,8 +48,18 @@ void print_line(std::string_view line) {
 }
 
 int serve(const fs::path& file, bool prints_requests) {
-  const auto script = [next = in_order(load(file)), prints_requests](const Request& request) {
-    if (prints_requests) print_line(serialize(request.body));
+  // In order, and apart from the replies: a test that waits for a program reads nothing meanwhile.
+  std::mutex mutex;
+  std::future<void> printed;
+  const auto print_after = [](std::future<void> earlier, const std::string& line) {
+    if (earlier.valid()) earlier.get();
+    print_line(line);
+  };
+  const auto script = [&, next = in_order(load(file))](const Request& request) {
+    if (prints_requests) {
+      const std::scoped_lock lock(mutex);
+      printed = std::async(std::launch::async, print_after, std::exchange(printed, {}), serialize(request.body));
+    }
     return next(request);
   };
   std::atomic<int> status = 0;
