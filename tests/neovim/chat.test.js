@@ -103,7 +103,7 @@ test("@ and / complete, and commands run", async (t) => {
   await nvim.picks("  high");
   await nvim.shows(/claude\S* · high/);
   const complete = (line) => nvim.lua("return vim.fn.getcompletion(..., 'cmdline')", line);
-  assert.deepEqual(await complete("Tenon com"), ["compact"]);
+  assert.deepEqual(await complete("Tenon com"), ["commit", "compact"]);
   assert.deepEqual(await complete("Tenon mode a"), ["accept-edits", "ask", "auto"]);
   assert.deepEqual(await complete("1Tenon add s"), ["src/"]);
 });
