@@ -7,6 +7,7 @@
 #include "daemon/automation/automation.hpp"
 #include "daemon/browser/browser_tool.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/extensions/built_in.hpp"
 #include "daemon/fetch/web_tools.hpp"
 #include "daemon/gateway/gateway.hpp"
 #include "daemon/hooks/stays.hpp"
@@ -31,6 +32,7 @@
 #include "protocol/types/extension.hpp"
 #include "protocol/types/session_methods.hpp"
 #include "protocol/types/version.hpp"
+#include "storage/warm_up.hpp"
 
 namespace tenon::server {
 namespace {
@@ -69,6 +71,12 @@ class Server {
     });
     listen(listener ? std::move(listener) : rpc::listen_local(home.socket()));
     watch_idleness();
+  }
+
+  // While the first client is still on its way.
+  void warm_up() {
+    net::run_on_worker([] { extensions::built_in_agents(); });
+    storage::warm_up(store_);
   }
 
   void take_over(const Succession& succession) {
@@ -268,6 +276,7 @@ void run(Server& server, const Home& home) {
 void serve(const Home& home, Fd lock, Lifetime lifetime, const std::function<void()>& on_ready) {
   Server server(home, std::move(lock), lifetime, {});
   on_ready();
+  server.warm_up();
   run(server, home);
 }
 

@@ -8,6 +8,7 @@
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/migrations.hpp"
+#include "storage/warm_up.hpp"
 #include "tests/support/basics/scratch.hpp"
 
 namespace tenon::storage {
@@ -135,6 +136,16 @@ TEST_F(StoreTest, AMigrationIsTakenOnceAndWhollyOrNotAtAll) {
   migrate(database, steps);
   migrate(database, steps);
   EXPECT_EQ(number(database, "SELECT n FROM t"), 2);
+}
+
+TEST(WarmUp, WritesNothing) {
+  const test::Scratch folder;
+  std::ignore = Store(folder / "tenon.db");
+  Store store(folder / "tenon.db");
+  warm_up(store);
+  EXPECT_EQ(number(store.database(), "SELECT total_changes() > 0"), 1);
+  EXPECT_EQ(number(store.database(), "SELECT (SELECT count(*) FROM sessions) + (SELECT count(*) FROM entries)"), 0);
+  EXPECT_EQ(folder.read("tenon.db-wal"), "");
 }
 
 }  // namespace
