@@ -2,12 +2,11 @@
 
 #include <set>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/use_future.hpp>
 #include <fmt/format.h>
 
 #include "daemon/config/layers.hpp"
 #include "daemon/models/models.hpp"
+#include "protocol/net/blocking.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/errors.hpp"
 #include "providers/formats/formats.hpp"
@@ -134,7 +133,7 @@ Embedder::Answer Embedder::send(std::span<const std::string> inputs, int tries, 
     }
     co_return answer;
   };
-  Answer answer = net::asio::co_spawn(net::loop(), exchange(*this, body, tries, stop), net::asio::use_future).get();
+  Answer answer = net::wait_for(exchange(*this, body, tries, stop));
   if (stop.stop_requested()) throw Cancelled();
   return answer;
 }
