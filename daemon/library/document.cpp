@@ -6,6 +6,7 @@
 
 #include <fmt/chrono.h>
 
+#include "daemon/library/markdown.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -23,19 +24,8 @@ void fill(Passage& passage, const std::vector<Content>& content) {
   }
 }
 
-// Longer than any run of backticks in the text.
-std::string ticks_for(std::string_view text, std::size_t least) {
-  for (std::size_t at = 0; (at = text.find('`', at)) != std::string_view::npos;) {
-    const std::size_t end = std::min(text.find_first_not_of('`', at), text.size());
-    least = std::max(least, end - std::exchange(at, end) + 1);
-  }
-  std::string ticks(least, '`');
-  return ticks;
-}
-
-std::string fenced(std::string_view text, std::string_view language) {
-  if (trim(text).empty()) return "";
-  return fmt::format("{0}{1}\n{2}{3}{0}\n\n", ticks_for(text, 3), language, text, text.ends_with('\n') ? "" : "\n");
+std::string block_of(std::string_view text, std::string_view language) {
+  return trim(text).empty() ? "" : fenced(text, language) + "\n\n";
 }
 
 std::string as_quote(std::string_view text) {
@@ -124,7 +114,7 @@ std::string to_markdown(const Archive& archive) {
       case Kind::call:
         text += fmt::format("{0} {1} {0}{2}\n\n", ticks_for(passage.heading, 1), passage.heading,
                             passage.failed ? " (failed)" : "");
-        text += fenced(passage.command, "sh") + fenced(passage.diff, "diff") + fenced(passage.text, "text");
+        text += block_of(passage.command, "sh") + block_of(passage.diff, "diff") + block_of(passage.text, "text");
     }
     for (const Media* media : passage.media) text += fmt::format("*Attachment: {}*\n\n", media->mime);
   }
