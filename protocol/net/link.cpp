@@ -1,8 +1,5 @@
 #include "protocol/net/link.hpp"
 
-#include <map>
-#include <mutex>
-
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
@@ -10,6 +7,7 @@
 #include <boost/asio/write.hpp>
 #include <fmt/format.h>
 
+#include "protocol/net/trust.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::net {
@@ -22,22 +20,15 @@ using Stage = NetworkError::Stage;
 
 constexpr std::chrono::seconds connect_patience{15};
 
-// Reading the system's certificates takes about 30 ms, so it is done on first use, on a worker.
-asio::ssl::context& tls_context(const std::string& ca_file, const std::string& ca_folder) {
-  static std::mutex mutex;
-  static auto& contexts = *new std::map<std::pair<std::string, std::string>, asio::ssl::context>;
-  const std::scoped_lock lock(mutex);
-  if (const auto found = contexts.find({ca_file, ca_folder}); found != contexts.end()) return found->second;
-
-  asio::ssl::context context(asio::ssl::context::tls_client);
-  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
-  context.set_verify_mode(asio::ssl::verify_peer);
-  context.set_default_verify_paths();
-  if (!ca_folder.empty()) context.add_verify_path(ca_folder);
-  if (error_code error; !ca_file.empty() && context.load_verify_file(ca_file, error)) {
-    throw NetworkError(Stage::verifying, fmt::format("SSL_CERT_FILE names {}, which holds no certificate", ca_file));
-  }
-  return contexts.emplace(std::pair(ca_file, ca_folder), std::move(context)).first->second;
+// It checks no certificate: require_trusted does, off the loop. The first call starts OpenSSL, so it is for a worker.
+asio::ssl::context* tls_context() {
+  static asio::ssl::context* const context = [] {
+    auto* made = new asio::ssl::context(asio::ssl::context::tls_client);
+    SSL_CTX_set_min_proto_version(made->native_handle(), TLS1_2_VERSION);
+    SSL_CTX_set_options(made->native_handle(), SSL_OP_NO_RENEGOTIATION);  // That could bring an unchecked one.
+    return made;
+  }();
+  return context;
 }
 
 std::vector<tcp::endpoint> look_up(const Address& address, tcp::resolver::flags flags = {}) {
@@ -59,6 +50,8 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
 
   Task<> connect(std::stop_token stop) {
     const std::stop_callback on_stop(stop, [this] { close(); });
+    std::optional<Offloaded<asio::ssl::context*>> context;
+    if (route_.server.tls) context.emplace(tls_context);
     const Address& first = route_.proxy ? *route_.proxy : route_.server;
     std::vector<tcp::endpoint> endpoints;
     if (!route_.proxy && !route_.addresses.empty()) {
@@ -84,7 +77,7 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
            error);
     }
     if (route_.server.tls && route_.proxy) co_await tunnel();
-    if (route_.server.tls) co_await handshake(stop);
+    if (context) co_await handshake(co_await context->get(stop));
   }
 
   const Route& route() const override { return route_; }
@@ -147,20 +140,13 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
     }
   }
 
-  Task<> handshake(std::stop_token stop) {
-    const auto load = [route = route_] { return &tls_context(route.ca_file, route.ca_folder); };
-    SSL* const ssl = tls_.emplace(socket_, *co_await offload(load, stop)).native_handle();
+  Task<> handshake(asio::ssl::context* context) {
+    SSL* const ssl = tls_.emplace(socket_, *context).native_handle();
     const std::string& host = route_.server.host;
     if (!is_numeric(host)) SSL_set_tlsext_host_name(ssl, host.c_str());
-    if (SSL_set1_host(ssl, host.c_str()) != 1) throw NetworkError(Stage::verifying, "cannot verify the name " + host);
-
     const auto [error] = co_await tls_->async_handshake(asio::ssl::stream_base::client, with_error);
-    if (const long verdict = SSL_get_verify_result(ssl); verdict != X509_V_OK) {
-      throw NetworkError(Stage::verifying,
-                         fmt::format("the certificate of {} is not trusted ({}); for a private CA, set SSL_CERT_FILE",
-                                     host, X509_verify_cert_error_string(verdict)));
-    }
     if (error) fail(Stage::connecting, "cannot start TLS with " + route_.server.authority, error);
+    co_await offload([this, ssl] { require_trusted(ssl, route_); });
   }
 
   void watch() {
