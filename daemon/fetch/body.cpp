@@ -15,24 +15,31 @@
 namespace tenon::fetch {
 namespace {
 
-std::string charset_in(std::string_view text) {
+std::string charset_in(std::string_view text, std::string_view key = "charset") {
   const std::string lower = lowercase(text);
-  const std::size_t key = lower.find("charset=");
-  const std::size_t start = key == npos ? npos : lower.find_first_not_of("\"' ", key + 8);
+  const std::size_t at = lower.find(key);
+  const std::size_t equals = at == npos ? npos : lower.find_first_not_of(' ', at + key.size());
+  const std::size_t start = equals == npos || lower[equals] != '=' ? npos : lower.find_first_not_of("\"' ", equals + 1);
   if (start == npos) return "";
   return lower.substr(start, lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_", start) - start);
+}
+
+// That of a <meta> or of an XML declaration.
+std::string charset_within(std::string_view bytes, std::string_view content_type) {
+  const std::string top = lowercase(bytes.substr(0, 2'048));
+  const bool is_html = policy::holds(lowercase(content_type), "html");
+  std::string name;
+  for (std::size_t at = 0; is_html && name.empty() && (at = top.find("<meta", at)) != npos; ++at)
+    name = charset_in(std::string_view(top).substr(at, top.find('>', at) - at));
+  if (name.empty() && top.starts_with("<?xml")) name = charset_in(top.substr(0, top.find('>')), "encoding");
+  return name.starts_with("utf-16") ? "utf-8" : name;  // Or the tag could not have been read.
 }
 
 std::string declared_charset(std::string_view bytes, std::string_view content_type) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return "utf-8";
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return "utf-16";
   std::string name = charset_in(content_type);
-  if (name.empty() && policy::holds(lowercase(content_type), "html")) {
-    const std::string top = lowercase(bytes.substr(0, 2'048));
-    for (std::size_t at = 0; name.empty() && (at = top.find("<meta", at)) != npos; ++at)
-      name = charset_in(std::string_view(top).substr(at, top.find('>', at) - at));
-    if (name.starts_with("utf-16")) return "utf-8";  // Or the tag could not have been read.
-  }
+  if (name.empty()) name = charset_within(bytes, content_type);
   // On the web these names stand for their larger relatives.
   if (policy::is_one_of(name, "iso-8859-1 latin1 us-ascii ascii")) return "windows-1252";
   if (policy::is_one_of(name, "gb2312 gbk")) return "gb18030";

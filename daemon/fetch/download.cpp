@@ -7,6 +7,7 @@
 #include "daemon/agent/call_host.hpp"
 #include "daemon/fetch/body.hpp"
 #include "daemon/fetch/exchange.hpp"
+#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/net/blocking.hpp"
 #include "protocol/net/reach.hpp"
@@ -25,6 +26,14 @@ std::string in_usual_form(std::string address) {
     address.erase(0, mapped.size());
   if (address == "::") return "::1";
   return address == "0.0.0.0" ? "127.0.0.1" : address;
+}
+
+// No name does. Browsers and proxies read such a host as an IPv4 address, in more forms than the system does.
+bool ends_in_number(std::string_view host) {
+  host = host.substr(0, host.find_last_not_of('.') + 1);
+  const std::string_view last = host.substr(host.rfind('.') + 1);
+  return last.starts_with("0x") ? policy::holds_only(last.substr(2), "0123456789abcdef")
+                                : policy::holds_only(last, "0123456789");
 }
 
 // What one call may reach.
@@ -47,6 +56,8 @@ class Approvals {
       return {"127.0.0.1", "::1"};
     }
     std::vector<std::string> addresses = addresses_to_use(net::wait_for(net::addresses_of(route, context_.stop)));
+    if (addresses.empty() && ends_in_number(url.host))
+      throw Error(fmt::format("{} is neither a name nor an address in a usual form", url.host));
     if (!addresses.empty() && !is_open(addresses[0])) connect(url, addresses[0], false);
     return addresses;
   }

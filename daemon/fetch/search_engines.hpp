@@ -40,8 +40,7 @@ struct SearchAccount {
 
 inline constexpr std::string_view how_to_get_search =
     "The user can export SEARXNG_URL (a free server of their own), BRAVE_API_KEY, TAVILY_API_KEY or "
-    "PERPLEXITY_API_KEY, "
-    "or set web_search in config.json. Until then, fetch pages whose address you know.";
+    "PERPLEXITY_API_KEY, or set web_search in config.json. Until then, fetch pages whose address you know.";
 
 // Nothing if it is for the model's provider to search. Throws Error for a setting that is wrong or lacking.
 std::optional<SearchAccount> search_account(const config::Config& config, const Environment& environment);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t max_query = 400;  // Brave's and Tavily's.
 constexpr std::size_t max_hits = 20;
+constexpr std::size_t max_domains = 20;  // Perplexity's.
 
 net::HttpClient* search_client = nullptr;
 models::Models* search_models = nullptr;
@@ -69,6 +70,7 @@ struct WebSearch {
       throw BadInput(fmt::format("a query has 1 to {} bytes", max_query));
     for (const std::string& domain : domains->value_or(std::vector<std::string>()))
       made.domains.push_back(parse_url(domain).host);
+    if (made.domains.size() > max_domains) throw BadInput(fmt::format("a search has at most {} domains", max_domains));
     return made;
   }
 

@@ -1,4 +1,6 @@
 // fetch through the real programs. Each name under .test is served by the test's own proxy, and never looked up.
+#include <openssl/pem.h>
+
 #include "tests/support/basics/patience.hpp"
 #include "tests/support/model/authority.hpp"
 #include "web.hpp"
@@ -93,6 +95,19 @@ TEST_F(Fetch, RefusesWhatIsPastItsLimitsQuickly) {
   }
 }
 
+TEST_F(Fetch, TakesWhatIsAtItsLimits) {
+  local.serve("/0", {gzipped(std::string(20 << 20, 'a')), {{"content-encoding", "gzip"}}});
+  for (int n = 1; n <= 11; ++n) local.serve(fmt::format("/{}", n), redirect_to(std::to_string(n - 1)));
+  EXPECT_THAT(fetch(local.url("/10")), HasSubstr("of 20971520."));
+  EXPECT_THAT(fetch(local.url("/11")), HasSubstr("more than 10 times"));
+
+  std::string url = local.url("/long?");
+  url.resize(8'192, 'a');
+  local.serve("/long", {"Found"});
+  EXPECT_THAT(fetch(url), HasSubstr("Found"));
+  EXPECT_THAT(fetch(url + 'a'), HasSubstr("at most 8192 bytes"));
+}
+
 TEST_F(Fetch, OutlivesAPageOnWhichTheParserAborts) {
   local.serve("/bad", {"<table><svg><select><title><select><td>"});
   box.tenon({"daemon", "start"});
@@ -128,6 +143,27 @@ TEST_F(Fetch, P44_UsesTheSessionsProxyAndAuthority) {
   box.shell.env["NO_PROXY"] = "127.1";
   EXPECT_THAT(fetch(fmt::format("http://127.1:{}/a", local.port())), HasSubstr("Direct"));
   EXPECT_THAT(internet.requests(), SizeIs(1));
+}
+
+TEST_F(Fetch, TrustsAnAuthorityFromWhenItIsInTheFileOrTheFolder) {
+  const std::string url = fmt::format("https://{}/a", Authority::host), pem = authority().certificate;
+  internet.serve("/a", {"Secure"});
+  box.shell.env["SSL_CERT_DIR"] = box.home / "authorities";
+  EXPECT_THAT(fetch(url), HasSubstr("is not trusted"));
+  EXPECT_THAT(internet.requests(), IsEmpty());
+
+  const std::shared_ptr<BIO> text(BIO_new_mem_buf(pem.c_str(), -1), BIO_free);
+  const std::shared_ptr<X509> root(PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr), X509_free);
+  box.home.write(fmt::format("authorities/{:08x}.0", X509_subject_name_hash(root.get())), pem);
+  EXPECT_THAT(fetch(url), HasSubstr("Secure"));
+  EXPECT_THAT(fetch("https://other.test/a"), HasSubstr("hostname mismatch"));
+
+  box.shell.env.erase("SSL_CERT_DIR");
+  box.shell.env["SSL_CERT_FILE"] = box.home / "ca.pem";
+  EXPECT_THAT(fetch(url), HasSubstr("holds no certificate"));
+  box.home.write("ca.pem", pem);
+  EXPECT_THAT(fetch(url), HasSubstr("Secure"));
+  EXPECT_THAT(internet.requests(), SizeIs(2));
 }
 
 TEST_F(Fetch, AsksOnceForEachDomain) {
@@ -177,6 +213,18 @@ TEST_F(PrivateAddresses, AreNotOpenedByARuleForAllTheWeb) {
   box.shell.env.erase("NO_PROXY");
   EXPECT_THAT(fetch(fmt::format("http://2130706433:{}/", local.port())), HasSubstr("on this machine"));
   EXPECT_THAT(local.requests(), IsEmpty());
+}
+
+TEST_F(PrivateAddresses, ReachNoProxyInAFormThatOnlyItCanRead) {
+  rules(R"json({"allow": ["WebFetch"]})json");
+  for (const std::string host : {"2130706433.", "127.1.", "0x7f.0x.0x.1", "0177.0.0.1.", "0x7F000001."}) {
+    internet.serve("/hop", redirect_to("http://" + host + "/inside"));
+    for (const std::string& url : {"http://" + host + "/inside", std::string("http://docs.test/hop")})
+      EXPECT_THAT(fetch(url), HasSubstr("neither a name nor an address")) << host;
+  }
+  for (const HttpRequest& request : internet.requests()) EXPECT_EQ(request.target, "http://docs.test/hop");
+  internet.serve("/a", {"Named"});
+  EXPECT_THAT(fetch("http://1.0x.test./a"), HasSubstr("Named"));
 }
 
 TEST_F(PrivateAddresses, AreAskedAboutByTheAddressThatANameLeadsTo) {

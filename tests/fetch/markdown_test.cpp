@@ -78,6 +78,11 @@ TEST(Markdown, RefusesDeepNestingButNotTagsLeftOpen) {
               StartsWith("a\n\na"));
 }
 
+TEST(Markdown, HasTablesOfUpTo100Columns) {
+  EXPECT_THAT(markdown("<table><tr>" + repeated("<th>a", 100)), StartsWith(repeated("| a ", 100) + "|\n"));
+  EXPECT_THAT(markdown("<table><tr>" + repeated("<th>a", 101)), StartsWith("a\n\na"));
+}
+
 RC_GTEST_PROP(Markdown, KeepsEveryWordInOrderHoweverTagsNest, ()) {
   const auto tag = rc::gen::element<std::string>("p", "div", "b", "em", "code", "pre", "ul", "ol", "li", "h2", "dd",
                                                  "blockquote", "a", "span", "br");
@@ -119,6 +124,9 @@ TEST(Bodies, AreReadInTheCharacterSetThatIsDeclared) {
   EXPECT_EQ(fetch::decoded(std::string_view("\xFF\xFEk\0", 4), "text/html; charset=latin1"), "k");
   EXPECT_EQ(fetch::decoded("\xEF\xBB\xBFé\xFF", "text/html"), "é\uFFFD");
   EXPECT_EQ(fetch::decoded("<meta charset=UTF-16>é", "text/html"), "<meta charset=UTF-16>é");
+  EXPECT_THAT(fetch::decoded("<meta charset = 'latin1'>\xFC", "text/html"), testing::EndsWith(">ü"));
+  EXPECT_THAT(fetch::decoded("<?xml version='1.0' encoding='ISO-8859-1'?>\xFC", "application/rss+xml"),
+              testing::EndsWith(">ü"));
   EXPECT_THAT([] { fetch::decoded("a", "text/html; charset=nonesuch"); }, ThrowsMessage<Error>(HasSubstr("nonesuch")));
 }
 

@@ -89,6 +89,20 @@ TEST_F(WebSearch, AsksUnlessARuleAllowsIt) {
   EXPECT_THAT(model.request(0).tools, Not(Contains("web_search")));
 }
 
+TEST_F(WebSearch, HasLimits) {
+  box.shell.env["SEARXNG_URL"] = local.url();
+  json::array results;
+  for (int n = 1; n <= 21; ++n) results.push_back({{"title", "T"}, {"url", fmt::format("http://a.test/{}", n)}});
+  answer("/search", serialize(json::object{{"results", results}}));
+  const auto search_with = [&](std::size_t bytes, std::size_t domains) {
+    return call("web_search",
+                {{"query", std::string(bytes, 'a')}, {"domains", json::array(domains, "a.test")}, {"limit", 21}});
+  };
+  EXPECT_THAT(search_with(400, 20), AllOf(HasSubstr("20. T"), Not(HasSubstr("21. T"))));
+  EXPECT_THAT(search_with(401, 1), HasSubstr("1 to 400 bytes"));
+  EXPECT_THAT(search_with(1, 21), HasSubstr("at most 20 domains"));
+}
+
 TEST_F(WebSearch, ShowsAllThatItWouldSend) {
   rules("{}");
   Client client = box.connect();

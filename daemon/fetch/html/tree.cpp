@@ -36,8 +36,7 @@ class Tags {
 void check_tags(std::string_view html) {
   static const Tags uncounted(
       "a area base body br col colgroup dd dt embed frame head hr html img input li link meta option p param rp "
-      "rt "
-      "source tbody td tfoot th thead tr track wbr");
+      "rt source tbody td tfoot th thead tr track wbr");
   std::vector<GumboTag> open;
   for (std::size_t at = 0; (at = html.find('<', at)) != npos && ++at < html.size();) {
     const bool closes = html[at] == '/';
@@ -73,6 +72,8 @@ const GumboAttribute* find_attribute(Node node, std::string_view name) {
   }
   return nullptr;
 }
+
+bool has_attribute(Node node, std::string_view name) { return find_attribute(node, name) != nullptr; }
 
 std::string_view own_language(Node node) {
   std::string_view language;
@@ -123,8 +124,6 @@ std::string_view attribute(Node node, std::string_view name) {
   return found == nullptr ? "" : found->value;
 }
 
-bool has_attribute(Node node, std::string_view name) { return find_attribute(node, name) != nullptr; }
-
 int heading_level(Node node) {
   const GumboTag tag = tag_of(node);
   return tag >= GUMBO_TAG_H1 && tag <= GUMBO_TAG_H6 ? tag - GUMBO_TAG_H1 + 1 : 0;
@@ -133,8 +132,7 @@ int heading_level(Node node) {
 bool is_block(Node node) {
   static const Tags blocks(
       "address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer form h1 "
-      "h2 "
-      "h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul");
+      "h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul");
   return blocks.has(tag_of(node));
 }
 

@@ -51,7 +51,6 @@ inline Node find_tag(Node node, GumboTag tag) {
 // Empty for what is no text.
 std::string_view own_text(Node node);
 std::string_view attribute(Node node, std::string_view name);
-bool has_attribute(Node node, std::string_view name);
 
 int heading_level(Node node);  // 0 for what is no heading.
 bool is_block(Node node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/library/markdown.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -19,17 +20,6 @@ std::size_t space_length(std::string_view text) {
 
 void check_size(const std::string& markdown) {
   if (markdown.size() > max_markdown) throw Error("its Markdown would pass 32 MB");
-}
-
-// More than any run of them in `text`.
-std::string backticks_around(std::string_view text, std::size_t least) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    least = std::max(least, run + 1);
-  }
-  std::string backticks(least, '`');
-  return backticks;
 }
 
 }  // namespace
@@ -58,7 +48,7 @@ void MarkdownWriter::code(std::string_view words) {
   const std::string_view inner = trim(words);
   if (!words.empty() && inner.data() != words.data()) space_ = true;
   if (inner.empty()) return;
-  const std::string backticks = backticks_around(inner, 1);
+  const std::string backticks = library::ticks_for(inner, 1);
   const std::string padding = backticks.size() > 1 ? " " : "";
   const std::string opening = backticks + padding;
   open(opening);
@@ -70,18 +60,13 @@ void MarkdownWriter::code(std::string_view words) {
 void MarkdownWriter::code_block(std::string_view language, std::string_view lines) {
   if (trim(lines).empty()) return;
   if (flat != Flat::no) return code(lines);
-  const std::string fence = backticks_around(lines, 3);
+  const std::string block = library::fenced(lines, language);
   paragraph();
-  word(fence + std::string(language));
-  while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, lines.find('\n'));
-    out_ += '\n';
-    start_line();
-    out_ += line;
-    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+  catch_up();
+  for (const char c : block) {
+    out_ += c;
+    if (c == '\n') start_line();
   }
-  line();
-  word(fence);
   paragraph();
 }
 
