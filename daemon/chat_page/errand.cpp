@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/browser/place.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::chat_page {
@@ -32,8 +33,7 @@ std::string mark_of(std::string markdown) {
 }
 
 bool is_on_site(std::string_view url, const Site& site) {
-  const std::string origin = site.url.substr(0, site.url.find('/', site.url.find("//") + 2));
-  return url.starts_with(origin + '/');
+  return browser::place_if_any(url) == browser::place_of(site.url);
 }
 
 void take_breath(const std::stop_token& stop) {

@@ -38,6 +38,8 @@ bool is_site_name(std::string_view name) {
   return !name.empty() && policy::holds_only(lowercase(name), "abcdefghijklmnopqrstuvwxyz0123456789-_");
 }
 
+}  // namespace
+
 Site parse_site(std::string_view built_in, std::string_view own) {
   json::object keys = config::parse_settings(built_in);
   std::vector<std::string_view> known;
@@ -45,17 +47,17 @@ Site parse_site(std::string_view built_in, std::string_view own) {
   for (const auto& [key, value] : config::parse_settings(own)) {
     if (std::ranges::count(known, std::string_view(key)) == 0)
       throw BadInput(fmt::format("there is no key \"{}\"; the keys are {}", summary(key, 40), fmt::join(known, ", ")));
-    keys[key] = value;
+    keys[key] = value.is_string() && trim(value.get_string()).empty() ? json::value() : value;
   }
   auto site = from_json<Site>(keys);
-  site.url = fetch::parse_url(site.url).text;
+  const std::string_view written = trim(site.url);
+  const std::string_view fragment = written.substr(std::min(written.find('#'), written.size()));  // It may be a route.
+  site.url = fetch::parse_url(written).text.append(fragment);
   if (site.context < 4'000 || site.max_message < 1'000)
     throw BadInput("context must be at least 4000, and max_message 1000");
   if (site.settle_ms < 1 || site.wait_seconds < 1) throw BadInput("settle_ms and wait_seconds must be above 0");
   return site;
 }
-
-}  // namespace
 
 std::vector<std::string> site_names(const Home& home) {
   std::set<std::string> own;

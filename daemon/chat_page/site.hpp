@@ -27,6 +27,9 @@ BOOST_DESCRIBE_STRUCT(Site, (),
                       (url, input, reply, send, busy, stop, code, ignore, sign_in, challenge, limit, limit_text,
                        context, max_message, settle_ms, wait_seconds, headless))
 
+// Of the texts of two site files, the second laid over the first. Throws BadInput.
+Site parse_site(std::string_view built_in, std::string_view own);
+
 // The built-in ones, then the user's own.
 std::vector<std::string> site_names(const Home& home);
 

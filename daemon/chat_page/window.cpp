@@ -63,6 +63,8 @@ json::value Window::act(const Site& site, std::string_view action, const std::st
 }
 
 void Window::go_to(const std::string& url, const std::stop_token& stop) {
+  // From the same page, an address with a fragment would load nothing.
+  if (url.find('#') != npos) call("Page.navigate", {{"url", "about:blank"}}, stop);
   const json::value answer = call("Page.navigate", {{"url", url}}, stop);
   const std::string_view failure = Peek(answer)["errorText"].text();
   if (!failure.empty() && failure != "net::ERR_ABORTED" && failure != "net::ERR_HTTP_RESPONSE_CODE_FAILURE")

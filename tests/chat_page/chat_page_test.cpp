@@ -155,6 +155,18 @@ TEST_F(ChatPage, SendsOnlyWhatIsNewEvenAfterTheBrowserAndTheDaemonHaveGone) {
   EXPECT_THAT(chat(), ElementsAre(HasSubstr("One"), "First.", "Two", "Second.", "Three", "Third."));
 }
 
+TEST_F(ChatPage, TakesItsAddressAsItWasWritten) {
+  const std::string host = site.url().substr(7, site.url().size() - 8);
+  describe({{"url", "HTTP://" + host + "#editor"}, {"input", "#editor:target"}, {"send", ""}});
+  site.with([](State& state) { state.has_one_address = true; });
+  will_reply({"First.", "Second.", "Other."});
+  Client client = box.connect();
+  client.turn("One");
+  client.turn("Two");
+  EXPECT_EQ(box.tenon({"run", "Elsewhere"}).out, "Other.\n");
+  EXPECT_THAT(site.state().chats, ElementsAre(ElementsAre(HasSubstr("One"), "First.", "Two", "Second."), SizeIs(2)));
+}
+
 TEST_F(ChatPage, StartsANewChatWithTheWholeHistoryAfterAnInterrupt) {
   will_reply({"First.", "Long and \1longer.", "Short."});
   Client client = box.connect();
@@ -243,12 +255,17 @@ TEST(SiteFiles, ThatAreWrongSayWhy) {
   };
   EXPECT_THAT(complaint("../config"), AllOf(HasSubstr("no chat page"), HasSubstr("browser/chatgpt")));
   for (const auto& [text, why] : {std::pair{R"({"url": "localhost", "input": "a"})", "reply is missing"},
+                                  {R"({"url": "localhost", "input": " ", "reply": "b"})", "input"},
                                   {R"({"imput": "a"})", "no key \"imput\""},
                                   {R"({"url": "file:///a", "input": "a", "reply": "b"})", "not an http"},
                                   {"{\n,", "line 2"}}) {
     box.home.write("sites/mine.json", text);
     EXPECT_THAT(complaint("mine"), AllOf(HasSubstr("sites/mine.json"), HasSubstr(why)));
   }
+  box.home.write("sites/mine.json", "{}" + std::string((64 << 10) - 2, ' '));
+  EXPECT_THAT(complaint("mine"), HasSubstr("url is missing"));
+  box.home.write("sites/mine.json", "{}" + std::string((64 << 10) - 1, ' '));
+  EXPECT_THAT(complaint("mine"), AllOf(HasSubstr("sites/mine.json"), HasSubstr("65536 bytes")));
 }
 
 }  // namespace
