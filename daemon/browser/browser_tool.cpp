@@ -203,12 +203,12 @@ ToolResult BrowserTool::run(tools::Context& context) const {
     const Place place = place_of(address_in(*this, context.workspace));
     if (!is_judged_late(place)) visit->access->take_approval(place);
   }
-  const Launch launch{settings.program.value_or(""),
-                      host.rules.home.data / "pages",
-                      settings.visible,
-                      settings.arguments,
-                      environment,
-                      context.workspace.options().root};
+  const Launch launch{.program = settings.program.value_or(""),
+                      .profile = host.rules.home.data / "pages",
+                      .visible = settings.visible,
+                      .arguments = settings.arguments,
+                      .environment = environment,
+                      .project = context.workspace.options().root};
   Step step(
       visit->tabs(launch, context.stop), [&](const tools::Intent& more) { host.authorize({more}, context); },
       context.stop);

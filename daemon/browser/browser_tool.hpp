@@ -11,11 +11,9 @@ struct BrowserTool {
   static constexpr std::string_view name = "browser";
   static constexpr std::string_view description =
       "Use web pages in a real browser, Chromium: open the app that you are building, click and type, and see its "
-      "console "
-      "errors and failed requests. Each action waits for the page to settle, and gives what changed and any new "
-      "errors. "
-      "Controls are shown as [e7 button \"Save\"]. A server that bash started, in the sandbox too, is at localhost. "
-      "Actions:\n"
+      "console errors and failed requests. Each action waits for the page to settle, and gives what changed and any "
+      "new errors. Controls are shown as [e7 button \"Save\"]. A server that bash started, in the sandbox too, is at "
+      "localhost. Actions:\n"
       "navigate{url}, back, reload, snapshot{offset?, text?: only the lines with it}\n"
       "click{ref}, double_click{ref}, hover{ref}, type{ref, text: replaces the field's, submit?}, select{ref, values}, "
       "upload{ref, values: paths}, press{text: keys such as \"Control+a Enter\", ref?}, scroll{ref, or offset: "

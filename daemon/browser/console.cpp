@@ -26,6 +26,7 @@ std::string at_line(Peek place) {
 std::string logged_text(const json::array& arguments) {
   if (arguments.empty()) return "";
   std::string text = shown_value(Peek(arguments[0]));
+  text.resize(head(text, 4 * longest_line).size());  // Each replacement moves all that follows it.
   std::size_t next = 1;
   for (std::size_t at = 0; next < arguments.size() && (at = text.find('%', at)) != npos;) {
     const char kind = text[++at];

@@ -19,14 +19,19 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t largest_message = std::size_t{64} << 20;
 
-// Chromium takes its pipe as the descriptors 3 and 4.
-constexpr const char* onto_its_pipe = R"(exec "$@" 3<&0 4>&1 </dev/null >&2)";
+// Chromium takes its pipe as the descriptors 3 and 4. The shell stays to clear up after it, as the daemon may be dead
+// by then. $0 is a temporary profile, whose browser gets no time to save it, or else empty.
+constexpr const char* keeper = R"sh(exec 3<&0 4>&1 </dev/null >&2
+leave() { trap '' TERM; kill 0; wait; rm -rf "$TMPDIR" "$0"; exit "$1"; }
+trap '[ -z "$0" ] || kill -KILL $!; leave 143' TERM
+mkdir "$TMPDIR" && { "$@" & wait $!; }
+leave $?)sh";
 
 std::vector<std::string> command_line(const Launch& launch) {
   std::vector<std::string> words{"/bin/sh",
                                  "-c",
-                                 onto_its_pipe,
-                                 "sh",
+                                 keeper,
+                                 launch.is_temporary ? launch.profile.native() : "",
                                  find_browser(launch),
                                  "--remote-debugging-pipe",
                                  "--user-data-dir=" + launch.profile.native(),
@@ -149,8 +154,9 @@ DevTools::DevTools(const Launch& launch, Listener on_event, const std::stop_toke
   Environment environment = plain_variables(launch.environment);
   if (launch.visible && !environment.contains("DISPLAY") && !environment.contains("WAYLAND_DISPLAY"))
     throw Error("The browser cannot show a window, as the session has neither DISPLAY nor WAYLAND_DISPLAY.");
-  make_private_folder(launch.profile);
-  environment["CHROME_CONFIG_HOME"] = launch.profile;  // Or its crash reports would go among the user's own.
+  make_private_folder(launch.is_temporary ? launch.profile.parent_path() : launch.profile);
+  environment["TMPDIR"] = "/tmp/tenon-browser-" + random_id();  // Short, as it holds a socket.
+  environment["CHROME_CONFIG_HOME"] = launch.profile;           // Or its crash reports would go among the user's own.
   pipe_->on_event = std::move(on_event);
   pipe_->runner.configure(std::move(environment), 077);
   pipe_->process = pipe_->runner.start(command, stop);
@@ -216,16 +222,6 @@ std::string DevTools::attach_to_page(const std::stop_token& stop) {
   const json::value attached =
       call("", "Target.attachToTarget", {{"targetId", Peek(target)["targetId"].text()}, {"flatten", true}}, stop);
   return std::string(Peek(attached)["sessionId"].text());
-}
-
-json::value DevTools::evaluate(std::string_view session, std::string_view expression, const std::stop_token& stop) {
-  const json::value result = call(session, "Runtime.evaluate",
-                                  {{"expression", expression}, {"returnByValue", true}, {"awaitPromise", true}}, stop);
-  if (const Peek thrown = Peek(result)["exceptionDetails"]) {
-    const Peek description = thrown["exception"]["description"];
-    throw Error(summary((description ? description : thrown["text"]).text(), 500));
-  }
-  return Peek(result)["result"]["value"].value();
 }
 
 bool DevTools::is_alive() const {

@@ -24,6 +24,7 @@ struct Gone : Error {
 struct Launch {
   std::string program;  // A path or a name. If empty, the first of Chromium's and Chrome's usual names on the PATH.
   fs::path profile;     // It is made if need be. One browser at a time can use it.
+  bool is_temporary = false;  // The profile is removed when the browser ends, however that comes about.
   bool visible = false;
   std::vector<std::string> arguments;  // Beside those for the pipe, the profile and against background traffic.
   Environment environment;             // The session's. Only what a window needs is passed on, and the proxies.
@@ -63,9 +64,6 @@ class DevTools {
 
   // Attaches to the first tab, or to a new one if there is none, and returns its session. Throws as `call` does.
   std::string attach_to_page(const std::stop_token& stop);
-
-  // The value of a JavaScript expression in a page, awaited if it is a promise. What it throws becomes an Error.
-  json::value evaluate(std::string_view session, std::string_view expression, const std::stop_token& stop);
 
   bool is_alive() const;
 

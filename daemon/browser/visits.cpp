@@ -14,6 +14,7 @@ constexpr std::size_t most_visits = 8;
 // Each context has a proxy. Whatever else the browser might ask for has no name to go to.
 Launch sealed(Launch launch) {
   launch.profile /= random_id();
+  launch.is_temporary = true;
   std::erase_if(launch.environment, [](const auto& each) { return lowercase(each.first).ends_with("_proxy"); });
   constexpr const char* features =
       "--disable-features=AutofillServerCommunication,OptimizationHints,Translate,MediaRouter,Prerender2,HttpsUpgrades,"
@@ -33,7 +34,7 @@ Launch sealed(Launch launch) {
 class Shared {
  public:
   Shared(const Launch& launch, const std::stop_token& stop)
-      : profile_{launch.profile}, devtools(launch, [this](const Message& event) { pass_on(event); }, stop) {
+      : devtools(launch, [this](const Message& event) { pass_on(event); }, stop) {
     devtools.call("", "Target.setAutoAttach",
                   {{"autoAttach", true},
                    {"waitForDebuggerOnStart", true},
@@ -48,7 +49,7 @@ class Shared {
     static std::map<std::string, std::weak_ptr<Shared>> running;
     const std::scoped_lock lock(mutex);
     std::error_code ignored;
-    if (running.empty()) fs::remove_all(launch.profile, ignored);  // What an earlier daemon left.
+    if (running.empty()) fs::remove_all(launch.profile, ignored);  // What a power cut has left.
     const std::string screen =
         variable(launch.environment, "DISPLAY") + variable(launch.environment, "WAYLAND_DISPLAY");
     std::weak_ptr<Shared>& slot =
@@ -70,20 +71,11 @@ class Shared {
   }
 
  private:
-  struct Profile {
-    ~Profile() {
-      std::error_code ignored;
-      fs::remove_all(folder, ignored);
-    }
-    fs::path folder;
-  };
-
   void pass_on(const Message& event) {
     const std::scoped_lock lock(mutex_);
     for (const auto& tabs : listeners_) tabs->take(event);
   }
 
-  Profile profile_;
   std::mutex mutex_;
   std::set<std::shared_ptr<Tabs>> listeners_;
 

@@ -18,7 +18,7 @@ class Lifetime : public Pages {
       const std::string line = words.str();
       if (line.find("--user-data-dir=" + box.home.path().string()) == npos || line.find(type) == npos) continue;
       const auto pid = static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
-      found.insert(line.find("--type=") == npos ? found.begin() : found.end(), pid);
+      found.insert(line.find("--type=") == npos && !line.starts_with("/bin/sh") ? found.begin() : found.end(), pid);
     }
     return found;
   }
@@ -31,6 +31,7 @@ class Lifetime : public Pages {
     for (const Fd& end : ends) {
       if (end) wait_readable({end.get()}, "the browser to end");
     }
+    EXPECT_TRUE(fs::is_empty(box.home / "pages"));
   }
 };
 

@@ -117,6 +117,24 @@ TEST_F(Pages, DialogsFramesAndTabs) {
   EXPECT_THAT(click(ref_of(popup, "button")), AllOf(HasSubstr("The tab has closed"), HasSubstr("Paid 1234")));
 }
 
+TEST_F(Pages, StayWithinTheirLimits) {
+  const std::string page =
+      show("<script>for (let n = 0; n < 3000; ++n) document.write(`<p>Line ${n} of many`)</script>");
+  EXPECT_THAT(page, AllOf(HasSubstr("[Cut at line"), testing::SizeIs(testing::Lt(20'500))));
+  EXPECT_THAT(act("snapshot", {{"offset", 3'000}}), HasSubstr("Line 2999 of many"));
+
+  EXPECT_THAT(evaluate("for (let n = 0; n <= 200; ++n) console.error(`Fault ${n}.`)"), HasSubstr("And 190 more"));
+  evaluate("console.log('%s'.repeat(50000), ...Array(50000).fill('a'))");
+  EXPECT_THAT(act("console"),
+              AllOf(HasSubstr(std::string(1'000, 'a') + "…"), HasSubstr("Fault 2."), Not(HasSubstr("Fault 1."))));
+
+  EXPECT_THAT(act("wait", {{"seconds", 61}}), HasSubstr("from 0 to 60 seconds"));
+  EXPECT_THAT(act("resize", {{"width", 4'001}}), HasSubstr("from 100 to 4000"));
+  for (int tab = 2; tab <= 10; ++tab)
+    EXPECT_THAT(act("tab", {{"url", "about:blank"}}), HasSubstr(fmt::format("Tab {} (current)", tab)));
+  EXPECT_THAT(act("tab", {{"url", "about:blank"}}), AllOf(HasSubstr("At most ten"), Not(HasSubstr("Tab 11"))));
+}
+
 TEST_F(Pages, AnElementIsFoundAgainOrNothingIsClicked) {
   const std::string page = show(R"html(<ul id=list></ul><div id=tools><button>Save</button></div><script>
     let items = ["Milk", "Eggs", "Bread", "Tea", "Jam"];

@@ -78,6 +78,13 @@ TEST(Places, AnAddressIsTakenAsPeopleWriteIt) {
     EXPECT_THROW(place_of(bad), BadInput) << bad;
 }
 
+TEST(Keys, AreAtMost500) {
+  std::string keys;
+  for (int n = 0; n < 500; ++n) keys += "a ";
+  EXPECT_EQ(key_events(keys).size(), 1'000U);
+  EXPECT_THROW(key_events(keys + 'a'), BadInput);
+}
+
 TEST(Keys, AChordIsHeldAndLetGoInReverse) {
   std::string all;
   for (const json::object& event : key_events("ctrl++ Shift+a"))
