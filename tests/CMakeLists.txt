@@ -103,8 +103,12 @@ add_dependencies(fetch_tests tenon tenond)
 tenon_tests(chat_page tenon_test_harness)
 add_dependencies(chat_page_tests tenon tenond)
 
-tenon_tests(hooks tenon_test_harness)
-add_dependencies(hooks_tests tenon tenond)
+foreach(folder hooks team)
+  tenon_tests(${folder} tenon_test_harness tenon_storage)
+  target_sources(${folder}_tests PRIVATE soak/soak.cpp soak/victim.cpp soak/wired_daemon.cpp)
+  target_compile_definitions(${folder}_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
+  add_dependencies(${folder}_tests tenon tenond tripwire)
+endforeach()
 
 # scripts/test installs Node and the packages of package.json.
 foreach(client acpx sdk)

@@ -25,10 +25,10 @@ ToolResult run_own_call(session::Session& session, const CallRules& rules, ToolC
 }
 
 ToolResult run_own_call(session::Session& session, const CallRules& rules, std::string tool,
-                        const json::object& arguments, const Around& around) {
+                        const json::object& arguments, const Around& around, Arguments are) {
   const ToolCall call{.name = std::move(tool), .arguments = serialize(arguments)};
   tools::Call prepared = tools::prepare(call);
-  if (around) prepared.run = std::bind_front(around, std::move(prepared.run));
+  if (around) prepared.run = Surrounded{around, are, std::move(prepared.run)};
   ToolResult result = run_own_call(session, rules, call, prepared);
   if (result.status == ToolStatus::cancelled) throw Cancelled();
   return result;

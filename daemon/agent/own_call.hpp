@@ -12,8 +12,21 @@ ToolResult run_own_call(session::Session& session, const CallRules& rules, ToolC
 // Runs the tool, which it is given, once the call is allowed.
 using Around = std::function<ToolResult(const std::function<ToolResult(tools::Context&)>& run, tools::Context&)>;
 
+// What an Around needs of the call's arguments.
+enum class Arguments : char { open_to_hooks, fixed };
+
+// The `run` of such a call. Hooks look for it, so that it stays around whatever they make of the call.
+struct Surrounded {
+  Around around;
+  Arguments arguments;
+  std::function<ToolResult(tools::Context&)> run;
+
+  ToolResult operator()(tools::Context& context) const { return around(run, context); }
+};
+
 // Throws Cancelled after an interrupt.
 ToolResult run_own_call(session::Session& session, const CallRules& rules, std::string tool,
-                        const json::object& arguments, const Around& around = {});
+                        const json::object& arguments, const Around& around = {},
+                        Arguments are = Arguments::open_to_hooks);
 
 }  // namespace tenon::agent

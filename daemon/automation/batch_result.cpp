@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "daemon/config/worktrees.hpp"
 #include "daemon/policy/secret_files.hpp"
-#include "daemon/team/subagent.hpp"
+#include "daemon/team/roster.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "daemon/undo/telling.hpp"
 #include "protocol/types/text.hpp"
@@ -135,7 +136,7 @@ net::Task<json::object> result_of(const server::Parts& parts, SessionPtr session
   if (end.error) result["error"] = to_utf8(*end.error);
   if (!calls.refused.empty()) result["refused"] = std::move(calls.refused);
   if (!patch.remarks.empty()) result["diff_remarks"] = std::move(patch.remarks);
-  if (changes && !changes->empty()) result["worktree"] = team::Worktree::id_around(parts.home, session->cwd());
+  if (changes && !changes->empty()) result["worktree"] = config::worktree_around(parts.home, session->cwd());
   co_return result;
 }
 

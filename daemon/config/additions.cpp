@@ -11,6 +11,9 @@
 namespace tenon::config {
 namespace {
 
+constexpr std::size_t max_entries_named = 50;
+constexpr std::size_t max_hook_command = 128'000;  // Linux takes 128 KiB in one argument.
+
 struct WrittenHook {
   std::optional<std::string> type;
   std::optional<std::string> command;
@@ -52,7 +55,8 @@ void Additions::attempt(const Source& source, const std::string& key, const Read
   try {
     read();
   } catch (const BadInput& error) {
-    warnings.push_back(source.located(fmt::format("{}: {}", summary(key, 80), error.what())));
+    if (warnings.size() < max_entries_named)
+      warnings.push_back(source.located(fmt::format("{}: {}", summary(key, 80), error.what())));
   }
 }
 
@@ -82,7 +86,7 @@ void Additions::take(const Plugin& plugin) {
 
 void Additions::take_hooks(const Source& source, std::string_view event, Peek groups, const fs::path& plugin) {
   const std::string key = fmt::format("hooks.{}", event);
-  if (!groups.value().is_array()) warnings.push_back(source.located(summary(key, 80) + ": expected a list"));
+  if (!groups.value().is_array()) attempt(source, key, [] { throw BadInput("expected a list"); });
   for (const json::value& written : groups.items()) {
     WrittenGroup group;
     attempt(source, key, [&] {
@@ -94,6 +98,8 @@ void Additions::take_hooks(const Source& source, std::string_view event, Peek gr
         const auto hook = from_json<WrittenHook>(each);
         const std::string type = hook.type.value_or("command");
         if (type == "command" && trim(hook.command.value_or("")).empty()) throw BadInput("command is missing");
+        if (hook.command.value_or("").size() > max_hook_command)
+          throw BadInput(fmt::format("command is over the limit of {} bytes; put it in a script", max_hook_command));
         if (hook.timeout < 0) throw BadInput("timeout: expected 0 or more seconds");
         hooks.push_back({std::string(event), group.matcher.value_or(""), type, hook.command.value_or(""), hook.args,
                          std::string(Peek(each)["if"].text()), hook.timeout, hook.async || hook.asyncRewake,

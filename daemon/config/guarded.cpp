@@ -23,11 +23,6 @@ namespace {
 
 constexpr std::size_t max_script_size = std::size_t{4} << 20;
 
-struct GuardedFile {
-  const Source* source;
-  json::object settings;
-};
-
 // tenon's own comes last.
 std::vector<GuardedFile> guarded_files(const Sources& sources) {
   std::vector<GuardedFile> files;
@@ -42,11 +37,27 @@ std::vector<GuardedFile> guarded_files(const Sources& sources) {
   return files;
 }
 
+// The folder above, unless it has trust of its own.
+const Sources* also_covered(const Sources& sources) { return sources.outer_is_trusted ? nullptr : sources.outer.get(); }
+
+std::vector<GuardedFile> files_needing_trust(const Sources& sources) {
+  std::vector<GuardedFile> files = guarded_files(sources);
+  for (const Sources* outer = also_covered(sources); outer != nullptr; outer = also_covered(*outer))
+    std::ranges::move(programs_in(*outer), std::back_inserter(files));
+  return files;
+}
+
+std::vector<Hook> hooks_in(std::vector<GuardedFile> files) {
+  Additions additions;
+  for (GuardedFile& file : files) additions.take(*file.source, file.settings);
+  return std::move(additions.hooks);
+}
+
 // The words that may name what it runs: a program, or what an interpreter is given.
 std::vector<std::vector<policy::Word>> candidates_in(const Hook& hook) {
   std::string command = with_variables(hook.args ? command_line(hook) : hook.command, {{"CLAUDE_PROJECT_DIR", "."}});
   constexpr std::string_view root = "$CLAUDE_PROJECT_DIR";
-  for (std::size_t at = 0; (at = command.find(root)) != npos;) command.replace(at, root.size(), ".");
+  for (std::size_t at = 0; (at = command.find(root, at)) != npos;) command.replace(at, root.size(), ".");
 
   std::vector<std::vector<policy::Word>> all;
   for (const policy::Part& part : policy::read_script(command).parts) {
@@ -98,10 +109,25 @@ std::string digest_of(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-std::vector<Hook> hooks_of_project(const Sources& sources) {
-  Additions additions;
-  for (GuardedFile& file : guarded_files(sources)) additions.take(*file.source, file.settings);
-  return std::move(additions.hooks);
+std::vector<GuardedFile> programs_in(const Sources& sources) {
+  std::vector<GuardedFile> files = guarded_files(sources);
+  for (GuardedFile& file : files) {
+    for (const auto& [key, value] : std::exchange(file.settings, {})) {
+      if (policy::is_one_of(key, "hooks disableAllHooks mcpServers")) file.settings[key] = value;
+    }
+  }
+  return files;
+}
+
+std::vector<Hook> hooks_needing_trust(const Sources& sources) { return hooks_in(files_needing_trust(sources)); }
+
+int height_of(const Hook& hook, const Sources& sources) {
+  if (hook.file == sources.user.file) return 0;
+  for (const Sources* outer = sources.outer.get(); outer != nullptr; outer = outer->outer.get()) {
+    if (hook.file != outer->project.file && std::ranges::count(outer->foreign, hook.file, &Source::file) == 0) continue;
+    return static_cast<int>(std::ranges::distance(project_of(sources).lexically_relative(project_of(*outer))));
+  }
+  return 0;
 }
 
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project) {
@@ -119,7 +145,7 @@ std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const 
       return false;  // A folder, or a compiled program.
     }
   };
-  for (const Hook& hook : hooks_of_project(sources)) {
+  for (const Hook& hook : hooks_in(guarded_files(sources))) {
     for (const auto& words : candidates_in(hook)) std::ignore = std::ranges::any_of(words, take);
   }
   return scripts;
@@ -132,7 +158,7 @@ Guarded guarded_in(const Sources& sources) {
   const auto label = [&](const fs::path& file) {
     return summary(file.lexically_relative(project).native(), 200) + ": ";
   };
-  for (auto& [source, settings] : guarded_files(sources)) {
+  for (auto& [source, settings] : files_needing_trust(sources)) {
     if (settings.empty()) continue;
     const bool is_own = source == &sources.project;
     if (is_own) guarded.settings = settings;
@@ -143,9 +169,11 @@ Guarded guarded_in(const Sources& sources) {
       for (const std::string& line : lines) guarded.lines.push_back(label(source->file) + line);
     }
   }
-  for (const auto& [file, digest] : sources.scripts) {
-    digested.push_back(label(file) + digest);
-    guarded.lines.push_back(label(file) + "a hook runs this script, as it is now");
+  for (const Sources* folder = &sources; folder != nullptr; folder = also_covered(*folder)) {
+    for (const auto& [file, digest] : folder->scripts) {
+      digested.push_back(label(file) + digest);
+      guarded.lines.push_back(label(file) + "a hook runs this script, as it is now");
+    }
   }
   for (const auto& [file, line] : sources.extensions) {
     digested.push_back(label(file) + line);

@@ -16,6 +16,14 @@ struct Guarded {
 
 Guarded guarded_in(const Sources& sources);
 
+struct GuardedFile {
+  const Source* source;
+  json::object settings;
+};
+
+// What holds in the folders below it too: its hooks and MCP servers.
+std::vector<GuardedFile> programs_in(const Sources& sources);
+
 // Takes out what can only narrow, or is about the project's own files. All else needs trust, settings to come too.
 json::object take_harmless(json::object& settings);
 // Takes out what no project can set, and returns its keys.
@@ -24,8 +32,11 @@ std::vector<std::string> take_users_own(json::object& settings);
 // Of a worktree, that is the project which it was made from.
 inline fs::path project_of(const Sources& sources) { return sources.project.file.parent_path().parent_path(); }
 
-// Those of its own files, whether or not they are trusted.
-std::vector<Hook> hooks_of_project(const Sources& sources);
+// Those that the project's trust is about, whether or not it has been given.
+std::vector<Hook> hooks_needing_trust(const Sources& sources);
+
+// How many folders above the project the one is that brings this hook. 0 for the project's own, and the user's.
+int height_of(const Hook& hook, const Sources& sources);
 
 // For Sources::scripts. Blocks.
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project);

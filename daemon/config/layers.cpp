@@ -150,6 +150,7 @@ class Stack {
   void add_project(const Sources& sources) {
     const Guarded guarded = guarded_in(sources);
     trust_ = guarded.trust;
+    add_outer(sources, trust_ == Trust::trusted);
     for (const Source& source : sources.foreign) add_guarded(source, settings_in_foreign(source));
     add_guarded(sources.servers, settings_in_foreign(sources.servers));
     json::object settings = sources.project.parsed();
@@ -158,10 +159,10 @@ class Stack {
     add_guarded(sources.project, std::move(settings));
   }
 
-  void add_record(const Source& record) {
+  void add_record(const Source& record, std::initializer_list<const char*> keys) {
     const json::value written = record.parsed();
     json::object settings;
-    for (const char* key : {"permissions", "mcpServers"}) {
+    for (const char* key : keys) {
       if (Peek(written)[key]) settings[key] = written.at(key);
     }
     add(record, std::move(settings));
@@ -198,7 +199,7 @@ class Stack {
     if (!additions_.hooks_are_off) config.hooks = std::move(additions_.hooks);
     config.mcp_servers = std::move(additions_.servers);
     for (auto& [name, server] : config.mcp_servers)
-      server.disabled |= server.file == sources.servers.file && disabled_servers_.contains(name);
+      server.disabled |= server.file.filename() == ".mcp.json" && disabled_servers_.contains(name);
     for (const Plugin& plugin : sources.plugins) config.plugins.push_back(plugin.folder);
     config.doubt = std::move(doubt_);
     config.trusted = trust_ == Trust::trusted;
@@ -211,7 +212,22 @@ class Stack {
  private:
   void add_guarded(const Source& source, json::object settings) {
     add(source, take_harmless(settings));
-    if (trust_ == Trust::trusted || trust_ == Trust::needless) return add(source, std::move(settings));
+    add_if(trust_ == Trust::trusted || trust_ == Trust::needless, source, std::move(settings));
+  }
+
+  // The outermost first, so that a nearer folder's server takes its place.
+  void add_outer(const Sources& inner, bool is_trusted) {
+    if (!inner.outer) return;
+    const Sources& outer = *inner.outer;
+    is_trusted |= inner.outer_is_trusted;
+    add_outer(outer, is_trusted);
+    settings_in_foreign(outer.servers);  // For its warnings.
+    for (GuardedFile& file : programs_in(outer)) add_if(is_trusted, *file.source, std::move(file.settings));
+    add_record(outer.record, {"mcpServers"});
+  }
+
+  void add_if(bool is_trusted, const Source& source, json::object settings) {
+    if (is_trusted) return add(source, std::move(settings));
     if (settings.empty()) return;
     warn(source, fmt::format("{} {} ignored until you run `tenon trust`", fmt::join(quoted_keys(settings), ", "),
                              settings.size() == 1 ? "is" : "are"));
@@ -269,7 +285,7 @@ Config combine(Sources sources, const std::string& profile) {
   stack.add_profile(sources.user, profile);
   for (const Plugin& plugin : sources.plugins) stack.add_plugin(plugin);
   stack.add_project(sources);
-  stack.add_record(sources.record);
+  stack.add_record(sources.record, {"permissions", "mcpServers"});
   std::string up;
   for (const FolderSources& folder : sources.above) {
     up += "../";

@@ -44,8 +44,11 @@ struct Sources {
   std::vector<Source> foreign;  // The project's settings.
   Source servers;               // Its .mcp.json.
 
-  // Of each folder above the project, up to the repository's root. Only their deny and ask rules count.
+  // Of each folder above the project, up to the repository's root. Their deny and ask rules count.
   std::vector<FolderSources> above;
+  // All of the nearest of those that may have hooks or MCP servers. These count too, under its trust or the project's.
+  std::shared_ptr<const Sources> outer;
+  bool outer_is_trusted = false;
 
   std::vector<Plugin> plugins;
   extensions::Guarded extensions;           // What needs trust in the project's skills, commands and agents.

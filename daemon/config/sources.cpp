@@ -7,8 +7,9 @@
 #include "daemon/config/guarded.hpp"
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/plugin.hpp"
+#include "daemon/config/worktrees.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/team/worktree.hpp"
+#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -40,7 +41,15 @@ FolderSources read_folder(const Home& home, const fs::path& folder, const Source
   return sources;
 }
 
-void read_folders_above(const Home& home, const fs::path& project, Sources& sources) {
+bool may_run_programs(const fs::path& folder, const FolderSources& read) {
+  const auto names_some = [](const Source& source) {
+    return policy::any_word("hooks Hooks mcpServers", [&](auto word) { return policy::holds(source.text, word); });
+  };
+  return names_some(read.project) || names_some(read.record) || std::ranges::any_of(read.foreign, names_some) ||
+         policy::disk::exists(folder / ".mcp.json");
+}
+
+void read_folders_above(const Home& home, const fs::path& project, const Environment& environment, Sources& sources) {
   std::vector<fs::path> above;
   for (fs::path folder = project; !policy::disk::exists(folder / ".git"); above.push_back(folder)) {
     if (!folder.has_relative_path()) return;
@@ -49,6 +58,9 @@ void read_folders_above(const Home& home, const fs::path& project, Sources& sour
   for (const fs::path& folder : above) {
     FolderSources& read = sources.above.emplace_back(read_folder(home, folder, sources.users_foreign));
     if (read.project.file == sources.user.file) read.project = {};
+    if (sources.outer || !may_run_programs(folder, read)) continue;
+    sources.outer = std::make_shared<const Sources>(read_sources(home, folder, environment));
+    sources.outer_is_trusted = guarded_in(*sources.outer).trust == Trust::trusted;
   }
 }
 
@@ -92,7 +104,7 @@ std::string Source::located(std::string_view message) const {
 }
 
 Sources read_sources(const Home& home, const fs::path& folder, const Environment& environment) {
-  const fs::path project = team::original_of(home, folder);
+  const fs::path project = original_of(home, folder);
   Sources sources{Source::read(home.config_file())};
   if (const fs::path file = users_foreign_file(environment); !file.empty())
     sources.users_foreign = Source::read_foreign(file);
@@ -101,7 +113,7 @@ Sources read_sources(const Home& home, const fs::path& folder, const Environment
   sources.record = std::move(own.record);
   sources.foreign = std::move(own.foreign);
   sources.servers = Source::read_foreign(project / ".mcp.json");
-  read_folders_above(home, project, sources);
+  read_folders_above(home, project, environment, sources);
   sources.extensions = extensions::guarded_in(project, environment);
   sources.plugins = installed_plugins(home);
   sources.scripts = read_hook_scripts(sources, project);

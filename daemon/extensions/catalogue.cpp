@@ -8,9 +8,9 @@
 #include <fmt/ranges.h>
 
 #include "daemon/config/layers.hpp"
+#include "daemon/config/worktrees.hpp"
 #include "daemon/extensions/built_in.hpp"
 #include "daemon/extensions/shelf.hpp"
-#include "daemon/team/worktree.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
@@ -164,7 +164,7 @@ std::shared_ptr<const Catalogue> read_catalogue(const fs::path& config_folder, c
 
 std::shared_ptr<const Catalogue> Catalogue::of(const Home& home, const Environment& environment,
                                                const fs::path& project, const config::Config& config) {
-  return read_catalogue(home.config, environment, team::original_of(home, project), config);
+  return read_catalogue(home.config, environment, config::original_of(home, project), config);
 }
 
 std::shared_ptr<const Catalogue> Catalogue::of(const config::Config& config, const Environment& environment) {

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "daemon/git/branches.hpp"
+#include "daemon/git/diff_text.hpp"
 #include "daemon/policy/secret_files.hpp"
+#include "daemon/session/window.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/quiet_host.hpp"
@@ -13,35 +15,72 @@
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::git {
+namespace {
 
-ToolResult diff_without_secrets(const std::string& command, tools::Context& context) {
-  // The names are listed where the command itself runs, as git may start the repository's filters. In base64, they keep
-  // their bytes.
+constexpr std::size_t max_unseen = std::size_t{16} << 20;
+
+// Its whole output, which no client is shown. A part of it could not be filtered.
+ToolResult run_unseen(const std::string& command, const tools::Context& context) {
   tools::QuietHost quiet;
-  tools::Context unseen{context.workspace, context.runner, quiet, context.stop, 64 << 20, context.confinement};
-  ToolResult listing =
-      tools::Bash{command + " --format= --name-only --no-renames --no-relative -z -- 2>/dev/null | base64 -w0"}.run(
-          unseen);
-  if (listing.status != ToolStatus::completed) return listing;
-  const std::string printed = text_of(listing.content);
-  const std::string names = from_base64(printed.substr(0, printed.find_first_of("\n[")));
+  tools::Context unseen{context.workspace, context.runner, quiet, context.stop, 2 * max_unseen, context.confinement};
+  ToolResult result = tools::Bash{command}.run(unseen);
+  if (std::get<Text>(result.content.at(0)).text.size() > max_unseen)
+    throw Error(fmt::format("The change is over the limit of {} MiB. Look at a part of it.", max_unseen >> 20));
+  return result;
+}
 
-  const fs::path project = context.workspace.options().root, top = tools::work_tree_of(project);
-  std::string exclusions;
-  std::vector<std::string> withheld;
-  for (std::size_t at = 0, end = 0; (end = names.find('\0', at)) != npos; at = end + 1) {
-    const std::string name = names.substr(at, end - at);
-    if (!policy::is_secret(name) && (!is_inside(top / name, project) || context.host.may_read(top / name))) continue;
-    exclusions += ' ' + shell_word(":(top,exclude,literal)" + name);
-    withheld.push_back(summary(name, 200));
+class Withholding {
+ public:
+  explicit Withholding(const tools::Context& context)
+      : host_(context.host), project_(context.workspace.options().root) {}
+
+  // `name` is from the top of the work tree.
+  bool takes(const std::string& name) {
+    if (!policy::is_secret(name) && (!is_inside(top_ / name, project_) || host_.may_read(top_ / name))) return false;
+    names_.push_back(summary(name, 200));
+    return true;
   }
-  ToolResult result = tools::Bash{command + (withheld.empty() ? " --" : " -- :/" + exclusions)}.run(context);
-  if (!withheld.empty()) {
+
+  ToolResult told_in(ToolResult result) const {
+    if (names_.empty()) return result;
     std::get<Text>(result.content.at(0))
         .text.insert(0, fmt::format("[Left out, as secret or kept from being read: {}]\n",
-                                    summary(fmt::to_string(fmt::join(withheld, ", ")), 1000)));
+                                    summary(fmt::to_string(fmt::join(names_, ", ")), 1000)));
+    return result;
   }
-  return result;
+
+ private:
+  const tools::Host& host_;
+  fs::path project_;
+  fs::path top_ = tools::work_tree_of(project_);
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+ToolResult local_diff(const std::string& command, tools::Context& context) {
+  // The names are listed where the command itself runs, as git may start the repository's filters. In base64, they keep
+  // their bytes.
+  ToolResult listing =
+      run_unseen(command + " --format= --name-only --no-renames --no-relative -z -- 2>/dev/null | base64 -w0", context);
+  if (listing.status != ToolStatus::completed) return listing;
+  const std::string printed = text_of(listing.content);
+
+  Withholding withholding(context);
+  std::string exclusions;
+  for (const std::string& name : tools::names_in(from_base64(printed.substr(0, printed.find_first_of("\n["))))) {
+    if (withholding.takes(name)) exclusions += ' ' + shell_word(":(top,exclude,literal)" + name);
+  }
+  return withholding.told_in(tools::Bash{command + (exclusions.empty() ? " --" : " -- :/" + exclusions)}.run(context));
+}
+
+ToolResult fetched_diff(const std::string& command, tools::Context& context) {
+  ToolResult result = run_unseen(command, context);
+  Withholding withholding(context);
+  std::string& text = std::get<Text>(result.content.at(0)).text;
+  text = session::shortened(without_files(text, [&](const std::string& name) { return withholding.takes(name); }),
+                            context.output_limit);
+  return withholding.told_in(std::move(result));
 }
 
 }  // namespace tenon::git

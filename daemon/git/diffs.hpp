@@ -1,11 +1,15 @@
+// Diffs without the files that are secret or that rules keep from being read. The sandbox hides most of those, but not
+// every command runs in it. Each function runs a command that has been allowed, and blocks.
 #pragma once
 
 #include "tools/tool.hpp"
 
 namespace tenon::git {
 
-// Runs a `git diff` or `git show` that has been allowed, without the files that are secret or that rules keep from
-// being read. The sandbox hides most of those, but not every command runs in it. Blocks.
-ToolResult diff_without_secrets(const std::string& command, tools::Context& context);
+// For `git diff` or `git show`, which is told what to leave out.
+ToolResult local_diff(const std::string& command, tools::Context& context);
+
+// For a command that prints a whole diff, as `gh pr diff` does.
+ToolResult fetched_diff(const std::string& command, tools::Context& context);
 
 }  // namespace tenon::git

@@ -71,7 +71,9 @@ void Inspection::add_files(const Words& pathspecs) {
 }
 
 void Inspection::add_text(std::string_view text, const std::string& what) {
-  for (const FoundKey& key : keys_in(text, own_keys_)) findings_.push_back(fmt::format("{} holds {}", what, key.kind));
+  for (const FoundKey& key : keys_in(text, own_keys_)) {
+    if (findings_.size() < max_findings) findings_.push_back(fmt::format("{} holds {}", what, key.kind));
+  }
 }
 
 // An entry is ":MODE MODE OLD NEW STATUS" and a path, with a colon, a mode and an id more for each further parent.
@@ -126,7 +128,10 @@ void Inspection::look_at(const Version& version, std::string_view bytes) {
 
   const std::string earlier = is_file ? git_.attempt({"cat-file", "blob", version.earlier}).output : "";
   if (earlier == bytes) return;
-  const auto fresh = std::ranges::find_if(keys, [&](const FoundKey& key) { return earlier.find(key.text) == npos; });
+  std::set<std::string_view> known;  // A search for each of very many keys would take hours.
+  for (const FoundKey& key : keys_in(earlier, own_keys_)) known.insert(key.text);
+  const auto fresh = std::ranges::find_if(
+      keys, [&](const FoundKey& key) { return !known.contains(key.text) && earlier.find(key.text) == npos; });
   const std::string name = is_file ? summary(version.path, 200) : "the message";
   const std::string in = version.commit.empty() ? "" : " in commit " + version.commit.substr(0, 10);
   if (is_secret || is_withheld) {

@@ -1,7 +1,11 @@
 #include "daemon/hooks/answer.hpp"
 
+#include <ranges>
+#include <set>
+
 #include <fmt/format.h>
 
+#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -14,10 +18,13 @@ std::string tidied(std::string_view text) {
   return all.size() <= longest ? all : fmt::format("{}\n[The rest was cut]", head(all, longest));
 }
 
-Decision decision_named(std::string_view word) {
+// Nothing if it is no word for one.
+std::optional<Decision> decision_named(Peek written) {
+  const std::string word = lowercase(trim(written.text()));
   if (word == "allow" || word == "approve") return Decision::allow;
   if (word == "ask" || word == "defer") return Decision::ask;
-  return word == "deny" || word == "block" ? Decision::deny : Decision::none;
+  if (word == "deny" || word == "block") return Decision::deny;
+  return written.value().is_null() || written.value() == "" ? std::optional(Decision::none) : std::nullopt;
 }
 
 // A tool's response, in any of its shapes.
@@ -32,10 +39,19 @@ std::string text_in(Peek response) {
   return text;
 }
 
-void take_decision(const std::string& event, Peek said, Answer& answer) {
+std::string notice_about(const Hook& hook, std::string_view what, std::string_view detail) {
+  return fmt::format("The {} in {} {}{}{}", title_of(hook), to_utf8(hook.file), what, detail.empty() ? "." : ": ",
+                     printable(detail));
+}
+
+void take_decision(const Hook& hook, Peek said, Answer& answer) {
+  const std::string& event = hook.event;
   const Peek specific = said["hookSpecificOutput"];
   const auto take = [&](Peek word, Peek reason, Peek input) {
-    answer.decision = decision_named(word.text());
+    const std::optional<Decision> decision = decision_named(word);
+    if (!decision)
+      answer.notices.push_back(notice_about(hook, "gave an unknown decision", summary(serialize(word.value()), 80)));
+    answer.decision = decision.value_or(Decision::none);
     answer.reason = tidied(reason.text());
     if (input.value().is_object()) answer.input = input.members();
   };
@@ -43,7 +59,8 @@ void take_decision(const std::string& event, Peek said, Answer& answer) {
     const Peek decision = specific["decision"];
     take(decision["behavior"], decision["message"], decision["updatedInput"]);
     if (answer.decision == Decision::deny && decision["interrupt"].is_true()) answer.halt = answer.reason;
-  } else if (event == "PreToolUse" && specific["permissionDecision"] && said["decision"].text() != "block") {
+  } else if (event == "PreToolUse" && specific["permissionDecision"] &&
+             decision_named(said["decision"]) != Decision::deny) {
     take(specific["permissionDecision"], specific["permissionDecisionReason"], specific["updatedInput"]);
   } else if (can_block(event)) {
     take(said["decision"], said["reason"], specific["updatedInput"]);
@@ -52,7 +69,7 @@ void take_decision(const std::string& event, Peek said, Answer& answer) {
 
 void take_said(const Hook& hook, Peek said, Answer& answer) {
   const Peek specific = said["hookSpecificOutput"];
-  take_decision(hook.event, said, answer);
+  take_decision(hook, said, answer);
   if (said["continue"].value() == false) answer.halt = tidied(said["stopReason"].text());
   if (std::string text = tidied(said["systemMessage"].text()); !text.empty()) answer.notices.push_back(std::move(text));
   if (std::string text = tidied(specific["additionalContext"].text()); !text.empty())
@@ -60,6 +77,20 @@ void take_said(const Hook& hook, Peek said, Answer& answer) {
   for (const char* key : {"updatedToolOutput", "updatedMCPToolOutput"}) {
     if (specific[key]) answer.output = text_in(specific[key]);
   }
+}
+
+// A guard that also logs a line must still hold. Nothing else is taken from such output, as it may quote a file.
+void take_objection_amid(const Hook& hook, std::string_view output, Answer& answer) try {
+  const std::size_t start = output.starts_with('{') ? 0 : output.find("\n{"), end = output.rfind('}');
+  if (end == npos || start > end) return;
+  const json::value said = parse_jsonc(output.substr(start, end + 1 - start));
+  Answer meant;
+  take_decision(hook, Peek(said), meant);
+  if (meant.decision < Decision::ask) return;
+  answer.decision = meant.decision;
+  answer.reason = std::move(meant.reason);
+} catch (const BadInput&) {
+  return;  // It is only text.
 }
 
 }  // namespace
@@ -81,8 +112,7 @@ void Answer::add(Answer later) {
 Answer answer_of(const Hook& hook, const tools::Exit& exit) {
   Answer answer;
   const auto report = [&](std::string_view what, std::string_view detail) {
-    answer.notices.push_back(fmt::format("The {} in {} {}{}{}", title_of(hook), to_utf8(hook.file), what,
-                                         detail.empty() ? "." : ": ", printable(detail)));
+    answer.notices.push_back(notice_about(hook, what, detail));
   };
   const std::string_view output = exit.code ? trim(without_bom(exit.output)) : "";
   const bool prints_context = hook.event == "UserPromptSubmit" || hook.event == "SessionStart";
@@ -93,6 +123,7 @@ Answer answer_of(const Hook& hook, const tools::Exit& exit) {
     if (!prints_context) report("printed JSON that cannot be read", error.what());
   }
   take_said(hook, Peek(said), answer);
+  if (said.is_null()) take_objection_amid(hook, output, answer);
   if (said.is_null() && exit.code == 0 && prints_context && !output.empty()) answer.context.push_back(tidied(output));
 
   if (exit.code == 2 && can_block(hook.event)) {
@@ -105,6 +136,20 @@ Answer answer_of(const Hook& hook, const tools::Exit& exit) {
     answer.reason = fmt::format("The {} gave no reason.", title_of(hook));
   if (answer.halt && answer.halt->empty()) answer.halt = fmt::format("The {} gave no reason.", title_of(hook));
   return answer;
+}
+
+std::map<std::string, std::string> variables_set_in(std::string_view listings) {
+  std::set<std::string_view> before;
+  std::map<std::string, std::string> changed;
+  bool is_after = false;
+  for (const auto piece : std::views::split(listings, '\0')) {
+    const std::string_view entry(piece.begin(), piece.end());
+    const std::string_view name = entry.substr(0, entry.find('='));
+    is_after |= entry.empty();
+    if (before.insert(entry).second && is_after && name != entry && !policy::is_one_of(name, "_ SHLVL PWD OLDPWD"))
+      changed[std::string(name)] = entry.substr(name.size() + 1);
+  }
+  return changed;
 }
 
 }  // namespace tenon::hooks

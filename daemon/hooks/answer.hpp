@@ -24,4 +24,7 @@ struct Answer {
 
 Answer answer_of(const Hook& hook, const tools::Exit& exit);
 
+// From what `env -0` prints before and after a script, with a NUL between: the variables that the script has set.
+std::map<std::string, std::string> variables_set_in(std::string_view listings);
+
 }  // namespace tenon::hooks

@@ -33,8 +33,12 @@ class CallHooks {
  private:
   bool listens_for(std::string_view event) const;
   void consult(std::string_view event, agent::Advice& advice);
+  // On the call's own forms, which they may change, and on its effects. Each is true if they allow all of those.
+  bool consult_on_input(std::string_view event, agent::Advice& advice);
+  bool consult_on_effects(std::string_view event, agent::Advice& advice);
   // One for each form.
   std::vector<Answer> fire(std::string_view event, const std::vector<Form>& forms, ToolResult* result);
+  std::vector<Answer> ask_about(std::string_view event, const std::vector<Form>& forms, agent::Advice& advice);
   void change_input(const std::vector<Form>& forms);
   void notify(std::string text) const;
 

@@ -166,11 +166,11 @@ json::value response_of(const Form& form, const ToolResult& result) {
   return json::object{{"content", text}, {"success", true}};
 }
 
-bool is_covered(const std::string& rule, const Form& form, const tools::Call& prepared,
+bool is_covered(const std::string& rule, const fs::path& folder, const Form& form, const tools::Call& prepared,
                 const tools::Workspace& workspace) try {
   using policy::Subject;
   // With this as its only deny rule, a policy that allows all else says whether the rule applies.
-  policy::Policy judge{policy::ModeId::bypass, {{workspace.options().root}, workspace.options().home}};
+  policy::Policy judge{policy::ModeId::bypass, {{folder}, workspace.options().home}};
   judge.deny.add(rule, judge.places);
   const tools::Intent& intent = prepared.intent;
   const Subject subject = judge.deny.all()[0].subject;

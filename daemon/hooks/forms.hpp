@@ -9,6 +9,7 @@ namespace tenon::hooks {
 struct Form {
   std::string name;
   json::object input;
+  bool is_effect = false;  // Of another tool's call, so that its input cannot be changed.
 };
 
 // One for each file or replacement, so that nothing slips past a hook that looks at file_path. None for a bad call.
@@ -22,8 +23,8 @@ std::vector<Form> by_file(std::vector<Form> forms);
 
 json::value response_of(const Form& form, const ToolResult& result);
 
-// Whether a permission rule covers it, or may. Blocks.
-bool is_covered(const std::string& rule, const Form& form, const tools::Call& prepared,
+// Whether a permission rule covers it, or may. The rule's paths start at `folder`. Blocks.
+bool is_covered(const std::string& rule, const fs::path& folder, const Form& form, const tools::Call& prepared,
                 const tools::Workspace& workspace);
 
 }  // namespace tenon::hooks

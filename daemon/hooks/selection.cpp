@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include <fmt/format.h>
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
 #include "daemon/config/additions.hpp"
+#include "daemon/config/guarded.hpp"
 #include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
 
@@ -42,18 +44,22 @@ bool is_matched(std::string matcher, const Event& event) {
 
 }  // namespace
 
-std::vector<Hook> select(const std::vector<Hook>& hooks, const Event& event) {
-  std::vector<Hook> selected;
-  for (const Hook& hook : hooks) {
-    const auto is_alike = [&](const Hook& other) {
-      return other.command == hook.command && other.args == hook.args && other.plugin == hook.plugin &&
-             other.async == hook.async;
-    };
-    if (hook.event == event.name && hook.type == "command" && is_matched(hook.matcher, event) &&
-        std::ranges::none_of(selected, is_alike) &&
-        (hook.condition.empty() || (event.meets && event.meets(hook.condition)))) {
-      selected.push_back(hook);
-    }
+fs::path Selected::folder_above(fs::path folder) const {
+  for (int n = 0; n < height; ++n) folder = folder.parent_path();
+  return folder;
+}
+
+std::vector<Selected> select(const config::Config& config, const Event& event) {
+  const auto likeness = [](const Selected& hook) {
+    return std::tuple(hook.command, hook.args, hook.plugin, hook.async, hook.height);
+  };
+  std::set<decltype(likeness(Selected()))> taken;
+  std::vector<Selected> selected;
+  for (const Hook& hook : config.hooks) {
+    if (hook.event != event.name || hook.type != "command" || !is_matched(hook.matcher, event)) continue;
+    Selected candidate{hook, config::height_of(hook, *config.sources)};
+    if (!hook.condition.empty() && (!event.meets || !event.meets(candidate))) continue;
+    if (taken.insert(likeness(candidate)).second) selected.push_back(std::move(candidate));
   }
   return selected;
 }

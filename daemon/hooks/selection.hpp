@@ -10,16 +10,22 @@ namespace tenon::hooks {
 
 using config::Hook;
 
+struct Selected : Hook {
+  int height = 0;  // How far above the session's folder the one is whose settings name it.
+
+  fs::path folder_above(fs::path folder) const;
+};
+
 struct Event {
   std::string_view name;
-  json::object fields;                                      // Beside those that every hook gets.
-  std::string subject;                                      // What a matcher is held against. If it is empty, none is.
-  std::vector<std::string> aliases;                         // A matcher of plain names may also have one of these.
-  std::function<bool(const std::string& condition)> meets;  // Only a tool's events have one. It may block.
+  json::object fields;                         // Beside those that every hook gets.
+  std::string subject;                         // What a matcher is held against. If it is empty, none is.
+  std::vector<std::string> aliases;            // A matcher of plain names may also have one of these.
+  std::function<bool(const Selected&)> meets;  // Its condition. Only a tool's events have this. It may block.
 };
 
 // Of hooks that are alike, only the first.
-std::vector<Hook> select(const std::vector<Hook>& hooks, const Event& event);
+std::vector<Selected> select(const config::Config& config, const Event& event);
 
 // Why it never runs, as a clause, or nothing.
 std::string problem_with(const Hook& hook);

@@ -1,14 +1,11 @@
 #include "daemon/hooks/stay.hpp"
 
-#include <ranges>
-
 #include <fmt/format.h>
 
 #include "daemon/config/guarded.hpp"
 #include "daemon/config/plugin.hpp"
 #include "daemon/hooks/stays.hpp"
 #include "daemon/log.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 
 namespace tenon::hooks {
@@ -16,6 +13,7 @@ namespace {
 
 using session::on_loop;
 
+constexpr std::size_t max_at_once = 16;             // Of an event's hooks, and of a session's in the background.
 constexpr std::chrono::seconds time_to_linger{10};  // Enough for a sound to play, after the last client has left.
 
 std::string_view permission_mode_for(std::string_view mode) {
@@ -39,6 +37,31 @@ void show(const session::Session& session, const std::vector<std::string>& notic
 }
 
 }  // namespace
+
+// Among the hooks that run in the background.
+class Stay::Place {
+ public:
+  explicit Place(Stay& stay) : stay_(stay) {
+    if (stay_.apart_++ < max_at_once) {
+      is_free.set();
+    } else {
+      stay_.waiting_.push_back(&is_free);
+    }
+  }
+  Place(const Place&) = delete;
+  Place& operator=(const Place&) = delete;
+  ~Place() {
+    --stay_.apart_;
+    if (std::erase(stay_.waiting_, &is_free) > 0 || stay_.waiting_.empty()) return;
+    stay_.waiting_.front()->set();
+    stay_.waiting_.pop_front();
+  }
+
+  net::Signal is_free;
+
+ private:
+  Stay& stay_;
+};
 
 Stay::Stay(Stays& stays, const Home& home, std::shared_ptr<session::Session> session)
     : session(std::move(session)),
@@ -67,12 +90,7 @@ std::string Stay::agent_type() const {
   return agent.empty() || agent == "code" ? "general-purpose" : agent;
 }
 
-std::string Stay::input_for(const Event& event) {
-  try {
-    transcript_.catch_up(*session);
-  } catch (const Error& error) {  // Few hooks read it, and a guard must still run.
-    log::warn("session {}: {}", session->id(), error.what());
-  }
+std::string Stay::input_for(const Event& event) const {
   const session::State& state = session->state();
   json::object input{{"session_id", is_of_child() ? state.setting("parent") : session->id()},
                      {"transcript_path", to_utf8(transcript_.file())},
@@ -88,13 +106,13 @@ std::string Stay::input_for(const Event& event) {
   return session->secrets.hidden(serialize(input)) + '\n';
 }
 
-tools::Command Stay::command_for(const Hook& hook) const {
-  const fs::path project = session->cwd();
+tools::Command Stay::command_for(const Selected& hook) const {
+  const fs::path project = hook.folder_above(session->cwd());
   config::Variables places = hook.plugin.empty() ? config::Variables() : config::variables_of_plugin(hook.plugin);
   // The project's name is left for the shell to expand, which then takes no part of it for code.
   tools::Command command{{shell_of(*session, project), "-c", "--", config::with_variables(hook.command, places)},
                          project};
-  places["CLAUDE_PROJECT_DIR"] = project_;
+  places["CLAUDE_PROJECT_DIR"] = hook.folder_above(project_);
   if (hook.args) {
     command.arguments.back() = R"(exec -- "$0" "$@")";
     command.arguments.push_back(config::with_variables(hook.command, places));
@@ -105,7 +123,7 @@ tools::Command Stay::command_for(const Hook& hook) const {
   return command;
 }
 
-Answer Stay::run_one(const Hook& hook, const std::string& input, const std::stop_token& stop) {
+Answer Stay::run_one(const Selected& hook, const std::string& input, const std::stop_token& stop) {
   tools::Patience patience{time_limit_of(hook)};
   if (!hook.async && hook.event != "Notification")
     patience.when_slow = [&] { on_loop([&] { session->notify(fmt::format("Waiting for the {}.", title_of(hook))); }); };
@@ -121,30 +139,42 @@ Answer Stay::run_one(const Hook& hook, const std::string& input, const std::stop
   return answer;
 }
 
-Answer Stay::run(const std::vector<Hook>& hooks, const Event& event, const std::stop_token& stop) {
+Answer Stay::run(const std::vector<Selected>& hooks, const Event& event, const std::stop_token& stop) {
   if (hooks.empty()) return {};
+  try {
+    transcript_.catch_up(*session);
+  } catch (const Error& error) {  // Few hooks read it, and a guard must still run.
+    log::warn("session {}: {}", session->id(), error.what());
+  }
   const std::string input = on_loop([&] {
     std::string text = input_for(event);
-    for (const Hook& hook : hooks) {
+    for (const Selected& hook : hooks) {
       if (hook.async) stays_.in_background(run_apart(shared_from_this(), hook, text, stop));
     }
     return text;
   });
-  std::vector<std::future<Answer>> running;  // Each waits for its hook when it is dropped.
-  for (const Hook& hook : hooks) {
-    if (!hook.async) running.push_back(std::async(std::launch::async, [&] { return run_one(hook, input, stop); }));
-  }
+  std::deque<std::future<Answer>> running;  // Each waits for its hook when it is dropped.
   Answer all;
-  for (std::future<Answer>& each : running) all.add(each.get());
+  const auto leave_running = [&](std::size_t count) {
+    for (; running.size() > count; running.pop_front()) all.add(running.front().get());
+  };
+  for (const Selected& hook : hooks) {
+    if (hook.async) continue;
+    leave_running(max_at_once - 1);
+    running.push_back(std::async(std::launch::async, [&] { return run_one(hook, input, stop); }));
+  }
+  leave_running(0);
   return all;
 }
 
-net::Task<> Stay::run_apart(std::shared_ptr<Stay> stay, Hook hook, std::string input, std::stop_token turn) {
+net::Task<> Stay::run_apart(std::shared_ptr<Stay> stay, Selected hook, std::string input, std::stop_token turn) {
   std::stop_source stop;
   const auto end = [&] { stop.request_stop(); };
   const std::stop_callback interrupted(turn, end);
   const std::stop_callback deleted(stay->deleted.get_token(), end);
   const std::stop_callback stopping(hook.event == "SessionEnd" ? turn : stay->stays_.stopping(), end);
+  Place place(*stay);
+  co_await place.is_free.wait(stop.get_token());
   Answer answer = co_await net::offload([&] { return stay->run_one(hook, input, stop.get_token()); });
   if (hook.event == "SessionEnd" || stop.stop_requested()) co_return;
   if (answer.decision == Decision::deny) {
@@ -165,9 +195,8 @@ net::Task<> Stay::run_announced(std::shared_ptr<Stay> stay, Event event) {
   const fs::path project = stay->session->cwd();
   const std::string profile = stay->session->state().setting("profile");
   const auto origin = stay->session->origin;
-  co_await net::offload([&] {
-    stay->run(select(config::load(stay->home_, project, profile, origin->environment).hooks, event), event, stop);
-  });
+  co_await net::offload(
+      [&] { stay->run(select(config::load(stay->home_, project, profile, origin->environment), event), event, stop); });
 }
 
 // What a hook leaves running ends with the session's runner.
@@ -186,18 +215,7 @@ std::map<std::string, std::string> Stay::exported(const std::stop_token& stop) {
       project};
   const tools::Exit exit = run_to_end(session->runner(), command, "", {std::chrono::seconds(30)}, stop);
   if (!exit.failure.empty()) on_loop([&] { show(*session, {"Reading CLAUDE_ENV_FILE, the shell " + exit.failure}); });
-
-  std::set<std::string_view> before;
-  std::map<std::string, std::string> changed;
-  bool is_after = false;
-  for (const auto piece : std::views::split(exit.output, '\0')) {
-    const std::string_view entry(piece.begin(), piece.end());
-    const std::string_view name = entry.substr(0, entry.find('='));
-    is_after |= entry.empty();
-    if (before.insert(entry).second && is_after && name != entry && !policy::is_one_of(name, "_ SHLVL PWD OLDPWD"))
-      changed[std::string(name)] = entry.substr(name.size() + 1);
-  }
-  return changed;
+  return variables_set_in(exit.output);
 }
 
 }  // namespace tenon::hooks

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "daemon/hooks/answer.hpp"
 #include "daemon/hooks/scratch.hpp"
 #include "daemon/hooks/transcript.hpp"
@@ -16,7 +18,7 @@ class Stay : public std::enable_shared_from_this<Stay> {
   Stay(Stays& stays, const Home& home, std::shared_ptr<session::Session> session);
 
   // On a worker. Runs them side by side, and shows the user their notices. Throws Cancelled.
-  Answer run(const std::vector<Hook>& hooks, const Event& event, const std::stop_token& stop);
+  Answer run(const std::vector<Selected>& hooks, const Event& event, const std::stop_token& stop);
 
   // For what happens between turns too, and that no hook can change. The settings are read anew.
   void announce(Event event);
@@ -40,11 +42,13 @@ class Stay : public std::enable_shared_from_this<Stay> {
   std::stop_source deleted;
 
  private:
-  std::string input_for(const Event& event);
-  tools::Command command_for(const Hook& hook) const;
-  Answer run_one(const Hook& hook, const std::string& input, const std::stop_token& stop);
+  class Place;
 
-  static net::Task<> run_apart(std::shared_ptr<Stay> stay, Hook hook, std::string input, std::stop_token turn);
+  std::string input_for(const Event& event) const;
+  tools::Command command_for(const Selected& hook) const;
+  Answer run_one(const Selected& hook, const std::string& input, const std::stop_token& stop);
+
+  static net::Task<> run_apart(std::shared_ptr<Stay> stay, Selected hook, std::string input, std::stop_token turn);
   static net::Task<> run_announced(std::shared_ptr<Stay> stay, Event event);
   static net::Task<> let_linger(std::shared_ptr<Stay> stay, std::shared_ptr<tools::Process> process);
 
@@ -54,7 +58,9 @@ class Stay : public std::enable_shared_from_this<Stay> {
   Scratch scratch_;
   Transcript transcript_;
   std::set<std::string, std::less<>> events_;
-  std::set<std::string> named_;  // Problems.
+  std::set<std::string> named_;       // Problems.
+  std::size_t apart_ = 0;             // Hooks that run in the background, or wait to.
+  std::deque<net::Signal*> waiting_;  // For one of those to end.
 };
 
 }  // namespace tenon::hooks

@@ -4,11 +4,14 @@
 #include <fmt/chrono.h>
 
 #include "daemon/hooks/forms.hpp"
+#include "daemon/session/from_worker.hpp"
 #include "protocol/types/error.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::hooks {
 namespace {
+
+constexpr Seq entries_at_once = 64;  // Only the loop can read the store, and it has other work.
 
 json::object message_of(const AssistantMessage& reply, const tools::Workspace& workspace) {
   json::array blocks;
@@ -51,29 +54,61 @@ json::object message_in(const Entry& entry, const tools::Workspace& workspace) {
   return {{"role", "user"}, {"content", json::array(1, block)}};
 }
 
-}  // namespace
+// A stretch of a session's line.
+struct Stretch {
+  storage::Span span;
+  Seq branch = 0;
+  bool is_last = false;
+  std::string id, cwd;
+  std::vector<std::pair<Seq, Entry>> entries;
+};
 
-void Transcript::catch_up(const session::Session& session) {
+// On the loop.
+Stretch stretch_after(Seq written, Seq branch, const session::Session& session) {
   const session::State& state = session.state();
-  if (written_ == state.last && written_ > 0) return;
-  const Seq from = state.branch_seq > written_ ? 1 : written_ + 1;
+  const Seq first = state.branch_seq == branch ? written + 1 : 1,
+            last = std::min(state.last, first + entries_at_once - 1);
+  Stretch stretch{{first, last}, state.branch_seq, last == state.last, session.id(), session.cwd()};
+  if (first > last) return stretch;
+  for (const storage::Span& span : session.store().line(session.id())) {
+    session.store().read(session.id(), {std::max(first, span.first), std::min(last, span.last)},
+                         [&](Seq seq, const Entry& entry) { stretch.entries.emplace_back(seq, entry); });
+  }
+  return stretch;
+}
+
+std::string lines_for(const Stretch& stretch, const tools::Workspace& workspace) {
   std::string lines;
-  session.store().read_line(session.id(), from, [&](Seq seq, const Entry& entry) {
-    json::object message = message_in(entry, session.workspace());
-    if (message.empty()) return;
+  for (const auto& [seq, entry] : stretch.entries) {
+    json::object message = message_in(entry, workspace);
+    if (message.empty()) continue;
     json::object line{{"type", message["role"]},
-                      {"uuid", fmt::format("{}-{}", session.id(), seq)},
-                      {"sessionId", session.id()},
-                      {"cwd", session.cwd()}};
+                      {"uuid", fmt::format("{}-{}", stretch.id, seq)},
+                      {"sessionId", stretch.id},
+                      {"cwd", stretch.cwd}};
     if (const auto* reply = std::get_if<AssistantMessage>(&entry))
       line["timestamp"] = fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(reply->time / 1'000'000)));
     line["message"] = std::move(message);
     lines.append(serialize(line)) += '\n';
-  });
-  written_ = 0;  // After a failed write, it is made anew.
-  const Fd file(::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (from == 1 ? O_TRUNC : O_APPEND), 0600));
-  if (!file || !write_all(file.get(), lines)) throw_errno("cannot write " + file_.native());
-  written_ = state.last;
+  }
+  return lines;
+}
+
+}  // namespace
+
+void Transcript::catch_up(const session::Session& session) {
+  const std::scoped_lock lock(mutex_);
+  for (bool is_whole = false; !is_whole;) {
+    const Stretch stretch = session::on_loop([&] { return stretch_after(written_, branch_, session); });
+    const std::string lines = lines_for(stretch, session.workspace());
+    written_ = 0;  // After a failed write, it is made anew.
+    const Fd file(
+        ::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (stretch.span.first == 1 ? O_TRUNC : O_APPEND), 0600));
+    if (!file || !write_all(file.get(), lines)) throw_errno("cannot write " + file_.native());
+    written_ = stretch.span.last;
+    branch_ = stretch.branch;
+    is_whole = stretch.is_last;
+  }
 }
 
 }  // namespace tenon::hooks

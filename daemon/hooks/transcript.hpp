@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "daemon/session/session.hpp"
 #include "protocol/types/fd.hpp"
 
@@ -10,14 +12,16 @@ class Transcript {
  public:
   explicit Transcript(fs::path file) : file_(std::move(file)) {}
 
-  // On the loop. It adds only what is new. Throws Error.
+  // On any worker. It adds only what is new. Throws Error.
   void catch_up(const session::Session& session);
 
   const fs::path& file() const { return file_; }
 
  private:
   fs::path file_;
+  std::mutex mutex_;
   Seq written_ = 0;
+  Seq branch_ = 0;  // The one whose line is written.
 };
 
 }  // namespace tenon::hooks

@@ -32,7 +32,7 @@ bool TurnHooks::listens_for(std::string_view event) const { return stay_ && stay
 net::Task<Answer> TurnHooks::fire(Event event) {
   if (!listens_for(event.name)) co_return Answer{};
   const std::stop_token stop = session_.prompts.stop_token();
-  co_return co_await net::offload([&] { return stay_->run(select(config_.hooks, event), event, stop); });
+  co_return co_await net::offload([&] { return stay_->run(select(config_, event), event, stop); });
 }
 
 void TurnHooks::keep_context(std::string_view event, const Answer& answer) {
@@ -95,7 +95,7 @@ net::Task<bool> TurnHooks::objects_to_end(const AssistantMessage& reply) {
   const Event event{is_child ? "SubagentStop" : "Stop",
                     {{"stop_hook_active", objections_ > 0}, {"last_assistant_message", reply.text}},
                     is_child ? stay_->agent_type() : ""};
-  const std::vector<Hook> selected = select(config_.hooks, event);
+  const std::vector<Selected> selected = select(config_, event);
   if (selected.empty()) co_return false;
 
   const undo::Source source{session_.id(), session_.state().turn_seq};

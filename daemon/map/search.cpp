@@ -6,9 +6,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/format.h>
 
+#include "daemon/config/worktrees.hpp"
 #include "daemon/map/backlog.hpp"
 #include "daemon/map/terms.hpp"
-#include "daemon/team/worktree.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/diff.hpp"
@@ -47,7 +47,7 @@ struct Embedded {
 void enter_space(const View& view, Corpus& corpus, std::int64_t space, const Vector& sample) {
   corpus.enter(space, sample);
   const fs::path& root = view.workspace.options().root;
-  const Cache original = Corpus::cache_of(view.home, team::original_of(view.home, root));
+  const Cache original = Corpus::cache_of(view.home, config::original_of(view.home, root));
   if (original.root() == root || !original.exists()) return;
   original.use([&](storage::Database& database) {
     Corpus lender(database);

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "daemon/config/guarded.hpp"
+#include "daemon/config/worktrees.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/team/worktree.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/workspace.hpp"
@@ -50,10 +50,10 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
   if (policy.mode != ModeId::bypass) places.credentials = Credentials(environment, places.home);
 
   policy.doubt = config.doubt;
-  if (config.sources) {
-    for (const auto& [script, digest] : config.sources->scripts) {  // A worktree has a copy of each.
-      places.scripts.insert(places.scripts.end(),
-                            {script, project / script.lexically_relative(project_of(*config.sources))});
+  for (const config::Sources* folder = config.sources.get(); folder != nullptr; folder = folder->outer.get()) {
+    for (const auto& [script, digest] : folder->scripts) {  // A worktree has a copy of each.
+      const fs::path copy = project / script.lexically_relative(project_of(*config.sources));
+      places.scripts.insert(places.scripts.end(), {script, copy.lexically_normal()});
     }
   }
 
@@ -70,7 +70,7 @@ Policy make_policy(const config::Config& config, const SessionSettings& session,
     for (const std::string& text : texts) rules.add(text, places);
   };
   // In a worktree, a rule that holds something back is about the project's own files too.
-  const fs::path original = team::original_of(home, project);
+  const fs::path original = config::original_of(home, project);
   const auto hold_back = [&](Rules& rules, const std::vector<std::string>& texts) {
     add(rules, texts);
     if (original == project) return;

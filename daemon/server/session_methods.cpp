@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/config/worktrees.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/team/lead.hpp"
-#include "daemon/team/worktree.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/runner.hpp"
 
@@ -87,7 +87,7 @@ void resume(const Parts& parts, Peer& peer, const WithServers<method::ResumeSess
   const auto session = parts.sessions.get(params.sessionId);
   const std::optional<Seq> replay_from = replay_start(params.replayFrom);
   if (params.cwd && real_folder(*params.cwd) != session->cwd() &&
-      real_folder(*params.cwd) != team::original_of(parts.home, session->cwd())) {
+      real_folder(*params.cwd) != config::original_of(parts.home, session->cwd())) {
     if (std::error_code error; fs::exists(session->cwd(), error) || error)
       throw BadInput(fmt::format("cwd must be the session's folder, {}", session->cwd()));
     parts.sessions.move(session->id(), existing_folder(*params.cwd));

@@ -3,13 +3,16 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/policy/words.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/session/window.hpp"
 #include "daemon/team/agent_tool.hpp"
 #include "daemon/team/lead.hpp"
 #include "daemon/team/phases.hpp"
-#include "daemon/team/subagent.hpp"
+#include "daemon/team/roster.hpp"
+#include "daemon/team/worktree.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -106,8 +109,7 @@ net::Task<std::string> worktrees(const Parts& parts, Invocation call) {
   if (!worktree) throw BadInput("expected a worktree's id; /worktree lists them");
   if (verb == "diff") {
     const std::string patch = co_await net::offload([&] { return worktree->changes(runner).patch(); });
-    co_return patch.empty() ? "No file has changed."
-                            : fmt::format("````````diff\n{}````````", team::shortened_report(patch, 1'000'000));
+    co_return patch.empty() ? "No file has changed." : library::fenced(session::shortened(patch, 1'000'000), "diff");
   }
   if (team::is_worked_in(worktree->folder())) throw Error("a session is at work in it");
   co_await net::offload([&] { worktree->remove(runner); });

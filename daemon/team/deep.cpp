@@ -7,7 +7,9 @@
 
 #include "daemon/checks/detection.hpp"
 #include "daemon/checks/digest.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/session/from_worker.hpp"
+#include "daemon/session/window.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/subagent.hpp"
 #include "protocol/types/text.hpp"
@@ -70,7 +72,7 @@ class Contest {
     for (const Attempt* attempt : ranked) text += fmt::format("- {}\n", standing_of(*attempt));
     text += fmt::format("The winner is {}. {}\n{}\n{}\nIts report:\n{}", winner.agent->label(), verdict, brought.words,
                         winner.failures.empty() ? "" : "It still fails:" + winner.failures,
-                        shortened_report(winner.report.text(), errand_->rules.output_limit / 2));
+                        session::shortened(winner.report.text(), errand_->rules.output_limit / 2));
     return (brought.is_all && winner.failures.empty() ? ToolResult::ok : ToolResult::failure)(std::move(text));
   }
 
@@ -165,9 +167,10 @@ class Contest {
         "Choose the best of these changes: right first, then simple. One that weakens a test or check loses. "
         "None is applied to the project yet.\n\nThe task:\n{}",
         task_);
+    const std::size_t room = 2 * errand_->rules.output_limit / tied.size();
     for (std::size_t n = 0; n < tied.size(); ++n)
-      prompt += fmt::format("\n\n# Change {}\n```diff\n{}\n```", n + 1,
-                            shortened_report(tied[n]->patch, 2 * errand_->rules.output_limit / tied.size()));
+      prompt +=
+          fmt::format("\n\n# Change {}\n{}", n + 1, library::fenced(session::shortened(tied[n]->patch, room), "diff"));
     const json::object number{{"type", "integer"}, {"minimum", 1}, {"maximum", std::ssize(tied)}};
     const json::object schema{
         {"type", "object"},

@@ -7,6 +7,7 @@
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/session/typed.hpp"
+#include "daemon/session/window.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/deep.hpp"
 #include "daemon/team/difficulty.hpp"
@@ -44,8 +45,8 @@ std::string task_in(const session::Session& session, const session::Prompt& prom
     const auto* reply = std::get_if<AssistantMessage>(&entry);
     const auto* message = std::get_if<UserMessage>(&entry);
     if (reply != nullptr && reply->calls.empty())
-      earlier.insert(0, "\nAgent: " + shortened_report(reply->text, room / 2));
-    if (message != nullptr) earlier.insert(0, "\nUser: " + shortened_report(session::typed_text(*message), room / 2));
+      earlier.insert(0, "\nAgent: " + session::shortened(reply->text, room / 2));
+    if (message != nullptr) earlier.insert(0, "\nUser: " + session::shortened(session::typed_text(*message), room / 2));
     return earlier.size() < room;
   });
   return text_of(prompt.message.content) +

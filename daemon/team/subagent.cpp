@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/agent.hpp"
+#include "daemon/config/worktrees.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/relay.hpp"
+#include "daemon/team/roster.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
@@ -48,22 +50,6 @@ std::vector<Setting> settings_for(const Session& parent, const extensions::Agent
   return settings;
 }
 
-void gather_family(storage::Store& store, const std::string& id, bool at_any_depth,
-                   std::vector<storage::SessionRow>& rows) {
-  for (const storage::SessionRow& row : store.children(id)) {
-    rows.push_back(staff.sessions->row(row.id));
-    if (at_any_depth) gather_family(store, row.id, true, rows);
-  }
-}
-
-std::string state_of(const storage::SessionRow& row) {
-  const auto live = staff.sessions->live().find(row.id);
-  if (live == staff.sessions->live().end() || live->second->activity() == event::Activity::idle)
-    return row.outcome == "idle" ? "stopped" : row.outcome;
-  if (live->second->activity() == event::Activity::requires_action) return "needs you";
-  return live->second->family.paused ? "paused" : "running";
-}
-
 }  // namespace
 
 std::string Report::text() const {
@@ -95,7 +81,7 @@ Subagent::Subagent(std::shared_ptr<Errand> errand, const std::string& id) : erra
     return session_->family.parent && session_->cwd() != errand_->session->cwd() ? session_->cwd() : "";
   });
   const Home& home = errand_->rules.home;
-  const std::string own = Worktree::id_around(home, folder);
+  const std::string own = config::worktree_around(home, folder);
   if (own.empty()) return;
   worktree_ = Worktree::find(home, own);
   if (!worktree_) worktree_ = make_worktree(*errand_->session, home, errand_->config, errand_->stop(), own);
@@ -172,47 +158,6 @@ ToolResult Subagent::run_command(const std::string& command) {
   const ToolCall call{.name = "bash", .arguments = serialize(json::object{{"command", command}, {"timeout", 1'800}})};
   const std::stop_callback interrupt(errand_->stop(), interrupter());
   return errand_->call(*session_, call, tools::prepare(call));
-}
-
-std::string shortened_report(std::string_view text, std::size_t bytes) {
-  if (text.size() <= bytes) return std::string(text);
-  return fmt::format("{}\n[{} bytes left out]\n{}", head(text, bytes / 2), text.size() - bytes, tail(text, bytes / 2));
-}
-
-std::string label_of(const Session& child) {
-  if (!child.family.parent) return "the merge";
-  return fmt::format("{} {}", child.state().setting("agent"), child.id().substr(0, short_id));
-}
-
-std::string last_reply_of(const Session& session) {
-  const session::State& state = session.state();
-  std::string text;
-  session.store().read_line_backwards(session.id(), state.last + 1, [&](Seq seq, const Entry& entry) {
-    if (const auto* reply = std::get_if<AssistantMessage>(&entry)) text = trim(reply->text);
-    return text.empty() && seq > state.turn_seq;
-  });
-  return text;
-}
-
-std::string list_subagents(const Session& parent) {
-  std::vector<storage::SessionRow> rows;
-  gather_family(parent.store(), parent.id(), true, rows);
-  std::string text;
-  for (const storage::SessionRow& row : rows) {
-    text += fmt::format("{}- `{}` {}, {}{}\n", row.parent == parent.id() ? "" : "  ", row.id.substr(0, short_id),
-                        state_of(row), row.title, row.last_line.empty() ? "" : " → " + summary(row.last_line, 80));
-  }
-  return text;
-}
-
-SessionPtr find_subagent(const Session& parent, std::string_view id, bool at_any_depth) {
-  std::vector<storage::SessionRow> rows;
-  gather_family(parent.store(), parent.id(), at_any_depth, rows);
-  std::erase_if(rows, [&](const storage::SessionRow& row) { return !row.id.starts_with(lowercase(id)); });
-  if (rows.size() == 1) return staff.sessions->get(rows[0].id);
-  const std::string all = list_subagents(parent);
-  if (all.empty()) throw BadInput("this session has no sub-agents");
-  throw BadInput(fmt::format("\"{}\" is not the id of one of these:\n{}", summary(id, 40), trim(all)));
 }
 
 void send_message(const SessionPtr& to, const Session& from, std::string text, bool unattended) {

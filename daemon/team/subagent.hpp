@@ -8,7 +8,6 @@ namespace tenon::team {
 class Relay;
 
 inline constexpr int max_depth = 2;
-inline constexpr std::size_t short_id = 8;
 
 // What a new sub-agent is to be.
 struct Role {
@@ -55,16 +54,7 @@ class Subagent {
   std::optional<Worktree> worktree_;
 };
 
-// Keeps its start and its end.
-std::string shortened_report(std::string_view text, std::size_t bytes);
-
-// On the loop.
-std::string label_of(const session::Session& child);
-std::string last_reply_of(const session::Session& session);
-std::string list_subagents(const session::Session& parent);  // As Markdown. Empty if there are none.
-// By the start of its id. Throws BadInput.
-SessionPtr find_subagent(const session::Session& parent, std::string_view id, bool at_any_depth);
-// It enters the turn that is running.
+// It enters the turn that is running. On the loop.
 void send_message(const SessionPtr& to, const session::Session& from, std::string text, bool unattended);
 
 }  // namespace tenon::team

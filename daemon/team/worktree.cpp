@@ -4,8 +4,11 @@
 #include <mutex>
 #include <set>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
+#include "daemon/config/worktrees.hpp"
 #include "daemon/policy/words.hpp"
 #include "daemon/undo/version.hpp"
 #include "protocol/types/error.hpp"
@@ -18,16 +21,9 @@
 namespace tenon::team {
 namespace {
 
-using tools::Git;
+using config::project_link, config::worktrees_in, tools::Git, tools::names_in;
 
-fs::path worktrees_in(const Home& home) { return fs::weakly_canonical(home.data / "worktrees"); }
-
-std::set<std::string> names_in(std::string_view listing) {
-  std::set<std::string> names;
-  for (std::size_t end = 0; (end = listing.find('\0')) != npos; listing.remove_prefix(end + 1))
-    names.emplace(listing.substr(0, end));
-  return names;
-}
+constexpr std::string_view top_link = ".top";
 
 std::set<std::string> files_in(tools::Runner& runner, const fs::path& tree) {
   return names_in(Git(runner, tree).run({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
@@ -40,6 +36,8 @@ void change_list(tools::Runner& runner, const fs::path& top, const Git::Words& w
   Git(runner, top).run(words);
 }
 
+bool is_worktree_id(std::string_view id) { return !id.empty() && policy::holds_only(id, "0123456789abcdef"); }
+
 void copy_entry(const fs::path& from, const fs::path& to) {
   fs::create_directories(to.parent_path());
   fs::copy(from, to, fs::copy_options::copy_symlinks);
@@ -51,18 +49,34 @@ Worktree Worktree::make(const Home& home, const std::string& id, const fs::path&
                         const MayRead& may_read, const std::stop_token& stop) {
   const fs::path top = tools::work_tree_of(project);
   if (top.empty()) throw Error(to_utf8(project) + " is in no git repository, which a worktree needs");
-  const Worktree made(worktrees_in(home) / id, top, project);
+  const fs::path all = worktrees_in(home);
+  fs::create_directories(all);
+  const Fd making(::open(all.c_str(), O_RDONLY | O_CLOEXEC));  // Locked while any is being made.
+  if (::flock(making.get(), LOCK_EX | LOCK_NB) == 0) remove_leftovers(all, runner);
+  ::flock(making.get(), LOCK_SH);
+
+  const Worktree made(all / id, top, project);
   try {
     fs::create_directories(made.base());
+    fs::create_directory_symlink(top, made.place_ / top_link);
     change_list(runner, top, {"worktree", "add", "--quiet", "--detach", "--no-checkout", made.tree(), "HEAD"});
     made.fill(runner, may_read, stop);
-    fs::create_directory_symlink(top, made.place_ / ".top");
-    fs::create_directory_symlink(project, made.place_ / ".project");  // Last: with it, the worktree is there.
+    fs::create_directory_symlink(project, made.place_ / project_link);
   } catch (const std::exception&) {
     made.remove(runner);
     throw;
   }
   return made;
+}
+
+// Those that a crash has left half made or half removed.
+void Worktree::remove_leftovers(const fs::path& all, tools::Runner& runner) {
+  for (const auto& entry : fs::directory_iterator(all)) {
+    const fs::path& place = entry.path();
+    std::error_code missing;
+    if (!is_worktree_id(place.filename().native()) || fs::is_symlink(place / project_link)) continue;
+    Worktree(place, fs::read_symlink(place / top_link, missing), {}).remove(runner);
+  }
 }
 
 // The files are copied and not checked out, so that they have the user's very bytes.
@@ -104,22 +118,16 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
 }
 
 std::optional<Worktree> Worktree::find(const Home& home, std::string_view id) {
-  if (id.empty() || id.find_first_not_of("0123456789abcdef") != npos) return std::nullopt;
+  if (!is_worktree_id(id)) return std::nullopt;
   const fs::path place = worktrees_in(home) / id;
   std::error_code missing;
-  fs::path project = fs::read_symlink(place / ".project", missing);
+  fs::path project = fs::read_symlink(place / project_link, missing);
   if (missing) return std::nullopt;
-  return Worktree(place, fs::read_symlink(place / ".top"), std::move(project));
-}
-
-std::string Worktree::id_around(const Home& home, const fs::path& folder) {
-  if (!policy::holds(folder.native(), "/worktrees/")) return "";  // Every call of a tool asks.
-  const fs::path all = worktrees_in(home);
-  return folder != all && is_inside(folder, all) ? folder.lexically_relative(all).begin()->native() : "";
+  return Worktree(place, fs::read_symlink(place / top_link), std::move(project));
 }
 
 std::optional<Worktree> Worktree::around(const Home& home, const fs::path& folder) {
-  return find(home, id_around(home, folder));
+  return find(home, config::worktree_around(home, folder));
 }
 
 std::vector<Worktree> Worktree::all(const Home& home) {
@@ -177,9 +185,10 @@ std::string Worktree::Changes::patch() const {
 }
 
 void Worktree::drop_files_made_since(const Changes& earlier, tools::Runner& runner) const {
+  std::set<fs::path> known;
+  for (const tools::FileChange& file : earlier.files) known.insert(file.path);
   for (const tools::FileChange& file : changes(runner).files) {
-    if (!file.before && std::ranges::count(earlier.files, file.path, &tools::FileChange::path) == 0)
-      fs::remove(folder() / file.path);
+    if (!file.before && !known.contains(file.path)) fs::remove(folder() / file.path);
   }
 }
 
@@ -191,18 +200,13 @@ void Worktree::settle(const Changes& changes) const {
 
 void Worktree::remove(tools::Runner& runner) const {
   std::error_code ignored;
-  fs::remove(place_ / ".project", ignored);
+  fs::remove(place_ / project_link, ignored);
   try {
-    change_list(runner, top_, {"worktree", "remove", "--force", "--force", tree()});
+    if (!top_.empty()) change_list(runner, top_, {"worktree", "remove", "--force", "--force", tree()});
   } catch (const Error&) {
     ignored.clear();  // Git never had it, or the repository has gone.
   }
   fs::remove_all(place_, ignored);
-}
-
-fs::path original_of(const Home& home, const fs::path& folder) {
-  const std::optional<Worktree> worktree = Worktree::around(home, folder);
-  return worktree ? original_of(home, worktree->project()) : folder;
 }
 
 }  // namespace tenon::team

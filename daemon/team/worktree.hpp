@@ -21,8 +21,6 @@ class Worktree {
   static std::optional<Worktree> around(const Home& home, const fs::path& folder);
   static std::vector<Worktree> all(const Home& home);
 
-  // The id of the one that a folder is in, or was in. Empty for any other folder.
-  static std::string id_around(const Home& home, const fs::path& folder);
   // The project's own files that could not be read when the one around this folder was made.
   static std::vector<fs::path> withheld_from(const Home& home, const fs::path& folder);
 
@@ -50,12 +48,10 @@ class Worktree {
 
   fs::path tree() const { return place_ / top_.filename(); }
   fs::path base() const { return place_ / ".base"; }  // The files as they were.
+  static void remove_leftovers(const fs::path& all, tools::Runner& runner);
   void fill(tools::Runner& runner, const MayRead& may_read, const std::stop_token& stop) const;
 
   fs::path place_, top_, project_;
 };
-
-// The project that this folder is a copy of, or else the folder itself.
-fs::path original_of(const Home& home, const fs::path& folder);
 
 }  // namespace tenon::team

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { choose, done, lacks, project, textOf } from "../support/js/calls.js";
-import { address, awsKey, ship, withRepository } from "./repository.js";
+import { address, awsKey, hooks, ship, withRepository } from "./repository.js";
 
 const needsGh = { skip: lacks("gh", "--version") };
 const noSandbox = lacks("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true");
@@ -92,7 +92,7 @@ test("/review takes no stray file for the change, and no empty change", async (t
   assert.match(await box.request(1), /\?\? stray[^]*\+pears/);
 });
 
-for (const settings of [{ mode: "bypass" }, { mode: "auto" }, { mode: "auto", sandbox: { enabled: false } }]) {
+for (const settings of [{ mode: "bypass" }, { mode: "bypass", hooks }, { mode: "auto" }, { mode: "auto", sandbox: { enabled: false } }]) {
   test(`no diff shows a secret or denied file with ${JSON.stringify(settings)}`, async (t) => {
     const permissions = { deny: ["Read(private/**)"] };
     const box = await withRepository(t, Array(8).fill(done), { ...settings, permissions });
@@ -121,6 +121,31 @@ test("/review takes a pull request's number", needsGh, async (t) => {
   box.addOrigin();
   await (await box.user()).prompt("/review #7");
   assert.match(await box.request(1), /Ripen pears[^]*\+ripe pears/);
+});
+
+test("/review leaves the secret and denied files out of a pull request, however long", needsGh, async (t) => {
+  const box = await withRepository(t, [done, done, done], { hooks, permissions: { deny: ["Read(private/**)"] } });
+  box.commit({ "old.key": "hush\n", "moved.key": "hush\n".repeat(9) });
+  box.addOrigin();
+  box.commit({
+    ".env": "hush\n".repeat(30_000),
+    "a.txt": "pears\n++ b/.env\n",
+    "old.key": null,
+    "moved.key": null,
+    moved: `${"hush\n".repeat(9)}more\n`,
+    'private/"é"\t': "hush\n",
+    "with space/.env": "hush\n",
+    z: "plums\n",
+  });
+  box.pullDiff = box.git("diff", "HEAD~");
+  const user = await box.user();
+  await user.prompt("/review #7");
+  assert.match(await box.request(1), /Left out[^]*\.env[^]*Ripen pears[^]*\+pears[^]*\+plums/);
+  assert.doesNotMatch((await box.request(1)) + JSON.stringify(user.updates), /hush/);
+
+  box.pullDiff = `diff --git a/.env b/.env\n+++ b/.env\n@@\n${`+${"hush".repeat(250)}\n`.repeat(17_000)}`;
+  await user.prompt("/review #7");
+  assert.match(await box.request(3), /over the limit of 16 MiB/);
 });
 
 test("/pr pushes a branch of its own, never the main one, and opens the request", needsGh, async (t) => {

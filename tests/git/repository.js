@@ -11,6 +11,10 @@ import { project, shelved } from "../support/js/calls.js";
 export const ship = shelved("ship");
 export const address = "https://github.com/me/orchard";
 
+// A hook that puts a wrapper before every command.
+const wraps = `jq '{hookSpecificOutput: {updatedInput: (.tool_input | .command |= "env " + .)}}'`;
+export const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ command: wraps }] }] };
+
 // Made up, and put together here so that no scanner takes this file for a leak.
 export const awsKey = ["AKIA", "Q7TZ3MNB5XW2KD4R"].join("");
 export const privateKey = `-----BEGIN PRIVATE ${"KEY"}-----\r\n${"bWFkZS11cA".repeat(6)}\r\n`;
@@ -31,8 +35,9 @@ export async function withRepository(t, replies, settings = {}) {
   const box = await project(t, replies, { "a.txt": "apples\n" }, settings);
   const socket = join(box.root, "github.sock");
   box.mutations = [];
+  box.pullDiff = "diff --git a/pears b/pears\n+ripe pears\n";
   const server = createServer(async (request, response) => {
-    if (request.url !== "/graphql") return response.end("diff --git a/pears b/pears\n+ripe pears\n");
+    if (request.url !== "/graphql") return response.end(box.pullDiff);
     const { query, variables } = JSON.parse(await text(request));
     if (variables?.input) box.mutations.push(variables.input);
     response.setHeader("content-type", "application/json").end(JSON.stringify({ data: answerTo(query) }));

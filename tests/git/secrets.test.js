@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { choose, done, lacks } from "../support/js/calls.js";
-import { awsKey, privateKey, ship, withRepository } from "./repository.js";
+import { awsKey, hooks, privateKey, ship, withRepository } from "./repository.js";
 
 const needsGh = { skip: lacks("gh", "--version") };
 const publish = ship({ action: "publish", repository: "orchard" });
@@ -62,12 +62,24 @@ test("a key is found in whichever commit brought it", needsGh, async (t) => {
   assert.deepEqual(findings((await box.texts())[0]), planted);
 });
 
-test("what is committed while the question waits is looked at too", needsGh, async (t) => {
-  const box = await withRepository(t, [publish], { mode: "ask" });
-  const user = await box.user();
-  user.onChoice = (question) => (box.commit({ id_rsa: "hush" }), choose(question, "Allow once"));
-  assert.match((await user.texts())[0], /id_rsa in commit \w+ is a secret file/);
-  assert.deepEqual([box.mutations, box.pushed()], [[], ""]);
+for (const settings of [{ mode: "ask" }, { mode: "ask", hooks }]) {
+  test(`what is committed while the question waits is looked at, with ${Object.keys(settings)}`, needsGh, async (t) => {
+    const box = await withRepository(t, [publish], settings);
+    const user = await box.user();
+    user.onChoice = (question) => (box.commit({ id_rsa: "hush" }), choose(question, "Allow once"));
+    assert.match((await user.texts())[0], /id_rsa in commit \w+ is a secret file/);
+    assert.deepEqual([box.mutations, box.pushed()], [[], ""]);
+  });
+}
+
+test("twenty findings are listed, and keys that are out already do not count, however many", async (t) => {
+  const commit = (body) => ship({ action: "commit", title: "More", body, paths: ["keys"] });
+  const box = await withRepository(t, [commit(`${awsKey}\n`.repeat(21)), commit("")]);
+  const keys = Array.from({ length: 30_000 }, (_, n) => `${"glpat"}-Q7TZ3MNB5XW2KD4Rabcd${n}\n`).join("");
+  box.commit({ keys });
+  box.write("keys", `${keys}pears\n`);
+  assert.equal(findings((await box.texts())[0]).length, 20);
+  assert.equal(box.git("log", "-1", "--format=%s"), "More\n");
 });
 
 test("a pull request and a commit refuse them too, and a subfolder is not published", needsGh, async (t) => {

@@ -58,6 +58,51 @@ TEST_F(ToolHooks, NoWayOfEditingSlipsPastAGuard) {
   EXPECT_EQ(project.read("a.txt"), "A\n");
 }
 
+Reply replaces(std::string_view pattern, std::string_view replacement) {
+  return calls("replace_in_files", {{"pattern", pattern}, {"replacement", replacement}});
+}
+
+TEST_F(ToolHooks, NoOtherToolThatChangesFilesSlipsPastAGuard) {
+  hook("PreToolUse", "Edit|Write", "jq -r .tool_input.file_path | grep /generated/ >&2 && exit 2; true");
+  project.write("a.txt", "old\n");
+  project.write("generated/b.txt", "old\n");
+  const Tree before = tree();
+  for (const char* mode : {"ask", "bypass"}) {
+    use_mode(mode);
+    run({replaces("old", "new") +
+         calls("notebook", {{"path", "generated/c.ipynb"}, {"action", "insert"}, {"source", "1"}}) +
+         calls("image", {{"action", "generate"}, {"prompt", "A pear"}, {"output", "generated/d.png"}})});
+    EXPECT_EQ(tree(), before);
+    EXPECT_THAT(model.last_request().results,
+                AllOf(SizeIs(3), Each(testing::Field(&Request::Result::text, HasSubstr("by the user's hook: /")))));
+  }
+}
+
+TEST_F(ToolHooks, AReplacementInManyFilesIsAnEditOfEach) {
+  use_mode("ask");
+  hook("PreToolUse", "replace_in_files",
+       R"(jq '{hookSpecificOutput: {updatedInput: (.tool_input | .replacement += "er")}}')");
+  hook("PreToolUse", "Edit", fmt::format("{}; {}", note_input, decides("allow")));
+  hook("PostToolUse", "Edit", R"~(echo formatted >>"$(jq -r .tool_input.file_path)")~");
+  project.write("a.txt", "same\nold 1\nsame\nold 2\n");
+  project.write("b.txt", "old\n");
+  const Tree before = tree();
+  run({replaces("old", "new")});
+  const std::vector<json::value> all = inputs();
+  ASSERT_THAT(all, SizeIs(2));
+  const json::value first{{"file_path", (project / "a.txt").native()},
+                          {"old_string", "old 1\nold 2\n"},
+                          {"new_string", "newer 1\nnewer 2\n"}};
+  EXPECT_THAT(first, AnyOf(Peek(all[0])["tool_input"].value(), Peek(all[1])["tool_input"].value()));
+  EXPECT_EQ(project.read("b.txt"), "newer\nformatted\n");
+  expect_round_trip(before);
+
+  hook("PreToolUse", "Edit", rewrites(R"(.new_string += "!")"));
+  run({replaces("newer", "x")});
+  EXPECT_THAT(result(), HasSubstr("Use edit or write"));
+  EXPECT_EQ(project.read("b.txt"), "newer\nformatted\n");
+}
+
 TEST_F(ToolHooks, MatchersAndConditionsChooseThem) {
   const auto notes_word = [](std::string_view word) { return fmt::format(R"(echo {} >>"$NOTES/log")", word); };
   hook("PreToolUse", "Bas", notes_word("part"));
@@ -77,6 +122,63 @@ TEST_F(ToolHooks, RunSideBySide) {
   hook("PreToolUse", "", R"(echo met >"$NOTES/pipe")");
   turn({runs("true")});
   EXPECT_EQ(noted(), "met\n");
+}
+
+TEST_F(ToolHooks, SixteenRunAtOnceAndTheRestWait) {
+  for (const bool async : {false, true}) {
+    const Witness last;
+    const std::string event = async ? "PostToolUse" : "PreToolUse";
+    box.shell.env[event] = last.watch("echo >&9");
+    notes.write("log", "");
+    // The first sixteen can only end together.
+    const std::string meets =
+        R"~(echo + >>"$NOTES/log"; until [ $(wc -l <"$NOTES/log") -ge 16 ]; do sleep 0.02; done)~";
+    for (int n = 0; n < 16; ++n)
+      hook(event, async ? "Write" : "Bash", fmt::format(R"({}; echo - >>"$NOTES/log" # {})", meets, n),
+           {{"async", async}});
+    hook(event, async ? "Write" : "Bash", fmt::format(R"(echo last >>"$NOTES/log"; eval "${}")", event),
+         {{"async", async}});
+    run({async ? writes("a", "") : runs("true")});
+    last.wait_until_ready();
+    EXPECT_THAT(noted(), ContainsRegex("^(\\+\n){16}-\n"));
+  }
+}
+
+TEST_F(ToolHooks, WhatIsPastALimitIsCutOrNamed) {
+  hook("PreToolUse", "", "head -c 17000000 /dev/zero; sleep 300");
+  hook("PreToolUse", "", "true" + std::string(128'000 - 3, ' '));
+  hook("PreToolUse", "", "yes | head -c 20000 >&2; exit 2" + std::string(128'000 - 31, ' '));
+  EXPECT_THAT(run({runs("touch ran")}).err,
+              AllOf(HasSubstr("printed more than 16 MB"), HasSubstr("over the limit of 128000 bytes")));
+  EXPECT_THAT(result(), AllOf(HasSubstr("[The rest was cut]"), SizeIs(testing::Lt(10'100U))));
+
+  const json::object group{{"hooks", json::array(400'000, 1)}};
+  write_users(serialize(json::object{{"hooks", json::object{{"Stop", json::array(1, group)}}}}));
+  const std::string list = box.tenon({"run", "/hooks"}).out;
+  EXPECT_EQ(std::ranges::count(list, '`'), 2 * 50);
+}
+
+TEST_F(ToolHooks, ADecisionIsReadInAnyCaseAndAnUnknownOneIsNamed) {
+  hook("PreToolUse", "Bash", decides("Deny"));
+  hook("PreToolUse", "Write", decides("reject"));
+  EXPECT_THAT(run({runs("touch ran") + writes("a", "")}).err, HasSubstr(R"(gave an unknown decision: "reject")"));
+  EXPECT_FALSE(has("ran"));
+}
+
+TEST_F(ToolHooks, AmidOtherOutputADenialCountsAndAnAllowDoesNot) {
+  hook("PreToolUse", "Bash", fmt::format("echo Checking; {}; echo Checked", decides("deny")));
+  run({runs("touch ran")});
+  EXPECT_THAT(result(), HasSubstr("house rules"));
+  use_mode("ask");
+  hook("PreToolUse", "Write", "echo The file holds; " + decides("allow"));
+  run({writes("a", "")});
+  EXPECT_FALSE(has("ran") || has("a"));
+}
+
+TEST_F(ToolHooks, OneThatSomebodyKillsIsNamedAndTheTurnGoesOn) {
+  hook("PreToolUse", "", "printf '{\"decision\": '; kill -9 $$");
+  EXPECT_THAT(run({runs("touch ran")}).err, HasSubstr("was ended by signal 9"));
+  EXPECT_TRUE(has("ran"));
 }
 
 TEST_F(ToolHooks, TakeInputOfAnyLengthOrNone) {

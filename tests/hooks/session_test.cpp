@@ -87,6 +87,20 @@ TEST_F(SessionHooks, TheTranscriptIsAsClaudeCodesAndHoldsNoKey) {
   EXPECT_THAT(noted() + noted("env"), Not(HasSubstr(made_up_key)));
 }
 
+TEST_F(SessionHooks, TheTranscriptOfALongSessionIsWholeAndFollowsItsBranch) {
+  Reply many;
+  for (int n = 0; n < 150; ++n) many = many + reads(fmt::format("{}.txt", n));
+  for (int n = 0; n < 150; ++n) project.write(fmt::format("{}.txt", n), "a");
+  turn({many});
+  hook("Stop", "", R"~(cp "$(jq -r .transcript_path)" "$NOTES/log")~");
+  turn({says("First.")});
+  EXPECT_THAT(inputs(), SizeIs(155));
+  plan({says("Second.")});
+  EXPECT_THAT(client().turn("/retry"), EndsWell());
+  EXPECT_THAT(inputs(), SizeIs(155));
+  EXPECT_THAT(noted(), AllOf(HasSubstr("Second."), Not(HasSubstr("First."))));
+}
+
 TEST_F(SessionHooks, SurroundACompactionOrHoldItBack) {
   hook("PreCompact", "manual", R"(tee -a "$NOTES/log" | jq -r .custom_instructions | grep -q never && exit 2; true)");
   hook("PreCompact", "auto", note_input);

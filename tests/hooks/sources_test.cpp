@@ -119,6 +119,58 @@ TEST_F(ClaudeSettings, ADenyRuleHoldsFromTheNextCallAndInFoldersBelow) {
   }
 }
 
+class HooksAbove : public HookTest {
+ protected:
+  HooksAbove() {
+    project.write(".git/HEAD", "");
+    project.write("guard.sh", R"(echo "$PWD $CLAUDE_PROJECT_DIR" >>"$NOTES/log"; exit 2)");
+    project.write("src/deep/guard.sh", R"(echo other >>"$NOTES/log")");
+    project.write(".claude/settings.json", R"~({"env": {"STAGE": "root"}, "hooks": {"PreToolUse": [{"hooks": [
+      {"command": "sh guard.sh", "if": "Edit(src/deep/*.lock)"}]}]}})~");
+    box.shell.cwd = project / "src/deep";
+  }
+
+  bool guards() {
+    run({writes("a.lock", "")});
+    const bool refused = !fs::remove(project / "src/deep/a.lock");
+    EXPECT_EQ(noted(), refused ? fmt::format("{0} {0}\n", project.path().native()) : "");
+    fs::remove(notes / "log");
+    return refused;
+  }
+};
+
+TEST_F(HooksAbove, RunInTheirOwnFolderWhileThatIsTrusted) {
+  EXPECT_FALSE(guards());
+  const Shell root{project.path(), box.shell.env};
+  box.tenon({"trust", "grant"}, &root);
+  EXPECT_TRUE(guards());
+  EXPECT_THAT(run({}).err, Not(HasSubstr("trust")));
+  project.write("guard.sh", project.read("guard.sh") + "\n");
+  EXPECT_FALSE(guards());
+}
+
+TEST_F(HooksAbove, CanBeTrustedForTheSubfolderAlone) {
+  EXPECT_THAT(run({}).err, HasSubstr("ignored until you run `tenon trust`"));
+  EXPECT_THAT(box.tenon({"run", "/hooks"}).out, AllOf(HasSubstr("guard.sh"), HasSubstr("waiting for /trust")));
+  EXPECT_THAT(box.tenon({"trust", "grant"}).out,
+              AllOf(HasSubstr("../../.claude/settings.json: on PreToolUse, runs: sh guard.sh"),
+                    HasSubstr("../../guard.sh: a hook runs this script"), Not(HasSubstr("STAGE"))));
+  EXPECT_TRUE(guards());
+  const Shell root{project.path(), box.shell.env};
+  EXPECT_THAT(box.tenon({"run", "/hooks"}, &root).out, HasSubstr("waiting for /trust"));
+  project.write("guard.sh", project.read("guard.sh") + "\n");
+  EXPECT_FALSE(guards());
+}
+
+TEST_F(HooksAbove, HaveScriptsThatAreNotChangedUnasked) {
+  use_mode("accept-edits");
+  project.write(".tenon/config.json", R"({"hooks": {"Stop": [{"hooks": [{"command": "sh src/deep/guard.sh"}]}]}})");
+  box.tenon({"trust", "grant"});
+  run({reads("guard.sh"), writes("guard.sh", "true")});
+  EXPECT_THAT(result(), StartsWith("Refused"));
+  EXPECT_EQ(noted(), "other\n");
+}
+
 TEST_F(ClaudeSettings, ABrokenFileIsNamedAndTheRestLoad) {
   write_users(R"({"hooks": {
     "Stop": [{"hooks": [{"type": "command"}]}],

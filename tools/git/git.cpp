@@ -37,4 +37,11 @@ std::string Git::ask(const Words& words) const {
   return std::move(exit.output);
 }
 
+std::set<std::string> names_in(std::string_view listing) {
+  std::set<std::string> names;
+  for (std::size_t end = 0; (end = listing.find('\0')) != npos; listing.remove_prefix(end + 1))
+    names.emplace(listing.substr(0, end));
+  return names;
+}
+
 }  // namespace tenon::tools

@@ -2,6 +2,8 @@
 // do without, and ignores variables that name another repository. All here blocks, and may throw Cancelled.
 #pragma once
 
+#include <set>
+
 #include "tools/shell/program.hpp"
 
 namespace tenon::tools {
@@ -27,5 +29,8 @@ class Git {
   fs::path program_;
   std::stop_token stop_;
 };
+
+// Of a list that git prints with -z.
+std::set<std::string> names_in(std::string_view listing);
 
 }  // namespace tenon::tools
