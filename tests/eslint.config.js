@@ -6,7 +6,7 @@ import typescript from "typescript-eslint";
 export default typescript.config(
   { ignores: ["build", "**/dist"] },
   js.configs.recommended,
-  { files: ["**/*.{js,mjs}", "tests/bench/{web,gateway}"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.{js,mjs}", "tests/bench/{features,gateway,vscode,web}"], languageOptions: { globals: globals.node } },
   { files: ["daemon/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["tests/{web,vscode,bench}/**"], languageOptions: { globals: globals.browser } },
   {
