@@ -22,15 +22,13 @@ constexpr std::string_view base_prompt =
 constexpr std::size_t max_file_size = std::size_t{4} << 20;
 constexpr std::size_t max_text_size = 256 << 10;
 
-// AGENTS.md before CLAUDE.md, in any letter case. Only one is used, as the second often repeats the first.
+// Only one is used, as the second often repeats the first. They are tried by name, as a folder may be huge.
 std::vector<fs::path> candidates(const fs::path& folder) {
   std::vector<fs::path> found;
-  std::error_code error;
-  for (fs::directory_iterator each(folder, error), end; each != end; each.increment(error)) {
-    const std::string name = lowercase(each->path().filename().native());
-    if (name == "agents.md" || name == "claude.md") found.push_back(each->path());
+  for (const char* name :
+       {"AGENTS.md", "AGENTS.MD", "Agents.md", "agents.md", "CLAUDE.md", "CLAUDE.MD", "Claude.md", "claude.md"}) {
+    if (std::error_code missing; fs::exists(fs::symlink_status(folder / name, missing))) found.push_back(folder / name);
   }
-  std::ranges::sort(found, {}, [](const fs::path& path) { return std::pair(lowercase(path.native()), path); });
   return found;
 }
 
