@@ -17,7 +17,6 @@ namespace tenon::cli {
 namespace {
 
 constexpr int some_items_failed = 3;
-constexpr std::string_view how_to_go_on = "The same command goes on with the rest.";
 
 void take_shard(const std::string& text, method::RunBatch& request) {
   const std::size_t slash = text.find('/');
@@ -52,6 +51,7 @@ class BatchClient {
 
   int run(const method::RunBatch& request) {
     request_ = client_.request(request);
+    how_to_go_on_ = fmt::format("The same command{} goes on with the rest.", request.fresh ? " without --fresh" : "");
     while (true) {
       while (const std::optional<rpc::Message> message = client_.next()) {
         if (message->method.empty() && message->id == json::value(request_)) return conclude(message->error);
@@ -64,7 +64,7 @@ class BatchClient {
         if (std::exchange(interrupted_, true)) return 130;  // The second does not wait.
         client_.notify(method::CancelRequest{request_});
       } else if (fds[0].revents != 0 && !client_.receive()) {
-        throw Error(fmt::format("lost the connection to the daemon. {}", how_to_go_on));
+        throw Error(fmt::format("lost the connection to the daemon. {}", how_to_go_on_));
       }
     }
   }
@@ -85,8 +85,8 @@ class BatchClient {
     if (error && error->code != rpc::Code::cancelled && view_.tally().total == 0) throw rpc::RpcError(*error);
     view_.sum_up();
     if (!error) return view_.tally().failed > 0 ? some_items_failed : 0;
-    if (!interrupted_) throw Error(fmt::format("{}\n{}", error->what(), how_to_go_on));
-    view_.say(fmt::format("Interrupted. {}", how_to_go_on));
+    if (!interrupted_) throw Error(fmt::format("{}\n{}", error->what(), how_to_go_on_));
+    view_.say(fmt::format("Interrupted. {}", how_to_go_on_));
     return 130;
   }
 
@@ -94,6 +94,7 @@ class BatchClient {
   Fd file_, interrupts_;
   BatchView view_;
   std::int64_t request_ = 0;
+  std::string how_to_go_on_;
   bool interrupted_ = false;
 };
 

@@ -114,8 +114,10 @@ class Batch {
     tally_.total = co_await net::offload([&] {
       spool.finish();
       std::int64_t count = 0;
-      for (BatchReader reader(spool.source(), request_); const auto item = reader.next(); ++count)
+      for (BatchReader reader(spool.source(), request_); const auto item = reader.next(); ++count) {
+        if (stop_.stop_requested()) throw Cancelled();
         content_ = fingerprint(content_ + item->key());
+      }
       return count;
     });
     reader_.emplace(spool.source(), request_);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/config/jsonc.hpp"
 #include "daemon/policy/words.hpp"
 #include "protocol/types/fd.hpp"
 #include "protocol/types/text.hpp"
@@ -11,37 +12,46 @@
 namespace tenon::automation {
 namespace {
 
+constexpr std::size_t max_batch_prompt = 2 * max_batch_line;
+
 // A list too, which is then refused line by line and not taken for prompts.
 bool starts_as_json(std::string_view line) { return line.starts_with('{') || line.starts_with("[{") || line == "["; }
 
 bool is_field_name(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+  return std::ranges::all_of(text,
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c > 127; });
 }
 
-// {} stands for the line, and {NAME} for a field. With neither, the line follows the template.
-std::string filled(std::string_view pattern, std::string_view line, const json::object* fields) {
+std::string field_text(const json::object& fields, std::string_view name) {
+  const json::value* field = fields.if_contains(name);
+  if (field == nullptr || field->is_null())
+    throw BadInput(fmt::format("it has no \"{}\", which --prompt needs", summary(name, 60)));
+  if (field->is_string()) return std::string(field->get_string());
+  const std::string listed = config::pretty(json::array(1, *field));  // In one line, with 19.99 for 1.999E1.
+  return listed.substr(1, listed.size() - 2);
+}
+
+// {} stands for the line, and {NAME} for what `field` gives, if anything. With neither, the line follows the template.
+std::string filled(std::string_view pattern, std::string_view line,
+                   const std::function<std::optional<std::string>(std::string_view name)>& field) {
   std::string prompt;
   bool has_place = false;
-  for (std::size_t open = 0; (open = pattern.find('{')) != npos;) {
+  for (std::size_t open = 0; (open = pattern.find('{')) != npos && prompt.size() <= max_batch_prompt;) {
     const std::size_t close = pattern.find_first_of("{}", open + 1);
     const std::string_view name = pattern.substr(open + 1, close - open - 1);
-    const bool is_place =
-        close != npos && pattern[close] == '}' && (name.empty() || (fields != nullptr && is_field_name(name)));
-    prompt += pattern.substr(0, is_place ? open : open + 1);
-    pattern.remove_prefix(is_place ? close + 1 : open + 1);
-    if (!is_place) continue;
-    has_place = true;
-    if (name.empty()) {
-      prompt += line;
-    } else if (const json::value* field = fields->if_contains(name)) {
-      prompt += field->is_string() ? std::string(field->get_string()) : serialize(*field);
-    } else {
-      throw BadInput(fmt::format("it has no \"{}\", which --prompt needs", name));
-    }
-    if (prompt.size() > 2 * max_batch_line) throw BadInput("its prompt would be over 8 MiB");
+    std::optional<std::string> value;
+    if (close != npos && pattern[close] == '}') value = name.empty() ? std::string(line) : field(name);
+    prompt.append(pattern.substr(0, open)) += value.value_or("{");
+    pattern.remove_prefix((value ? close : open) + 1);
+    has_place |= value.has_value();
   }
   prompt += pattern;
   return has_place ? prompt : fmt::format("{}\n\n{}", prompt, line);
+}
+
+Peek field_in_any_case(const json::object& fields, std::string_view name) {
+  const auto found = std::ranges::find(fields, name, [](const auto& field) { return lowercase(field.key()); });
+  return found == fields.end() ? Peek() : Peek(found->value());
 }
 
 json::object fields_in(std::string_view line) {
@@ -60,10 +70,9 @@ std::string prompt_in(const json::object& fields) {
     if (policy::is_one_of(lowercase(field.key()), "mode allow deny model cwd"))
       throw BadInput(fmt::format("a line cannot set \"{}\": that is for the whole batch", lowercase(field.key())));
   }
-  const auto prompt = std::ranges::find(fields, "prompt", [](const auto& field) { return lowercase(field.key()); });
-  if (prompt == fields.end() || !prompt->value().is_string())
-    throw BadInput(R"(it has no text as "prompt"; --prompt makes one of other fields)");
-  return std::string(prompt->value().get_string());
+  const Peek prompt = field_in_any_case(fields, "prompt");
+  if (!prompt.value().is_string()) throw BadInput(R"(it has no text as "prompt"; --prompt makes one of other fields)");
+  return std::string(prompt.text());
 }
 
 }  // namespace
@@ -75,6 +84,7 @@ BatchReader::BatchReader(Source source, const method::RunBatch& request)
   const std::string ending = lowercase(fs::path(request.file.value_or("")).extension().native());
   if (policy::is_one_of(ending, ".jsonl .ndjson .json")) is_json_ = true;
   if (ending == ".txt") is_json_ = false;
+  is_table_ = policy::is_one_of(ending, ".csv .tsv");
 }
 
 // One that is too long is cut just past the limit.
@@ -120,12 +130,21 @@ void BatchReader::read(std::string_view line, BatchItem& item) const {
   const std::optional<std::string>& pattern = request_.prompt;
   if (is_json_ == true) {
     const json::object fields = fields_in(line);
-    if (const json::value* id = fields.if_contains("id")) item.id = *id;
-    item.prompt = pattern ? filled(*pattern, line, &fields) : prompt_in(fields);
+    const auto field = [&](std::string_view name) {
+      return fields.contains(name) || is_field_name(name) ? std::optional(field_text(fields, name)) : std::nullopt;
+    };
+    item.id = field_in_any_case(fields, "id").value();
+    item.prompt = pattern ? filled(*pattern, line, field) : prompt_in(fields);
   } else {
+    const auto field = [this](std::string_view name) -> std::optional<std::string> {
+      if (!is_table_ || !is_field_name(name)) return std::nullopt;
+      throw BadInput(
+          fmt::format("columns are not read; for {{{}}}, convert the table to JSON Lines", summary(name, 60)));
+    };
     item.input = line;
-    item.prompt = pattern ? filled(*pattern, line, nullptr) : std::string(line);
+    item.prompt = pattern ? filled(*pattern, line, field) : std::string(line);
   }
+  if (item.prompt.size() > max_batch_prompt) throw BadInput("its prompt would be over 8 MiB");
   const std::string_view text = trim(item.prompt);
   if (text.empty()) throw BadInput("its prompt is empty");
   // A command can bring rights of its own, so it counts only where the user typed it.

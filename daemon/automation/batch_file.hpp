@@ -36,6 +36,7 @@ class BatchReader {
   Source source_;
   const method::RunBatch& request_;
   std::optional<bool> is_json_;
+  bool is_table_ = false;
   std::string buffer_;
   std::size_t used_ = 0;
   bool after_return_ = false;

@@ -9,7 +9,6 @@
 #include "daemon/undo/checkpoints.hpp"
 #include "daemon/undo/telling.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/toolbox.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::automation {
@@ -90,10 +89,7 @@ ItemCalls calls_of(const session::Session& session) {
   ItemCalls calls;
   session.store().read_line(session.id(), 1, [&](Seq /*seq*/, const Entry& entry) {
     if (const auto* reply = std::get_if<AssistantMessage>(&entry)) {
-      for (const ToolCall& call : reply->calls) {
-        const ToolKind kind = tools::prepare(tools::unwrapped(call)).intent.kind;
-        calls.may_have_changed |= kind != ToolKind::read && kind != ToolKind::search;
-      }
+      calls.may_have_changed |= std::ranges::any_of(reply->calls, may_change);
     } else if (const auto* result = std::get_if<ToolResult>(&entry); result && result->status == ToolStatus::failed) {
       const std::string text = text_of(result->content);
       if (text.starts_with(refusal)) calls.refused.emplace_back(summary(text.substr(refusal.size()), 500));

@@ -18,6 +18,7 @@ namespace {
 using Moment = cctz::time_point<cctz::seconds>;
 
 constexpr std::string_view own_zone = "localtime";
+constexpr std::size_t max_expression = 1'000;
 
 struct CronField {
   std::string_view name;
@@ -81,6 +82,7 @@ std::bitset<60> values_of(std::string_view list, const CronField& field) {
 }
 
 std::vector<std::string> fields_of(std::string_view expression) {
+  if (expression.size() > max_expression) throw BadInput("a cron expression may have 1,000 bytes");
   std::string text = lowercase(trim(expression));
   for (const auto& [nickname, meaning] : nicknames) {
     if (text == nickname) text = meaning;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/automation/cron.hpp"
 #include "daemon/automation/scheduler.hpp"
 #include "daemon/policy/words.hpp"
 #include "daemon/server/later.hpp"
@@ -55,6 +56,16 @@ std::string take_argument(std::string_view& text) {
   return std::string(quoted);
 }
 
+// Other schedulers put the seconds first. Of such an expression, the last field would start the prompt.
+bool may_have_six_fields(std::string_view when, std::string_view rest) try {
+  agent::take_word(when);
+  const std::string_view sixth = agent::take_word(rest);
+  if (sixth != "?") std::ignore = Cron(fmt::format("{} {}", when, sixth), "UTC");
+  return true;
+} catch (const BadInput&) {
+  return false;
+}
+
 method::AddSchedule typed_schedule(std::string_view text, const session::Session& session) {
   method::AddSchedule request{.cwd = session.cwd(), .settings = inherited_from(session)};
   const auto take_options = [&] {
@@ -77,6 +88,8 @@ method::AddSchedule typed_schedule(std::string_view text, const session::Session
   const bool is_one_argument = text.find_first_of("\"'@") == 0;
   request.when = take_argument(text);
   for (int field = 1; field < 5 && !is_one_argument; ++field) request.when.append(" ") += agent::take_word(text);
+  if (!is_one_argument && may_have_six_fields(request.when, text))
+    throw BadInput("that may be six fields, and there is none for seconds. If five are meant, put them in quotes");
   take_options();
   request.prompt = text;
   return request;

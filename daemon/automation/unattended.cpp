@@ -14,6 +14,7 @@
 #include "protocol/types/text.hpp"
 #include "providers/accounts.hpp"
 #include "tools/shell/exposure.hpp"
+#include "tools/toolbox.hpp"
 
 namespace tenon::automation {
 namespace {
@@ -33,8 +34,7 @@ Environment plain_part(const Environment& environment, const std::string& model_
     if (is_address && value.find_first_of("@?") != npos) {
       throw BadInput(
           fmt::format("{} seems to hold a password, which tenon does not store. Unattended work would go another way "
-                      "without it, so "
-                      "set it to an address that needs none, or unset it.",
+                      "without it, so set it to an address that needs none, or unset it.",
                       name));
     }
     if (is_address || policy::is_one_of(name, plain_variables)) plain[name] = value;
@@ -106,6 +106,11 @@ void require_turn(const std::string& text) {
   const auto [command, argument, name] = agent::command_in({"", {Text{text}}});
   if (command != nullptr && (command->answers(argument) || command->chore))
     throw BadInput(fmt::format("/{} gives the model no task, so it cannot be the prompt", name));
+}
+
+bool may_change(const ToolCall& call) {
+  const ToolKind kind = tools::prepare(tools::unwrapped(call)).intent.kind;
+  return kind != ToolKind::read && kind != ToolKind::search;
 }
 
 session::Sender Ending::sender() {

@@ -36,6 +36,9 @@ session::Prompt prompt_of(std::string text, OriginPtr origin);
 // Throws BadInput for a slash command that starts no turn.
 void require_turn(const std::string& text);
 
+// Whether it does more than read and search.
+bool may_change(const ToolCall& call);
+
 // The end of a prompt's turn, or why it had none.
 class Ending : public std::enable_shared_from_this<Ending> {
  public:

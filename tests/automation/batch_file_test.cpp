@@ -38,6 +38,20 @@ TEST(BatchFile, FillsATemplateOnce) {
               ElementsAre("1: {{n}} [1] { n }", HasSubstr("2! it has no \"file\"")));
 }
 
+TEST(BatchFile, GivesFieldsAsPeopleWriteThem) {
+  EXPECT_THAT(items_of(R"({"größe": 19.99, "unit price": [1200.0, {"a": 0.5}]})", {.prompt = "{größe} {unit price}"}),
+              ElementsAre(R"(1: 19.99 [1200, {"a": 0.5}])"));
+  EXPECT_THAT(items_of(R"({"a": null})", {.prompt = "Fix {a}"}), ElementsAre(HasSubstr("it has no \"a\"")));
+  EXPECT_THAT(items_of("a,b", {.file = "/a.csv", .prompt = "Fix {a}"}), ElementsAre(HasSubstr("! columns are not")));
+  EXPECT_THAT(items_of("a,b", {.file = "/a.csv", .prompt = "Fix {}"}), ElementsAre("1: Fix a,b"));
+}
+
+TEST(BatchFile, TakesALineAndAPromptUpToTheirLimits) {
+  const std::string longest(automation::max_batch_line, 'x');
+  EXPECT_EQ(items_of(longest, {.prompt = "{}{}"}, 65'536).at(0).size(), 3 + (8U << 20));
+  EXPECT_THAT(items_of(longest, {.prompt = "{}{}."}, 65'536), ElementsAre("1! its prompt would be over 8 MiB"));
+}
+
 TEST(BatchFile, GivesNoRights) {
   EXPECT_THAT(items_of(R"({"prompt": "a", "mode": "bypass"})"), ElementsAre(HasSubstr("cannot set \"mode\"")));
   EXPECT_THAT(items_of("/deploy now"), ElementsAre("1: Task: /deploy now"));

@@ -71,7 +71,7 @@ TEST_F(Batches, DoNotRunOutOfDescriptors) {
 }
 
 TEST_F(Batches, GiveTheSameResultsForAFileSavedOnWindows) {
-  const std::string lines = "\r\n{\"id\": \"x\", \"prompt\": \"job a\"}\r\n \r\n{\"id\": \"y\", \"prompt\": \"job b\"}";
+  const std::string lines = "\r\n{\"id\": \"x\", \"prompt\": \"job a\"}\r\n \r\n{\"ID\": \"y\", \"prompt\": \"job b\"}";
   std::string wide = "\xFF\xFE";
   for (const char c : lines) wide += {c, '\0'};
   for (const std::string& bytes : {"\xEF\xBB\xBF" + lines, wide}) {
@@ -282,6 +282,12 @@ TEST_F(Batches, ShowABarOnATerminal) {
   process->wait_for("█░");
   model.release();
   EXPECT_THAT(process->finish().out, HasSubstr("2 of 2 done"));
+}
+
+TEST_F(Batches, RefuseAFileInUtf16ThatIsTooLarge) {
+  files.write("jobs", "\xFF\xFE");
+  fs::resize_file(files / "jobs", (32U << 20) + 2);
+  EXPECT_THAT(batch().err, HasSubstr("in UTF-16 may have 32 MiB"));
 }
 
 TEST_F(Batches, RefuseWrongUsageBeforeAnyItemRuns) {

@@ -70,6 +70,8 @@ TEST(Cron, NamesWhatIsWrong) {
   EXPECT_THAT(refusal_of("1, * * * *"), HasSubstr("the minute must be"));
   EXPECT_THAT(refusal_of("*/90 * * * *"), HasSubstr("a step of the minute"));
   EXPECT_THAT(refusal_of("0 22-2 * * *"), HasSubstr("backwards"));
+  EXPECT_THAT(refusal_of(std::string(991, '0') + " * * * 1-5"), HasSubstr("1,000 bytes"));
+  EXPECT_NO_THROW(Cron(std::string(990, '0') + " * * * 1-5", "UTC"));
   EXPECT_THAT(refusal_of("0 0 30 2 *"), HasSubstr("never comes"));
   for (const char* zone : {"Mars/Olympus", "Europe", "", "/etc/localtime", "../zoneinfo/UTC"})
     EXPECT_THAT(refusal_of("@daily", zone), HasSubstr("there is no time zone")) << zone;

@@ -115,25 +115,63 @@ TEST_F(Schedules, FireOnceAcrossAKillWhenTheClocksGoBack) {
   EXPECT_THAT(model.server.requests(), SizeIs(2));
 }
 
-TEST_F(Schedules, FireOnceWhereverTheDaemonIsKilled) {
+TEST_F(Schedules, FireOnceAcrossKillsAtAnyStep) {
   sys_seconds time = spring - 3h;
   start_at(time + 30min);
-  add("@hourly");
-  int rounds = 0;
-  for (std::int64_t step = 1;; step += amount(5, 1)) {
+  add("@hourly", {"--mode", "bypass"});
+  int rounds = 0, inside = 0;
+  for (std::int64_t step = 1;; step += amount(11, 1)) {
+    SCOPED_TRACE(fmt::format("step {}", step));
     const std::size_t asked = model.server.requests().size();
+    box.project.write("log", "");
+    model.plan({runs("sleep 300 & echo ran >>log")});
     time += 1h;
     const bool survived = daemon.kill_at(step, [&] { history_at(time + 1min); }).has_value();
     if (!survived) daemon.start();
-    ASSERT_THAT(history().back(), AnyOf(testing::EndsWith("done"), testing::EndsWith("failed"))) << step;
+    const bool is_done = history().back().ends_with("done");
+    if (!is_done) ASSERT_THAT(history().back(), testing::EndsWith("failed"));
+    inside += is_done ? 0 : 1;
+    ASSERT_THAT(box.project.read("log"), AnyOf("ran\n", is_done ? "ran\n" : ""));
     ASSERT_EQ(ask_database(box.home / "tenon.db", "SELECT count(*) FROM entries WHERE kind = 'user'"),
-              std::to_string(++rounds))
-        << step;
-    ASSERT_LE(model.server.requests().size(), asked + 1) << step;
+              std::to_string(++rounds));
+    ASSERT_LE(model.server.requests().size(), asked + 2);
     if (survived) break;
   }
-  EXPECT_GT(rounds, 10);
+  EXPECT_GT(inside, 0);
   EXPECT_EQ(ask_database(box.home / "tenon.db", "SELECT count(*) FROM sessions"), std::to_string(rounds));
+  expect_intact_stores(box);
+  fmt::print("{} kills: {} inside\n", rounds - 1, inside);
+}
+
+TEST_F(Schedules, KeepEachAcknowledgedChangeAcrossKills) {
+  daemon.start();
+  store_key();
+  const auto stored = [&] { return ask_database(box.home / "tenon.db", "SELECT group_concat(paused) FROM schedules"); };
+  const std::array<std::string, 5> states{"", "0", "1", "", ""};
+  int kills = 0, inside = 0;
+  for (std::int64_t step = 1;; step += amount(5, 1)) {
+    std::size_t acknowledged = 0;
+    const auto change = [&] {
+      Client client = daemon.connect();
+      const json::object wish{{"cwd", box.project.path().native()}, {"when", "@yearly"}, {"prompt", "job a"}};
+      const std::int64_t id = client.call("_tenon/schedules/add", wish)["schedule"]["id"].integer();
+      for (const std::string_view verb : {"pause", "remove"}) {
+        ++acknowledged;
+        client.call(fmt::format("_tenon/schedules/{}", verb), json::object({{"id", id}}));
+      }
+      ++acknowledged;
+    };
+    if (daemon.kill_at(step, change)) break;
+    daemon.start();
+    ASSERT_THAT(stored(), AnyOf(states.at(acknowledged), states.at(acknowledged + 1))) << step;
+    ++kills;
+    if (stored().empty()) continue;
+    ++inside;
+    ASSERT_THAT(box.tenon({"cron", "remove", ask_database(box.home / "tenon.db", "SELECT id FROM schedules")}),
+                ExitsWith(0));
+  }
+  EXPECT_GT(inside, 0);
+  fmt::print("{} kills: {} inside\n", kills, inside);
 }
 
 TEST_F(Schedules, CatchUpOnceAndFollowAClockThatWasWrong) {
@@ -222,7 +260,12 @@ TEST_F(Schedules, AreBoundedAndSoIsTheirHistory) {
 
   Client client = box.connect();
   const json::object another{{"cwd", box.project.path().native()}, {"when", "@yearly"}, {"prompt", "job b"}};
-  for (int count = 1; count < 100; ++count) client.call("_tenon/schedules/add", another);
+  json::object longest = another;
+  longest["prompt"] = std::string(16'001, 'x');
+  EXPECT_THAT(client.error_of("_tenon/schedules/add", longest)["message"].text(), HasSubstr("16,000 bytes"));
+  longest["prompt"] = std::string(16'000, 'x');
+  client.call("_tenon/schedules/add", longest);
+  for (int count = 2; count < 100; ++count) client.call("_tenon/schedules/add", another);
   EXPECT_THAT(client.error_of("_tenon/schedules/add", another)["message"].text(), HasSubstr("100 schedules"));
 }
 
@@ -247,6 +290,11 @@ TEST_F(Schedules, HaveACommandInEveryClient) {
   EXPECT_THAT(answer("/cron add --zone Asia/Tokyo --allow 'Bash(npm test *)' 30 9 * * mon-fri job a"),
               AllOf(HasSubstr("09:30 JST"), HasSubstr("--allow 'Bash(npm test *)' --deny 'Bash(make *)' --mode ask"),
                     Not(HasSubstr("ls *"))));
+  for (const char* when : {"0 0 9 * * *", "0 0 9 * * ?", "0 0 9 * * fri"}) {
+    const json::array text(1, json::object{{"type", "text"}, {"text", fmt::format("/cron add {} job a", when)}});
+    const Peek error = client.error_of("session/prompt", {{"sessionId", client.session()}, {"prompt", text}});
+    EXPECT_THAT(error["message"].text(), HasSubstr("none for seconds")) << when;
+  }
   EXPECT_THAT(answer("/cron run 1"), HasSubstr("It runs in session"));
   EXPECT_EQ(job_of(model.server.request(0)), "job a");
   EXPECT_THAT(command(box, client, "/cron add @daily job b"), HasSubstr("takes a person"));
