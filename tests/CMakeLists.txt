@@ -148,8 +148,9 @@ add_test(NAME real_embedding_model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/map/real)
 set_tests_properties(real_local_model real_embedding_model PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON
                                                                       ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 
-foreach(suite bots chats matrix openai webhooks)
-  add_test(NAME gateway_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/gateway/${suite}.test.js)
+foreach(suite bots chats Kills matrix openai webhooks)
+  string(TOLOWER ${suite} file)
+  add_test(NAME gateway_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/gateway/${file}.test.js)
   set_tests_properties(gateway_${suite} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
                                                    ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()

@@ -42,11 +42,11 @@ Bot::Bot(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {
   line->set_cursor = [channel = channel_](const std::string& cursor) { channel->ledger.set_cursor(cursor); };
   // The line may outlive this.
   const auto alive = [this, stop = line->stop]() -> Bot& { return stop.stop_requested() ? throw Cancelled() : *this; };
-  line->hear = [alive](const Heard& heard) { alive().hear(heard); };
+  line->hear = [alive](Heard heard) { return alive().hear(std::move(heard)); };
   line->lost = [alive](std::string_view post) {
     for (const auto& each : alive().chats_) each.second->lose(post);
   };
-  line->is_listed = [alive](const std::string& sender) { return alive().is_listed(sender); };
+  line->is_listed = [alive](std::string sender) { return alive().welcomes(std::move(sender)); };
 
   platform_ = channel_->kind.make(line);
   for (const Ledger::Unsent& unsent : channel_->ledger.unsent()) {
@@ -74,8 +74,17 @@ bool Bot::is_listed(const std::string& sender, std::string_view alias) const {
   return false;
 }
 
-void Bot::hear(const Heard& heard) {
-  if (!is_listed(heard.sender, heard.alias) || channel_->ledger.heard(heard.id)) return;
+// In both, `refresh` throws if the bot has gone meanwhile.
+net::Task<bool> Bot::welcomes(std::string sender) {
+  const auto channel = channel_;
+  co_await channel->refresh();
+  co_return is_listed(sender);
+}
+
+net::Task<> Bot::hear(Heard heard) {
+  const auto channel = channel_;
+  co_await channel->refresh();
+  if (!is_listed(heard.sender, heard.alias) || channel->ledger.heard(heard.id)) co_return;
   std::erase_if(chats_, [](const auto& each) { return each.second->is_at_rest(); });
   chat(heard.chat).hear(heard);
 }

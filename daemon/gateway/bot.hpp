@@ -17,7 +17,8 @@ class Bot {
 
  private:
   bool is_listed(const std::string& sender, std::string_view alias = "") const;
-  void hear(const Heard& heard);
+  net::Task<bool> welcomes(std::string sender);
+  net::Task<> hear(Heard heard);
 
   std::shared_ptr<Channel> channel_;
   std::shared_ptr<Platform> platform_;

@@ -7,7 +7,6 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/log.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/typed.hpp"
 #include "protocol/types/text.hpp"
@@ -34,39 +33,35 @@ Channel::Channel(const server::Parts& parts, std::string name, const config::Cha
       kind(kind_of(this->name, settings)),
       tokens(tokens_of(parts.home, this->name, settings)),
       origin(std::move(origin)),
-      ledger(parts.store.database(), this->name) {
+      ledger(parts.store.database(), this->name),
+      terms_(parts.home, settings, this->origin->environment) {
   check_channel(this->name, settings);
-  keys_ = parts.models.keys().known(config_in(parts.home.config), this->origin->environment);
+  const Environment& environment = this->origin->environment;
+  keys_ = parts.models.keys().known(config::load(parts.home, parts.home.config, "", environment), environment);
   secrets.add(keys_);
 }
 
-config::Config Channel::config_in(const fs::path& folder) const {
-  return config::load(parts.home, folder, "", origin->environment);
-}
-
-config::Channel Channel::settings() const {
-  auto found = gateway_settings(parts.home).channels.extract(name);
-  if (!found) throw Error(fmt::format("the channel {} is no longer in the settings", name));
-  return std::move(found.mapped());
+net::Task<> Channel::refresh() {
+  terms_ = co_await net::offload(
+      [this] { return Terms(parts.home, channel_settings(parts.home, name), origin->environment); });
+  if (closing.stop_requested()) throw Cancelled();
 }
 
 SessionPtr Channel::session_of(std::string_view chat) const {
   const std::optional<std::string> id = ledger.session_of(chat);
   const auto row = id ? parts.store.find(*id) : std::nullopt;
-  if (!row || row->cwd != server::real_folder(settings().folder.value_or(""))) return nullptr;
+  if (!row || row->cwd != terms_.folder) return nullptr;
   SessionPtr session = parts.sessions.get(row->id);
   session->secrets.add(keys_);
   return session;
 }
 
 SessionPtr Channel::new_session() const {
-  const config::Channel now = settings();
-  const fs::path folder = server::existing_folder(now.folder.value_or(""));
-  auto asked = rights_in(now);
-  if (now.model) asked["model"] = *now.model;
-  auto first = session::first_settings(std::move(asked), parts.models, config_in(folder), origin->environment);
+  auto asked = rights_in(settings());
+  if (const auto& model = settings().model) asked["model"] = *model;
+  auto first = session::first_settings(std::move(asked), parts.models, terms_.config(), origin->environment);
   first.push_back({"gateway", name});
-  SessionPtr session = parts.sessions.create(folder, first, origin);
+  SessionPtr session = parts.sessions.create(terms_.folder, first, origin);
   session->secrets.add(keys_);
   if (kind.make != nullptr)
     session->inform(
@@ -86,14 +81,14 @@ bool Channel::is_full() const {
 }
 
 // With every prompt, so that none gains by what another client has since allowed itself in the session.
-void Channel::give_rights(session::Prompt& prompt, const session::Session& session) const {
+void Channel::give_rights(session::Prompt& prompt) const {
   prompt.settings =
-      session::checked_settings(rights_in(settings()), parts.models, config_in(session.cwd()), origin->environment);
+      session::checked_settings(rights_in(settings()), parts.models, terms_.config(), origin->environment);
   prompt.origin = origin;
 }
 
 void Channel::prepare(session::Prompt& prompt, session::Session& session) const {
-  give_rights(prompt, session);
+  give_rights(prompt);
   // Lists show it from then on, even if its first prompt is refused or has to wait.
   if (session.row().title.empty())
     session.set_title(summary(session.secrets.hidden(session::typed_text(prompt.message)), 80));
@@ -123,7 +118,7 @@ void Channel::take_up(const SessionPtr& session, const session::Sender& sender) 
   for (const session::Prompt& waiting : session->prompts.waiting()) {
     if (waiting.problem || waiting.message.idempotency_key != key_of(waiting)) continue;
     session->prompts.reconnect(waiting.message.id, [&](session::Prompt& prompt) {
-      give_rights(prompt, *session);
+      give_rights(prompt);
       prompt.sender = sender;
     });
   }

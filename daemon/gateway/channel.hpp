@@ -4,6 +4,7 @@
 #include "daemon/gateway/setup.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/session.hpp"
+#include "protocol/net/async.hpp"
 
 namespace tenon::gateway {
 
@@ -16,8 +17,10 @@ class Channel {
   Channel(const server::Parts& parts, std::string name, const config::Channel& settings,
           std::shared_ptr<const session::Origin> origin);
 
-  // As they are now, so that a right which was taken away is gone at once. Throws Error.
-  config::Channel settings() const;
+  // Reads the settings anew. Each message starts with this, so that a right which was taken away is gone at once.
+  // Throws Error, and Cancelled once the channel is closing.
+  net::Task<> refresh();
+  const config::Channel& settings() const { return terms_.settings; }
 
   SessionPtr session_of(std::string_view chat) const;  // Null unless it has one in the channel's folder.
   SessionPtr new_session() const;
@@ -46,11 +49,11 @@ class Channel {
   std::optional<std::string> stranger;
 
  private:
-  config::Config config_in(const fs::path& folder) const;
-  void give_rights(session::Prompt& prompt, const session::Session& session) const;
+  void give_rights(session::Prompt& prompt) const;
   void prepare(session::Prompt& prompt, session::Session& session) const;
   std::string key_of(const session::Prompt& prompt) const { return "gateway " + name + ' ' + prompt.message.id; }
 
+  Terms terms_;
   std::vector<std::string> keys_;
 };
 

@@ -38,8 +38,10 @@ void Chat::hear(const Heard& heard) {
   try {
     act_on(heard);
   } catch (const Error& error) {
-    channel_->ledger.note_heard(heard.id, "");
-    outbox->say(fmt::format("Not done: {}", error.what()));
+    channel_->ledger.database.transaction([&] {
+      channel_->ledger.note_heard(heard.id, "");
+      outbox->say(fmt::format("Not done: {}", error.what()));
+    });
   }
   stir();
 }
@@ -58,10 +60,16 @@ void Chat::act_on(const Heard& heard) {
   if (is_text && !command && !answer) return prompt(heard);
   if (answer && is_text && questions_.is_being_posted()) return held_.push_back(heard);
 
-  channel_->ledger.note_heard(heard.id, "");  // First: a /revert had better be lost in a crash than done twice.
-  if (command) return obey(*command);
-  if (answer) return questions_.take(heard, *answer);
-  outbox->say(heard.is_press ? "That question is no longer open." : "tenon cannot read " + heard.unreadable + '.');
+  // In a crash, a /revert or an answer had better be lost than taken twice. For a /stop it is the other way round.
+  if (answer || (command && is_passed_on(command->name))) channel_->ledger.note_heard(heard.id, "");
+  if (command) {
+    obey(*command);
+  } else if (answer) {
+    questions_.take(heard, *answer);
+  } else {
+    outbox->say(heard.is_press ? "That question is no longer open." : "tenon cannot read " + heard.unreadable + '.');
+  }
+  channel_->ledger.note_heard(heard.id, "");
 }
 
 void Chat::prompt(const Heard& heard) {

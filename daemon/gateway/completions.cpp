@@ -1,7 +1,9 @@
 // A session's turn, dressed as one reply of a model in OpenAI's Chat Completions API.
 #include <fmt/format.h>
 
+#include "daemon/gateway/repeats.hpp"
 #include "daemon/gateway/requests.hpp"
+#include "daemon/gateway/text/chat_reply.hpp"
 #include "daemon/gateway/text/chat_request.hpp"
 #include "daemon/gateway/text/wording.hpp"
 #include "protocol/net/bell.hpp"
@@ -12,6 +14,12 @@ namespace {
 
 constexpr std::size_t max_request = std::size_t{23} << 20;
 constexpr std::chrono::seconds wait_for_retry{10};  // The SDKs pause for at most 8.
+
+net::Served stream_answer() {
+  net::Served served;
+  served.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
+  return served;
+}
 
 class Completion final : public session::Client, public std::enable_shared_from_this<Completion> {
  public:
@@ -37,10 +45,12 @@ class Completion final : public session::Client, public std::enable_shared_from_
     for (Completion* each : all()) {
       if (each->channel_->name != channel.name || each->request_.own_mark != request.own_mark) continue;
       if (each->awaits_retry_) return each->shared_from_this();
-      if (is_retry && !request.streams) found = each->shared_from_this();
+      if (is_retry) found = each->shared_from_this();
     }
     return found;
   }
+
+  const std::string& session_id() const { return session_->id(); }
 
   net::Task<net::Served> answer(std::stop_token left) {
     if (!session_) submit();
@@ -56,15 +66,15 @@ class Completion final : public session::Client, public std::enable_shared_from_
       }
       throw;
     }
-    if (channel_->ledger.session_of(request_.own_mark) == session_->id()) channel_->ledger.unbind(request_.own_mark);
     net::Served served;
     if (end_ && has_failed(*end_)) {
       served = error_answer(status_, remark_on(*end_));
       served.headers["X-Should-Retry"] = "false";  // The SDKs would, and its calls would run again.
     } else if (end_ && !request_.streams) {
-      served = json_answer(200, whole(*end_));
+      conclude();
+      served = json_answer(200, shape_.whole(text_, *end_));
     } else {
-      served.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
+      served = stream_answer();
       served.stream = std::bind_front(&Completion::stream, shared_from_this(), left);
     }
     served.headers["Tenon-Session"] = session_->id();
@@ -95,8 +105,6 @@ class Completion final : public session::Client, public std::enable_shared_from_
     session.notify(error.what());
   }
 
-  static bool has_failed(const TurnEnd& end) { return end.stop == Stop::error || end.stop == Stop::cancelled; }
-
   static std::set<Completion*>& all() {
     static std::set<Completion*> completions;
     return completions;
@@ -108,7 +116,7 @@ class Completion final : public session::Client, public std::enable_shared_from_
   }
 
   void submit() {
-    session::Prompt prompt{.message = {id_, request_.message}, .output_schema = request_.schema};
+    session::Prompt prompt{.message = {id_, request_.message, request_.own_mark}, .output_schema = request_.schema};
     session_ = channel_->session_of(request_.earlier_mark);
     channel_->ledger.unbind(request_.earlier_mark);  // Whoever asks from there again starts a session of their own.
     if (!session_) {
@@ -134,8 +142,8 @@ class Completion final : public session::Client, public std::enable_shared_from_
       if (dynamic_cast<const BadInput*>(&error) != nullptr) self.status_ = 400;
     });
     session_->audience.join(*this);
+    channel_->ledger.bind(request_.own_mark, session_->id());
     channel_->submit(session_, std::move(prompt));
-    channel_->ledger.bind(request_.own_mark, session_->id());  // Until it is answered.
   }
 
   // The replies of a turn make one text. A reply that broke off is taken back, as far as it has not been sent.
@@ -147,68 +155,21 @@ class Completion final : public session::Client, public std::enable_shared_from_
     text_ += reply.text;
   }
 
-  json::object envelope(std::string_view object, json::array choices) const {
-    return {{"id", "chatcmpl-" + id_},
-            {"object", object},
-            {"created", created_},
-            {"model", channel_->name},
-            {"choices", std::move(choices)}};
-  }
-
-  static json::array choice(std::string_view holder, json::object content, json::value reason) {
-    const json::object one{
-        {"index", 0}, {holder, std::move(content)}, {"logprobs", nullptr}, {"finish_reason", std::move(reason)}};
-    return json::array(1, one);
-  }
-
-  static json::object usage_of(const Usage& usage) {
-    json::object told{{"prompt_tokens", usage.input},
-                      {"completion_tokens", usage.output},
-                      {"total_tokens", usage.input + usage.output}};
-    told["prompt_tokens_details"].emplace_object()["cached_tokens"] = usage.cached;
-    return told;
-  }
-
-  // Returns the finish_reason. The next request of this conversation finds the session by what it has now had.
-  json::value conclude(const TurnEnd& end) const {
-    channel_->ledger.bind(request_.mark_after(text_), session_->id());
-    return end.stop == Stop::end ? "stop" : end.stop == Stop::refusal ? "content_filter" : "length";
-  }
-
-  json::object whole(const TurnEnd& end) const {
-    json::object message{{"role", "assistant"}, {"content", text_}, {"refusal", nullptr}};
-    json::object body = envelope("chat.completion", choice("message", std::move(message), conclude(end)));
-    body["usage"] = usage_of(end.usage);
-    return body;
-  }
-
-  static std::string sse(const json::object& data) { return "data: " + serialize(data) + "\n\n"; }
-
-  std::string chunk(json::object delta, json::value reason = nullptr) const {
-    return sse(envelope("chat.completion.chunk", choice("delta", std::move(delta), std::move(reason))));
-  }
+  // The next request of this conversation finds the session by what it has now had.
+  void conclude() const { channel_->ledger.bind(request_.mark_after(text_), session_->id()); }
 
   std::string news() {
-    json::object delta;
-    if (!steps_.empty()) delta["reasoning_content"] = std::exchange(steps_, {});
-    if (text_.size() > sent_) delta["content"] = text_.substr(std::exchange(sent_, text_.size()));
-    return delta.empty() ? ": working\n\n" : chunk(std::move(delta));
+    return shape_.news(std::exchange(steps_, {}), text_.substr(std::exchange(sent_, text_.size())));
   }
 
   std::string ending(const TurnEnd& end) {
-    std::string text = news();
-    if (has_failed(end)) return text + sse(error_body(status_, remark_on(end)));
-    text += chunk({}, conclude(end));
-    if (request_.streams_usage) {
-      json::object last = envelope("chat.completion.chunk", {});
-      last["usage"] = usage_of(end.usage);
-      text += sse(last);
-    }
-    return text + "data: [DONE]\n\n";
+    if (has_failed(end)) return news() + stream_event(error_body(status_, remark_on(end)));
+    conclude();
+    return news() + shape_.closing(end, request_.streams_usage);
   }
 
   net::Task<> stream(std::stop_token left, net::SendPiece send) {
-    std::string piece = chunk({{"role", "assistant"}, {"content", ""}});
+    std::string piece = shape_.opening();
     for (bool is_last = false; !is_last;) {
       co_await send(std::move(piece));
       // Proxies and clients drop a stream that is silent for long.
@@ -223,7 +184,7 @@ class Completion final : public session::Client, public std::enable_shared_from_
   const std::shared_ptr<Channel> channel_;
   const ChatRequest request_;
   const std::string id_ = random_id();
-  const std::int64_t created_ = std::time(nullptr);
+  const ChatReply shape_{id_, channel_->name};
   SessionPtr session_;
   net::Bell bell_;
 
@@ -238,10 +199,21 @@ class Completion final : public session::Client, public std::enable_shared_from_
   std::size_t reply_start_ = 0;
 };
 
+net::Served answer_again(const Channel& channel, const ChatRequest& request, const EarlierRun& run) {
+  if (run.is_last) channel.ledger.bind(request.mark_after(run.text), run.session);
+  const ChatReply shape{run.message, channel.name};
+  const TurnEnd end = run.end.value_or(TurnEnd{});
+  net::Served served = request.streams ? stream_answer() : json_answer(200, shape.whole(run.text, end));
+  if (request.streams)
+    served.body = shape.opening() + shape.news("", run.text) + shape.closing(end, request.streams_usage);
+  served.headers["Tenon-Session"] = run.session;
+  return served;
+}
+
 net::Served refuse_retry(const std::string& session) {
   net::Served served = error_answer(
-      409, fmt::format("This request has already run, and was interrupted. "
-                       "It is not run again, as calls may have been made. `tenon attach {}` shows how far it came.",
+      409, fmt::format("This request has already run, and is not run again, as its calls may have had effects. "
+                       "`tenon attach {}` shows how far it came. To ask anew, change its words or its Idempotency-Key.",
                        session));
   served.headers["X-Should-Retry"] = "false";
   served.headers["Tenon-Session"] = session;
@@ -259,13 +231,19 @@ net::Task<net::Served> answer_as_model(std::shared_ptr<Channel> channel, net::Vi
     co_return error_answer(404, "there are only POST /v1/chat/completions and GET /v1/models");
 
   const std::string body = co_await visit.read_body(max_request);
-  ChatRequest request = co_await net::offload([&] { return ChatRequest(body); });
-  const std::string_view retries = visit.header("x-stainless-retry-count");  // OpenAI's SDKs send it.
-  const bool is_retry = !retries.empty() && retries != "0";
-  auto completion = Completion::repeated_by(*channel, request, is_retry);
+  ChatRequest request = co_await net::offload([&] { return ChatRequest(body, visit.header("idempotency-key")); });
+  co_await channel->refresh();
+
+  const Attempt attempt = attempt_of(visit);
+  const auto earlier = attempt == Attempt::first ? std::nullopt : earlier_run(*channel, request.own_mark);
+  if (attempt == Attempt::keyed && earlier && earlier->has_reply()) co_return answer_again(*channel, request, *earlier);
+  const bool is_forbidden = earlier && earlier->forbids(attempt);
+  auto completion = Completion::repeated_by(*channel, request,
+                                            is_forbidden || attempt == Attempt::retry || attempt == Attempt::keyed);
+  if (completion && request.streams) co_return refuse_retry(completion->session_id());  // A stream cannot be joined.
   if (!completion) {
-    if (const auto ran_in = channel->ledger.session_of(request.own_mark); ran_in && is_retry)
-      co_return refuse_retry(*ran_in);
+    if (earlier && is_forbidden) co_return refuse_retry(earlier->session);
+    channel->ledger.unbind(request.own_mark);  // So that, if it is turned away, its retry is not taken for that one's.
     if (channel->is_full()) co_return busy_answer();
     completion = std::make_shared<Completion>(channel, std::move(request));
   }

@@ -9,7 +9,6 @@
 #include "daemon/log.hpp"
 #include "daemon/models/local_table.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
@@ -32,12 +31,12 @@ method::Hello lasting_part(const session::Origin& origin) {
   return method::Hello::of(plain, origin.umask);
 }
 
-Task<> check_model(const server::Parts& parts, config::Channel channel, OriginPtr origin, OriginPtr asker,
+Task<> check_model(const server::Parts& parts, const Terms& terms, OriginPtr origin, OriginPtr asker,
                    std::stop_token stop) {
-  const fs::path folder = channel.folder.value_or("");
-  const config::Config config = config::load(parts.home, folder, "", origin->environment);
-  const models::Caller caller{.environment = origin->environment, .config = config, .stop = stop, .project = folder};
-  std::string model = channel.model.value_or(parts.models.usual(config, origin->environment).value_or(""));
+  const config::Config& config = terms.config();
+  const models::Caller caller{
+      .environment = origin->environment, .config = config, .stop = std::move(stop), .project = terms.folder};
+  std::string model = terms.settings.model.value_or(parts.models.usual(config, origin->environment).value_or(""));
   if (model.empty()) model = co_await parts.models.find_one(caller);
   if (models::is_local(model, config)) co_return;
   const providers::Model reached = co_await parts.models.reach(model, caller);
@@ -52,8 +51,9 @@ Task<json::value> status_of(const server::Parts& parts, std::weak_ptr<Switchboar
   for (auto waited = 0ms; waited < 10s && !weak.expired() && weak.lock()->is_connecting(); waited += 20ms)
     co_await net::sleep(20ms, stop);
 
+  const config::Gateway settings = co_await net::offload([&] { return gateway_settings(parts.home); });
   method::GatewayStatus::Result result{!weak.expired()};
-  for (const auto& [name, channel] : gateway_settings(parts.home).channels) {
+  for (const auto& [name, channel] : settings.channels) {
     method::ChannelStatus& status = result.channels.emplace_back(
         method::ChannelStatus{name, lowercase(channel.kind.value_or(name)), channel.folder.value_or(""),
                               channel.mode.value_or("ask"), "off"});
@@ -64,10 +64,12 @@ Task<json::value> status_of(const server::Parts& parts, std::weak_ptr<Switchboar
       if (kind_of(name, channel).make != nullptr && channel.senders.empty())
         status.problems.emplace_back("nobody is listed: write to the bot, then run `tenon gateway` to see your id");
       const OriginPtr origin = weak.lock()->origin();
-      if (status.address && server::config_or_defaults(parts.home, status.folder, origin->environment).awaits_trust)
+      const Terms terms =
+          co_await net::offload([&, &channel = channel] { return Terms(parts.home, channel, origin->environment); });
+      if (status.address && terms.config().awaits_trust)
         status.problems.emplace_back(
             "its sessions wait to be told whether the project is trusted: run `tenon trust` there");
-      co_await check_model(parts, channel, origin, asker, stop);
+      co_await check_model(parts, terms, origin, asker, stop);
     } catch (const Error& error) {
       const std::string_view why = error.what();  // Its own remedies are for a shell.
       status.problems.push_back(

@@ -17,7 +17,7 @@ struct Errand {
 
 Errand errand_in(std::string_view body, const Channel& channel) {
   constexpr std::size_t most_attached = 100'000;
-  const config::Channel settings = channel.settings();
+  const config::Channel& settings = channel.settings();
   const json::value parsed = settings.prompt && !settings.session_at ? json::value() : parse_json(without_bom(body));
   Errand errand;
   if (settings.prompt) {
@@ -43,6 +43,7 @@ Errand errand_in(std::string_view body, const Channel& channel) {
 net::Task<net::Served> take_webhook(std::shared_ptr<Channel> channel, net::Visit visit) {
   const SignedBody read = co_await read_signed(visit, channel->tokens[0]);
   if (visit.header("x-github-event") == "ping") co_return json_answer(200, {});
+  co_await channel->refresh();
   const auto answer = [](const std::string& session, bool repeated) {
     return json_answer(repeated ? 200 : 202, {{"session_id", session}, {"repeated", repeated}});
   };

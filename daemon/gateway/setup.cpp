@@ -52,8 +52,28 @@ std::string checked_token(std::string_view name, std::string_view given) try {
 
 }  // namespace
 
+Terms::Terms(const Home& home, config::Channel channel, const Environment& environment) : settings(std::move(channel)) {
+  try {
+    folder = server::real_folder(settings.folder.value_or(""));
+    config_ = config::load(home, server::existing_folder(folder), "", environment);
+  } catch (const Error&) {
+    problem_ = std::current_exception();
+  }
+}
+
+const config::Config& Terms::config() const {
+  if (problem_) std::rethrow_exception(problem_);
+  return config_;
+}
+
 config::Gateway gateway_settings(const Home& home) {
   return config::load(home, home.config).gateway.value_or(config::Gateway{});
+}
+
+config::Channel channel_settings(const Home& home, const std::string& name) {
+  auto found = gateway_settings(home).channels.extract(name);
+  if (!found) throw Error(fmt::format("the channel {} is no longer in the settings", name));
+  return std::move(found.mapped());
 }
 
 const Kind& kind_of(const std::string& name, const config::Channel& channel) {

@@ -1,6 +1,7 @@
 // The kinds of channel, and each channel's settings and tokens. What reads or writes a file blocks.
 #pragma once
 
+#include <exception>
 #include <memory>
 
 #include "daemon/config/config.hpp"
@@ -19,7 +20,25 @@ struct Kind {
   std::string made;                    // and one that tenon makes, for a kind that takes requests.
 };
 
-config::Gateway gateway_settings(const Home& home);  // Throws Error.
+// A channel's settings and those of its folder, as they were at one time.
+class Terms {
+ public:
+  Terms(const Home& home, config::Channel channel, const Environment& environment);
+
+  // Throws why the folder's cannot be read. That stops prompts, but not /stop or an answer.
+  const config::Config& config() const;
+
+  config::Channel settings;
+  fs::path folder;
+
+ private:
+  config::Config config_;
+  std::exception_ptr problem_;
+};
+
+// Both throw Error.
+config::Gateway gateway_settings(const Home& home);
+config::Channel channel_settings(const Home& home, const std::string& name);
 
 // These throw BadInput, saying what to do.
 const Kind& kind_of(const std::string& name, const config::Channel& channel);

@@ -4,7 +4,7 @@ import { after, it } from "node:test";
 
 import { says, withBot, writes } from "./harness.js";
 import { matrix, synapse } from "./platforms/matrix.js";
-import { everyBotsTests } from "./scenarios.js";
+import { botKills, everyBotsTests } from "./scenarios.js";
 
 if (!process.env.TENON_TEST_SYNAPSE) {
   console.log("Skipped: TENON_TEST_SYNAPSE does not name Synapse's synapse_homeserver.");
@@ -13,6 +13,8 @@ if (!process.env.TENON_TEST_SYNAPSE) {
 const homeserver = await synapse({ after }, process.env.TENON_TEST_SYNAPSE);
 
 everyBotsTests("matrix", (t) => matrix(t, homeserver));
+
+it("Kills: each message runs once, and is answered", async (t) => botKills(t, await matrix(t, homeserver)));
 
 it("a yes that was written before the question, and comes late, approves nothing", async (t) => {
   const platform = await matrix(t, homeserver);

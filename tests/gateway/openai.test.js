@@ -13,7 +13,16 @@ async function withClient(t, script, options) {
   const connect = async (key = apiKey) => new OpenAI({ apiKey: key, baseURL: (await box.channel("openai")).address });
   const client = await connect();
   const ask = (messages, more) => client.chat.completions.create({ model: "openai", messages, ...more });
-  return { ...box, client, connect, ask };
+  // As a client that is no SDK of OpenAI's.
+  const post = async (content, headers, more) => {
+    const response = await fetch(`${(await box.channel("openai")).address}/chat/completions`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${apiKey}`, ...headers },
+      body: JSON.stringify({ messages: [user(content)], ...more }),
+    });
+    return [response.status, await response.text()];
+  };
+  return { ...box, client, connect, ask, post };
 }
 const user = (content) => ({ role: "user", content });
 const sessionOf = ({ response }) => response.headers.get("tenon-session");
@@ -128,6 +137,42 @@ test("a turn whose client does not come back ends, and no later retry runs it, e
   assert.equal((await completions.create(body)).choices[0].message.content, "Anew.");
 });
 
+test("a request with an Idempotency-Key runs once, and gets its reply again, even after kill -9", async (t) => {
+  const script = [[{ says: "So." }, ...writes("b.txt")], ...["Written.", "Streamed.", "Next.", "Anew."].map(says)];
+  const box = await withClient(t, script, ["--allow", "Edit"]);
+  const ask = async (key, body) =>
+    (await box.connect()).chat.completions.create(body, { headers: { "Idempotency-Key": key } }).withResponse();
+  const stream = async () =>
+    (await box.connect()).chat.completions
+      .stream({ messages: [user("Stream")] }, { headers: { "Idempotency-Key": "b" } })
+      .finalContent();
+  const body = { messages: [user("Write")] };
+  const first = await ask("a", body);
+  assert.equal(await stream(), "Streamed.");
+
+  await box.kill();
+  const again = await ask("a", body);
+  assert.deepEqual({ ...again.data, created: 0 }, { ...first.data, created: 0 });
+  assert.equal(await stream(), "Streamed.");
+  const next = await ask("c", { messages: [...body.messages, again.data.choices[0].message, user("And?")] });
+  assert.deepEqual([next.data.choices[0].message.content, sessionOf(next)], ["Next.", sessionOf(first)]);
+  assert.equal((await ask("d", body)).data.choices[0].message.content, "Anew.");
+});
+
+test("a retry runs again only if nothing can have changed, whether or not it says that it is one", async (t) => {
+  const fails = [{ fails: 400 }];
+  const script = [fails, writes("b.txt"), fails, writes("c.txt"), says("Written."), says("Anew.")];
+  const box = await withClient(t, script, ["--allow", "Edit"]);
+  assert.equal((await box.post("Write b"))[0], 502);
+  assert.equal((await box.post("Write b"))[0], 502);
+  assert.ok(box.has("b.txt"));
+  assert.match((await box.post("Write b")).join(), /^409.*already run/);
+
+  assert.match((await box.post("Write c")).join(), /^200.*Written/);
+  assert.match((await box.post("Write c", { "x-stainless-retry-count": "1" })).join(), /^409/);
+  assert.match((await box.post("Write c")).join(), /^200.*Anew/);
+});
+
 test("a schema is kept to, an image arrives, and a reply that broke off is not given twice", async (t) => {
   const script = [says("Not JSON"), says('{"n": 4}'), [{ says: "Bro" }, { drops: true }], says("A dot.")];
   const box = await withClient(t, script);
@@ -153,6 +198,7 @@ test("errors reach the SDK as its own, and a turn that failed is not run again",
   for (const [messages, more, message] of [
     [[], {}, /ends with a message of the user's/],
     [[user(" ")], {}, /is empty/],
+    [[user(Array(101).fill({ type: "image_url", image_url: { url: "data:a;base64," } }))], {}, /at most 100 images/],
     [[user("a")], { n: 2 }, /only one choice/],
     [[user("a")], { tools: [{ type: "function", function: { name: "f" } }] }, /runs its own tools/],
     [[user([{ type: "image_url", image_url: { url: "https://a.invalid/a.png" } }])], {}, /only a data: URL/],

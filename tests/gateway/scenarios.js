@@ -4,10 +4,29 @@ import { it } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
 import { says, withBot, writes } from "./harness.js";
+import { addForGood, killRepeatedly } from "./victim.js";
 
 export const markup =
   "😀 @everyone @room @some_name <!channel> <@U1> *bold* _it_ ~~gone~~ ||hidden|| [a](https://a.example) ```code```\n" +
   "# title\n> quote\n- item & https://a.example/a_b \\*";
+
+// Each message gets its reply, or is told that its turn was cut short.
+export const botKills = (t, platform) =>
+  killRepeatedly(t, async (box) => {
+    if (platform.certificate) box.env.SSL_CERT_FILE = platform.certificate;
+    box.defer(() => assert.deepEqual(platform.faults, []));
+    platform.liftLimits?.(); // A daemon cannot know when the one before it last posted.
+    const options = ["--url", platform.url, "--sender", platform.me];
+    const { made, address } = await addForGood(box, platform.kind, options, platform.tokens);
+    await platform.subscribe?.(() => address, made);
+    const count = async (pattern) => (await platform.posts()).filter(({ text }) => pattern.test(text)).length;
+    return async (task, wasKilled) => {
+      const [reply, failure] = [new RegExp(`^Did ${task}$`), /^Failed: tenon stopped/];
+      const failures = await count(failure);
+      await platform.say(`Do ${task}`);
+      await eventually(async () => (await count(reply)) > 0 || (wasKilled() && (await count(failure)) > failures));
+    };
+  });
 
 export function everyBotsTests(name, open) {
   it(`${name}: only a listed sender is heard or can approve, and a turn can be taken back`, async (t) => {

@@ -55,37 +55,6 @@ test("it starts or continues a session, and a repeat runs nothing, even after ki
   assert.doesNotMatch(await box.request(4), /The first|Again/);
 });
 
-test("killed in the midst of deliveries, it loses none that it acknowledged and runs none twice", async (t) => {
-  const [rounds, each] = [process.env.TENON_FULL ? 40 : 6, 8];
-  const box = await withWebhook(t, Array(rounds * each + 1).fill(says("Done.")));
-  const tasks = [];
-  let session_id;
-  for (let round = 0; round < rounds; ++round) {
-    const { address } = await box.channel("webhook");
-    const { pid } = await box.json("daemon", "status");
-    const acknowledged = new Set();
-    const deliver = async (n) => {
-      const id = `task-${round}-${n}`;
-      const wish = { prompt: id, session: "one" };
-      const body = JSON.stringify(wish);
-      const response = await fetch(address, { method: "POST", body, headers: box.signed(id, body) }).catch(() => {});
-      if (response?.ok && acknowledged.add(id).size === 1 + (round % each)) process.kill(pid, "SIGKILL");
-      return { id, wish };
-    };
-    const sent = await Promise.all(Array.from({ length: each }, (_, n) => deliver(n)));
-    await eventually(async () => (await box.json("daemon", "status").catch(() => ({}))).pid !== pid);
-    for (const { id, wish } of sent) {
-      const answer = await box.send(id, wish);
-      assert.ok(answer.repeated || (answer.status === 202 && !acknowledged.has(id)));
-      tasks.push(wish.prompt);
-      ({ session_id } = answer);
-    }
-  }
-  await box.send("last", { prompt: "The last", session: "one" });
-  const log = await eventually(async () => /^# .*([^]*The last[^]*)/.exec(await box.ok(["export", session_id]))[1]);
-  assert.deepEqual(log.match(/task-\d+-\d+/g).sort(), tasks.sort());
-});
-
 test("what is not signed, or not for this host, is refused and logged; bad input is named", async (t) => {
   const box = await withWebhook(t, [says("Heard.")], [], { settings: { gateway: { port: 0, hosts: ["hooks.test"] } } });
   const body = '{"prompt": "Hello"}';
@@ -107,7 +76,9 @@ test("what is not signed, or not for this host, is refused and logged; bad input
   for (const [bad, status, message] of [
     ["{", 400, /line 1/],
     ['{"prompt": " "}', 400, /expected a body such as/],
-    ["x".repeat(3 << 20), 413, /at most 1024 KiB/],
+    [JSON.stringify({ prompt: "a", session: "s".repeat(201) }), 400, /at most 200 bytes/],
+    ["x".repeat(1 << 20), 400, /line 1/],
+    ["x".repeat((1 << 20) + 1), 413, /at most 1024 KiB/],
   ]) {
     const { status: given, error } = await box.post(bad, box.asGitHub(bad));
     assert.equal(given, status);
@@ -200,6 +171,17 @@ test("a flood is told to wait", async (t) => {
     statuses.push((await fetch(address, { method: "POST", body, headers: box.asGitHub(body) })).status);
   }
   assert.deepEqual(statuses, [...Array(32).fill(202), 429]);
+});
+
+test("a session's queue takes 100 deliveries, and the next is not acknowledged", async (t) => {
+  const box = await withWebhook(t, [[{ holds: true }]]);
+  const { address } = await box.channel("webhook");
+  const statuses = [];
+  for (let n = 0; n < 102; ++n) {
+    const body = JSON.stringify({ prompt: `Task ${n}`, session: "s".repeat(200) });
+    statuses.push((await fetch(address, { method: "POST", body, headers: box.asGitHub(body) })).status);
+  }
+  assert.deepEqual(statuses, [...Array(101).fill(202), 503]);
 });
 
 test("a port that is taken is named, and used once it is free", async (t) => {

@@ -27,7 +27,10 @@ class Discord final : public Platform {
     try {
       pulse->socket = co_await net::WebSocket::open(url + "?v=10&encoding=json", line->environment,
                                                     std::chrono::seconds(120), line->stop);
-      while (take(parse_json(co_await pulse->socket->receive(line->stop)), pulse)) continue;
+      for (bool goes_on = true; goes_on;) {
+        const json::value frame = parse_json(co_await pulse->socket->receive(line->stop));
+        goes_on = co_await follow(Peek(frame), pulse);
+      }
     } catch (const net::SocketClosed& closed) {
       if (closed.code == 4'004 || closed.code >= 4'010) throw Refused(closed.what());  // The token, or a wish.
       if (closed.code == 4'007 || closed.code == 4'009) forget_session();
@@ -36,6 +39,11 @@ class Discord final : public Platform {
       if (!pulse->socket && !line->stop.stop_requested()) forget_session();
       throw;
     }
+  }
+
+  std::vector<Heard> heard_in(Peek frame) const override {
+    if (is_press(frame["t"].text(), frame["d"])) return press_in(frame["d"]);
+    return frame["t"].text() == "MESSAGE_CREATE" ? message_in(frame["d"]) : std::vector<Heard>();
   }
 
   net::Task<Sent> send(Post post) override {
@@ -87,8 +95,7 @@ class Discord final : public Platform {
   }
 
   // False if the connection is to be made anew.
-  bool take(const json::value& received, const std::shared_ptr<Pulse>& pulse) {
-    const Peek frame(received);
+  net::Task<bool> follow(Peek frame, std::shared_ptr<Pulse> pulse) {
     const std::int64_t op = frame["op"].integer();
     if (op == hello) {
       const std::int64_t interval = std::clamp<std::int64_t>(frame["d"]["heartbeat_interval"].integer(), 50, 100'000);
@@ -101,11 +108,12 @@ class Discord final : public Platform {
     } else if (op == invalid && !frame["d"].is_true()) {
       forget_session();
     } else if (op == dispatch) {
-      const bool matters = take_event(frame["t"].text(), frame["d"]);
+      note_event(frame["t"].text(), frame["d"]);
+      const bool was_heard = co_await take(frame);
       session_["seq"] = pulse->sequence = frame["s"].value();
-      if (matters) line->set_cursor(serialize(session_));
+      if (was_heard || frame["t"].text() == "READY") line->set_cursor(serialize(session_));
     }
-    return op != reconnect && op != invalid;
+    co_return op != reconnect&& op != invalid;
   }
 
   void introduce(Pulse& pulse) {
@@ -127,42 +135,45 @@ class Discord final : public Platform {
     line->set_cursor("");
   }
 
-  bool take_event(std::string_view type, Peek data) {
+  void note_event(std::string_view type, Peek data) {
     if (type == "READY") {
       session_ = json::object{{"id", data["session_id"].text()},
                               {"url", data["resume_gateway_url"].text()},
                               {"self", data["user"]["id"].text()}};
     }
     if (type == "READY" || type == "RESUMED") line->connected();
-    if (type == "INTERACTION_CREATE") take_press(data);
-    return type == "MESSAGE_CREATE" ? take_message(data) : type == "READY";
+    if (is_press(type, data)) {
+      constexpr int will_edit_later = 6;
+      line->call_and_forget(fmt::format("/interactions/{}/{}/callback", data["id"].text(), data["token"].text()),
+                            json::object({{"type", will_edit_later}}));
+    }
   }
 
-  bool take_message(Peek message) {
-    const std::string self(Peek(session_["self"]).text());
+  static bool is_press(std::string_view type, Peek data) {
+    constexpr int of_component = 3;
+    return type == "INTERACTION_CREATE" && data["type"].integer() == of_component;
+  }
+
+  std::vector<Heard> message_in(Peek message) const {
+    const std::string_view self = session_.contains("self") ? Peek(session_.at("self")).text() : "";
     const bool mentions_us = std::ranges::any_of(
         message["mentions"].items(), [&](const json::value& user) { return Peek(user)["id"].text() == self; });
     const bool is_typed = message["type"].integer() == 0 || message["type"].integer() == 19;  // The second is a reply.
-    if (!is_typed || message["author"]["bot"].is_true() || (message["guild_id"] && !mentions_us)) return false;
-    line->hear({.id = std::string(message["id"].text()),
-                .chat = std::string(message["channel_id"].text()),
-                .sender = std::string(message["author"]["id"].text()),
-                .text = without(std::string(message["content"].text()), fmt::format("<@{}>", self)),
-                .unreadable = message["attachments"].items().empty() ? "" : "a message with a file",
-                .place = place_of(message["id"].text())});
-    return true;
+    if (!is_typed || message["author"]["bot"].is_true() || (message["guild_id"] && !mentions_us)) return {};
+    return {Heard{.id = std::string(message["id"].text()),
+                  .chat = std::string(message["channel_id"].text()),
+                  .sender = std::string(message["author"]["id"].text()),
+                  .text = without(std::string(message["content"].text()), fmt::format("<@{}>", self)),
+                  .unreadable = message["attachments"].items().empty() ? "" : "a message with a file",
+                  .place = place_of(message["id"].text())}};
   }
 
-  void take_press(Peek press) const {
-    constexpr int of_component = 3, will_edit_later = 6;
-    if (press["type"].integer() != of_component) return;
-    line->call_and_forget(fmt::format("/interactions/{}/{}/callback", press["id"].text(), press["token"].text()),
-                          json::object({{"type", will_edit_later}}));
-    line->hear({.id = std::string(press["id"].text()),
-                .chat = std::string(press["channel_id"].text()),
-                .sender = std::string((press["member"] ? press["member"] : press)["user"]["id"].text()),
-                .text = std::string(press["data"]["custom_id"].text()),
-                .is_press = true});
+  static std::vector<Heard> press_in(Peek press) {
+    return {Heard{.id = std::string(press["id"].text()),
+                  .chat = std::string(press["channel_id"].text()),
+                  .sender = std::string((press["member"] ? press["member"] : press)["user"]["id"].text()),
+                  .text = std::string(press["data"]["custom_id"].text()),
+                  .is_press = true}};
   }
 
   json::object session_;  // What is needed to resume it, even by the next daemon.

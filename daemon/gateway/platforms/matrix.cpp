@@ -29,14 +29,26 @@ class Matrix final : public Platform {
       const json::value synced = co_await line->call("GET", "/sync?" + mcp::encoded(query), nullptr);
       const Peek rooms = Peek(synced)["rooms"];
       for (const auto& room : rooms["invite"].members()) co_await take_invitation(room.key(), Peek(room.value()));
-      if (!since.empty()) {  // What was said before the bot was first there is not for it.
-        for (const auto& room : rooms["join"].members()) take_timeline(room.key(), Peek(room.value())["timeline"]);
-      }
+      if (!since.empty()) co_await take(rooms);  // What was said before the bot was first there is not for it.
       const std::string next(Peek(synced)["next_batch"].text());
       if (next.empty()) throw Error("the homeserver's answer to /sync has no next_batch");
       if (next != since) line->set_cursor(next);
       line->connected();
     }
+  }
+
+  // A room that was just joined comes with its past, of which only that counts which followed the invitation.
+  std::vector<Heard> heard_in(Peek rooms) const override {
+    std::vector<Heard> all;
+    for (const auto& room : rooms["join"].members()) {
+      const json::array& events = Peek(room.value())["timeline"]["events"].items();
+      std::size_t first = events.size();
+      while (first > 0 && !invites_us(events[first - 1])) --first;
+      for (std::size_t n = first; n < events.size(); ++n) {
+        if (auto heard = message_in(room.key(), Peek(events[n]))) all.push_back(std::move(*heard));
+      }
+    }
+    return all;
   }
 
   net::Task<Sent> send(Post post) override {
@@ -65,40 +77,34 @@ class Matrix final : public Platform {
   }
 
   net::Task<> take_invitation(std::string room, Peek invitation) const try {
-    const bool is_welcome = std::ranges::any_of(invitation["invite_state"]["events"].items(), [&](const auto& event) {
-      return invites_us(event) && line->is_listed(std::string(Peek(event)["sender"].text()));
-    });
+    const json::array& events = invitation["invite_state"]["events"].items();
+    const auto* const found =
+        std::ranges::find_if(events, [this](const json::value& each) { return invites_us(each); });
+    if (found == events.end()) co_return;
+    const bool is_welcome = co_await line->is_listed(std::string(Peek(*found)["sender"].text()));
     if (is_welcome) co_await line->call("POST", fmt::format("/rooms/{}/join", mcp::escaped(room)), json::object());
   } catch (const Refused&) {
     co_return;  // It was taken back.
   }
 
-  // A room that was just joined comes with its past, of which only that counts which followed the invitation.
-  void take_timeline(std::string_view room, Peek timeline) const {
-    const json::array& events = timeline["events"].items();
-    std::size_t first = events.size();
-    while (first > 0 && !invites_us(events[first - 1])) --first;
-    for (std::size_t n = first; n < events.size(); ++n) take_event(room, Peek(events[n]));
-  }
-
-  void take_event(std::string_view room, Peek event) const {
+  std::optional<Heard> message_in(std::string_view room, Peek event) const {
     const Peek content = event["content"];
     const bool is_encrypted = event["type"].text() == "m.room.encrypted";
     const std::string_view kind = content["msgtype"].text();
-    if (event["sender"].text() == self_ || content["m.relates_to"]["rel_type"].text() == "m.replace") return;
-    if (!is_encrypted && (kind.empty() || kind == "m.notice")) return;
+    if (event["sender"].text() == self_ || content["m.relates_to"]["rel_type"].text() == "m.replace") return {};
+    if (!is_encrypted && (kind.empty() || kind == "m.notice")) return {};
 
     std::string_view text = content["body"].text();
     if (content["m.relates_to"]["m.in_reply_to"] && text.starts_with("> <"))  // Older clients quote what they answer.
       text.remove_prefix(std::min(text.find("\n\n"), text.size()));
-    line->hear({.id = std::string(event["event_id"].text()),
-                .chat = std::string(room),
-                .sender = std::string(event["sender"].text()),
-                .text = std::string(trim(text)),
-                .unreadable = is_encrypted       ? "an encrypted message: use a room without encryption"
-                              : kind == "m.text" ? ""
-                                                 : "a message that is not text",
-                .place = event["origin_server_ts"].integer()});
+    return Heard{.id = std::string(event["event_id"].text()),
+                 .chat = std::string(room),
+                 .sender = std::string(event["sender"].text()),
+                 .text = std::string(trim(text)),
+                 .unreadable = is_encrypted       ? "an encrypted message: use a room without encryption"
+                               : kind == "m.text" ? ""
+                                                  : "a message that is not text",
+                 .place = event["origin_server_ts"].integer()};
   }
 
   std::string self_;

@@ -84,6 +84,12 @@ void Line::call_and_forget(std::string path, json::value body) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides are coroutines.
 net::Task<net::Served> Platform::receive(net::Visit /*visit*/) { throw Stranger("a wrong or missing signature"); }
 
+net::Task<bool> Platform::take(Peek delivery) const {
+  const std::vector<Heard> all = heard_in(delivery);
+  for (const Heard& heard : all) co_await line->hear(heard);
+  co_return !all.empty();
+}
+
 std::pair<std::string, std::string> halves_of(std::string_view chat) {
   const std::size_t slash = chat.find('/');
   return {std::string(chat.substr(0, slash)), std::string(slash == npos ? "" : chat.substr(slash + 1))};

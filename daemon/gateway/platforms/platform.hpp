@@ -74,9 +74,9 @@ class Line : public std::enable_shared_from_this<Line> {
 
   std::function<void()> connected;
   std::function<void(const Error&)> report;
-  std::function<void(const Heard&)> hear;           // When it returns, the message may be acknowledged.
+  std::function<net::Task<>(Heard)> hear;           // When it returns, the message may be acknowledged.
   std::function<void(std::string_view post)> lost;  // One that was accepted has failed after all.
-  std::function<bool(const std::string& sender)> is_listed;
+  std::function<net::Task<bool>(std::string sender)> is_listed;
   std::function<std::string()> cursor;  // How far it has read. It outlasts the daemon.
   std::function<void(const std::string&)> set_cursor;
 
@@ -107,6 +107,8 @@ class Platform {
 
   // Hears messages for as long as one connection lasts. It is called again when it returns or throws.
   virtual net::Task<> listen() = 0;
+  // The messages for the bot in what the platform has sent. No I/O.
+  virtual std::vector<Heard> heard_in(Peek delivery) const = 0;
   virtual net::Task<Sent> send(Post post) = 0;
   // Between two posts to that chat.
   virtual std::chrono::milliseconds gap(std::string_view /*chat*/) const { return {}; }
@@ -115,6 +117,10 @@ class Platform {
 
   const std::shared_ptr<Line> line;
   const Manners manners;
+
+ protected:
+  // Hears those messages. When it returns, the delivery may be acknowledged. False if there were none.
+  net::Task<bool> take(Peek delivery) const;
 };
 
 std::shared_ptr<Platform> make_discord(std::shared_ptr<Line> line);

@@ -25,11 +25,15 @@ class Slack final : public Platform {
       const Peek envelope(received);
       const std::string_view type = envelope["type"].text();
       if (type == "hello") line->connected();
-      if (type == "events_api") take_event(envelope["payload"]["event"]);
-      if (type == "interactive") take_press(envelope["payload"]);
+      co_await take(envelope);
       if (const Peek id = envelope["envelope_id"]) socket->send(serialize(json::object({{"envelope_id", id.text()}})));
       if (type == "disconnect") co_return;
     }
+  }
+
+  std::vector<Heard> heard_in(Peek envelope) const override {
+    if (envelope["type"].text() == "interactive") return press_in(envelope["payload"]);
+    return envelope["type"].text() == "events_api" ? message_in(envelope["payload"]["event"]) : std::vector<Heard>();
   }
 
   net::Task<Sent> send(Post post) override {
@@ -88,31 +92,31 @@ class Slack final : public Platform {
   }
 
   // In a channel, each mention that is in no thread starts one, and with it a session.
-  void take_event(Peek event) const {
+  std::vector<Heard> message_in(Peek event) const {
     const bool is_mention = event["type"].text() == "app_mention";
     const bool is_direct = event["type"].text() == "message" && event["channel_type"].text() == "im";
     const bool is_typed =
         !event["subtype"] || policy::is_one_of(event["subtype"].text(), "file_share thread_broadcast");
-    if ((!is_mention && !is_direct) || !is_typed || event["bot_id"] || event["user"].text() == self_) return;
+    if ((!is_mention && !is_direct) || !is_typed || event["bot_id"] || event["user"].text() == self_) return {};
     const std::string_view channel = event["channel"].text();
-    line->hear({.id = fmt::format("{} {}", channel, event["ts"].text()),
-                .chat = chat_of(channel, event[event["thread_ts"] || is_direct ? "thread_ts" : "ts"].text()),
-                .sender = std::string(event["user"].text()),
-                .text = from_slack(event["text"].text(), self_),
-                .unreadable = event["files"].items().empty() ? "" : "a message with a file",
-                .place = place_of(event["ts"].text())});
+    return {Heard{.id = fmt::format("{} {}", channel, event["ts"].text()),
+                  .chat = chat_of(channel, event[event["thread_ts"] || is_direct ? "thread_ts" : "ts"].text()),
+                  .sender = std::string(event["user"].text()),
+                  .text = from_slack(event["text"].text(), self_),
+                  .unreadable = event["files"].items().empty() ? "" : "a message with a file",
+                  .place = place_of(event["ts"].text())}};
   }
 
-  void take_press(Peek payload) const {
-    if (payload["type"].text() != "block_actions") return;
+  static std::vector<Heard> press_in(Peek payload) {
+    if (payload["type"].text() != "block_actions") return {};
     const Peek action = payload["actions"][0];
     const std::string_view thread = payload["message"]["thread_ts"].text();
-    line->hear(
-        {.id = fmt::format("press {} {}", action["action_id"].text(), action["action_ts"].text()),
-         .chat = chat_of(payload["channel"]["id"].text(), thread == payload["message"]["ts"].text() ? "" : thread),
-         .sender = std::string(payload["user"]["id"].text()),
-         .text = std::string(action["action_id"].text()),
-         .is_press = true});
+    return {
+        Heard{.id = fmt::format("press {} {}", action["action_id"].text(), action["action_ts"].text()),
+              .chat = chat_of(payload["channel"]["id"].text(), thread == payload["message"]["ts"].text() ? "" : thread),
+              .sender = std::string(payload["user"]["id"].text()),
+              .text = std::string(action["action_id"].text()),
+              .is_press = true}};
   }
 
   std::string self_;

@@ -24,11 +24,19 @@ class Telegram final : public Platform {
       line->connected();
       poll.erase("offset");  // It has confirmed what came before. After a quiet week, ids may start lower.
       for (const json::value& update : Peek(updates)["result"].items()) {
-        if (const Peek message = Peek(update)["message"]) take_message(message);
-        if (const Peek press = Peek(update)["callback_query"]) take_press(press);
+        co_await take(Peek(update));
+        if (const Peek press = Peek(update)["callback_query"]) {
+          line->call_and_forget(path_of("answerCallbackQuery"),
+                                json::object({{"callback_query_id", press["id"].text()}}));
+        }
         poll["offset"] = Peek(update)["update_id"].integer() + 1;
       }
     }
+  }
+
+  std::vector<Heard> heard_in(Peek update) const override {
+    if (const Peek press = update["callback_query"]) return press_in(press);
+    return update["message"] ? message_in(update["message"]) : std::vector<Heard>();
   }
 
   net::Task<Sent> send(Post post) override {
@@ -71,28 +79,28 @@ class Telegram final : public Platform {
                    message["is_topic_message"].is_true() ? std::to_string(message["message_thread_id"].integer()) : "");
   }
 
-  void take_message(Peek message) const {
+  std::vector<Heard> message_in(Peek message) const {
     const std::string_view text = message[message["text"] ? "text" : "caption"].text();
     const std::string_view first = text.substr(0, text.find_first_of(" \n"));
     const bool is_for_us = message["chat"]["type"].text() == "private" || text.find(name_) != npos ||
                            message["reply_to_message"]["from"]["id"].integer() == self_ ||
                            (first.starts_with('/') && first.find('@') == npos);
-    if (!is_for_us) return;
-    line->hear({.id = fmt::format("{} {} {}", self_, message["chat"]["id"].integer(), message["message_id"].integer()),
-                .chat = chat_with(message),
-                .sender = std::to_string(message["from"]["id"].integer()),
-                .text = without(std::string(text), name_),
-                .unreadable = message["text"] ? "" : "a message that is not text",
-                .place = message["message_id"].integer()});
+    if (!is_for_us) return {};
+    return {
+        Heard{.id = fmt::format("{} {} {}", self_, message["chat"]["id"].integer(), message["message_id"].integer()),
+              .chat = chat_with(message),
+              .sender = std::to_string(message["from"]["id"].integer()),
+              .text = without(std::string(text), name_),
+              .unreadable = message["text"] ? "" : "a message that is not text",
+              .place = message["message_id"].integer()}};
   }
 
-  void take_press(Peek press) const {
-    line->hear({.id = fmt::format("press {}", press["id"].text()),
-                .chat = chat_with(press["message"]),
-                .sender = std::to_string(press["from"]["id"].integer()),
-                .text = std::string(press["data"].text()),
-                .is_press = true});
-    line->call_and_forget(path_of("answerCallbackQuery"), json::object({{"callback_query_id", press["id"].text()}}));
+  static std::vector<Heard> press_in(Peek press) {
+    return {Heard{.id = fmt::format("press {}", press["id"].text()),
+                  .chat = chat_with(press["message"]),
+                  .sender = std::to_string(press["from"]["id"].integer()),
+                  .text = std::string(press["data"].text()),
+                  .is_press = true}};
   }
 
   std::int64_t self_ = 0;

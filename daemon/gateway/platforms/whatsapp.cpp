@@ -32,13 +32,21 @@ class WhatsApp final : public Platform {
     for (const json::value& entry : Peek(notification)["entry"].items()) {
       for (const json::value& change : Peek(entry)["changes"].items()) {
         const Peek news = Peek(change)["value"];
-        for (const json::value& message : news["messages"].items())
-          take_message(news["metadata"]["phone_number_id"].text(), Peek(message));
+        co_await take(news);
         report_failure(news);
         for (const json::value& status : news["statuses"].items()) report_failure(Peek(status));
       }
     }
     co_return web::plain_answer(200, "Received.");
+  }
+
+  std::vector<Heard> heard_in(Peek news) const override {
+    std::vector<Heard> all;
+    for (const json::value& message : news["messages"].items()) {
+      if (const std::string_view type = Peek(message)["type"].text(); type != "reaction" && type != "system")
+        all.push_back(message_in(news["metadata"]["phone_number_id"].text(), Peek(message)));
+    }
+    return all;
   }
 
   net::Task<Sent> send(Post post) override try {
@@ -95,19 +103,17 @@ class WhatsApp final : public Platform {
     }
   }
 
-  void take_message(std::string_view number, Peek message) const {
-    const std::string_view type = message["type"].text();
-    if (type == "reaction" || type == "system") return;
+  static Heard message_in(std::string_view number, Peek message) {
     const Peek press = message["interactive"]["button_reply"];
     const std::string person(message[message["from"].text().empty() ? "from_user_id" : "from"].text());
-    line->hear({.id = std::string(message["id"].text()),
-                .chat = chat_of(number, person),
-                .sender = person,
-                .alias = std::string(message["from_user_id"].text()),
-                .text = std::string((press ? press["id"] : message["text"]["body"]).text()),
-                .is_press = static_cast<bool>(press),
-                .unreadable = press || type == "text" ? "" : "a message that is not text",
-                .place = place_of(message["timestamp"].text())});
+    return {.id = std::string(message["id"].text()),
+            .chat = chat_of(number, person),
+            .sender = person,
+            .alias = std::string(message["from_user_id"].text()),
+            .text = std::string((press ? press["id"] : message["text"]["body"]).text()),
+            .is_press = static_cast<bool>(press),
+            .unreadable = press || message["type"].text() == "text" ? "" : "a message that is not text",
+            .place = place_of(message["timestamp"].text())};
   }
 };
 

@@ -55,7 +55,8 @@ json::value schema_asked(Peek format) {
 
 }  // namespace
 
-ChatRequest::ChatRequest(std::string_view body) : own_mark("unanswered " + fingerprint(body)) {
+ChatRequest::ChatRequest(std::string_view body, std::string_view idempotency_key)
+    : own_mark(fmt::format("request {}{}", fingerprint(body), fingerprint(idempotency_key))) {
   const json::value parsed = parse_json(without_bom(body));
   const Peek request(parsed);
   if (!request["tools"].items().empty() || !request["functions"].items().empty())

@@ -9,7 +9,7 @@ namespace tenon::gateway {
 // The API keeps no state: each request repeats the conversation. A mark stands for a conversation up to some message,
 // and so finds the session that has had just that one.
 struct ChatRequest {
-  explicit ChatRequest(std::string_view body);  // Throws BadInput.
+  explicit ChatRequest(std::string_view body, std::string_view idempotency_key = "");  // Throws BadInput.
 
   std::string mark_after(std::string_view reply) const;
 

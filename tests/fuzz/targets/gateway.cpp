@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "daemon/gateway/platforms/platform.hpp"
 #include "daemon/gateway/text/chat_request.hpp"
 #include "daemon/gateway/text/pieces.hpp"
 #include "daemon/gateway/text/signatures.hpp"
@@ -65,7 +66,34 @@ void chat_requests(std::string_view input) {
   const auto request = unless_refused<BadInput>([&] { return gateway::ChatRequest(input); });
   if (!request) return;
   require(!request->message.empty() && is_utf8(text_of(request->message)), "a request has a message");
+  require(gateway::ChatRequest(input, "key").own_mark != request->own_mark, "another key is another request");
   require(request->mark_after("a") != request->mark_after("b"), "another reply is another conversation");
+}
+
+void chat_deliveries(std::string_view input) {
+  const auto delivery = unless_refused<BadInput>([&] { return parse_json(input); });
+  if (!delivery) return;
+  for (const auto make : {gateway::make_telegram, gateway::make_slack, gateway::make_discord, gateway::make_matrix,
+                          gateway::make_whatsapp}) {
+    const auto line = std::make_shared<gateway::Line>();
+    line->tokens = {"made-up"};
+    const auto platform = make(line);
+    const auto heard_in = [&](const json::value& value) {
+      std::string all;
+      for (const gateway::Heard& heard : platform->heard_in(Peek(value))) {
+        require(heard.text.size() <= 3 * input.size(), "a message is no longer than what brought it");
+        require(!heard.is_press || heard.unreadable.empty(), "a press can be read");
+        all += fmt::format("{} {} {} {}\n", heard.id, heard.chat, heard.sender, heard.text);
+      }
+      return all;
+    };
+    require(is_utf8(heard_in(*delivery)), "what is heard is text");
+    json::value again = *delivery;
+    for (const char* envelope : {"update_id", "envelope_id", "s"}) {
+      if (again.is_object()) again.get_object()[envelope] = 7;
+    }
+    require(heard_in(again) == heard_in(*delivery), "a message is the same in another envelope");
+  }
 }
 
 void webhook_signatures(std::string_view input) {
@@ -95,6 +123,18 @@ Targets gateway_targets() {
        {R"({"messages": [{"role": "system", "content": "a"}, {"role": "user", "content": [{"type": "text", "text": "b"},)"
         R"( {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]}], "stream": true})",
         R"({"messages": [{"role": "user", "content": "a"}], "response_format": {"type": "json_object"}})"}},
+      {"chat_deliveries",
+       chat_deliveries,
+       {R"({"update_id": 1, "message": {"message_id": 2, "from": {"id": 3}, "chat": {"id": 3, "type": "private"}, "text": "é"}})",
+        R"({"callback_query": {"id": "q", "from": {"id": 3}, "message": {"chat": {"id": -3}}, "data": "a:1"}})",
+        R"({"type": "events_api", "payload": {"event": {"type": "app_mention", "channel": "C", "user": "U", "ts": "1.2",)"
+        R"( "text": "<@B> <http://a.py|a> &lt;"}}})",
+        R"({"type": "interactive", "payload": {"type": "block_actions", "actions": [{"action_id": "a:1"}]}})",
+        R"({"t": "MESSAGE_CREATE", "s": 1, "d": {"id": "9", "type": 19, "author": {"id": "3"}, "content": "<@1> a"}})",
+        R"({"t": "INTERACTION_CREATE", "d": {"id": "9", "type": 3, "member": {"user": {"id": "3"}}, "data": {"custom_id": "a"}}})",
+        R"({"join": {"!r": {"timeline": {"events": [{"event_id": "$e", "sender": "@a:b", "content": {"msgtype": "m.text",)"
+        R"( "body": "> <@c> d\n\ne", "m.relates_to": {"m.in_reply_to": {}}}}]}}}})",
+        R"({"messages": [{"id": "w", "from": "1", "timestamp": "5", "type": "text", "text": {"body": "a"}}]})"}},
       {"webhook_signatures", webhook_signatures, {"a¦1000¦v1,x v1,n3T9z+r6Ds7N+GJIf5vWy2cJv+NJGfJYQ69NfVKya10=¦{}"}},
   };
 }

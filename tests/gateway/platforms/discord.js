@@ -10,10 +10,12 @@ export async function discord(t, { interval = 40_000 } = {}) {
   const wall = board();
   const state = { identified: 0, resumed: 0, beats: [], answersBeats: true, answered: [], closesWith: 0 };
   let events = []; // Of the session.
+  const nonces = new Map();
   let socket;
   let last = 1_000_000; // Of the presses.
 
   function post(channel, body, id) {
+    if (nonces.has(body.nonce)) return [200, { id: nonces.get(body.nonce) }];
     const wait = wall.admit();
     if (wait) return [429, { message: "You are being rate limited.", retry_after: wait, global: false }];
     if (state.refuses?.test(body.content)) return [400, { message: "Blocked by automatic moderation", code: 200000 }];
@@ -25,6 +27,7 @@ export async function discord(t, { interval = 40_000 } = {}) {
     const buttons = body.components[0]?.components.map(({ label, custom_id }) => ({ label, data: custom_id })) ?? [];
     assert.ok(buttons.length <= 5 && buttons.every(({ label }) => label.length <= 80));
     const made = wall.put({ chat: channel, text: body.content.replaceAll(parts, "$1$2"), buttons }, id);
+    if (!id) nonces.set(body.nonce, made);
     const isLast = wall.numberOf(made) % 3 === 0; // Of its bucket.
     if (isLast) wall.pause(0.2);
     return [200, { id: made }, { "x-ratelimit-remaining": isLast ? 0 : 1, "x-ratelimit-reset-after": "0.2" }];

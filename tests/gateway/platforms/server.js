@@ -47,15 +47,18 @@ export function board({ gap = 0, idOf = String } = {}) {
   const nextId = () => idOf(++count);
   let seconds = 0;
   let earliest = 0;
+  let isPaced = true;
   const lastPosts = new Map();
   return {
     posts: async () => posts,
     nextId,
     numberOf: (id) => posts.findIndex((each) => each.id === id) + 1,
+    liftLimits: () => (isPaced = false),
     limitNext: (time) => (seconds = time),
 
     // Returns the seconds to wait, if this post is over the limit.
     admit(chat) {
+      if (!isPaced) return 0;
       const now = performance.now();
       assert.ok(now >= earliest && now >= (lastPosts.get(chat) ?? -Infinity) + gap * 1000, "a post came too soon");
       lastPosts.set(chat, now);
