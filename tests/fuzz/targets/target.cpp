@@ -25,7 +25,7 @@ const Targets& all_targets() {
   static const Targets all = [] {
     Targets joined;
     for (const auto some : {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets,
-                            tool_targets, map_targets, policy_targets, settings_targets, session_targets,
+                            tool_targets, map_targets, policy_targets, settings_targets, hook_targets, session_targets,
                             automation_targets, gateway_targets, browser_targets, terminal_targets, web_targets}) {
       std::ranges::move(some(), std::back_inserter(joined));
     }

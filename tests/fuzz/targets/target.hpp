@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/types/codec.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/json.hpp"
 #include "protocol/types/text.hpp"
@@ -30,6 +31,7 @@ Targets tool_targets();
 Targets map_targets();
 Targets policy_targets();
 Targets settings_targets();
+Targets hook_targets();
 Targets session_targets();
 Targets gateway_targets();
 Targets terminal_targets();
