@@ -20,8 +20,9 @@ using namespace std::chrono_literals;
 constexpr std::size_t largest_message = std::size_t{64} << 20;
 
 // Chromium takes its pipe as the descriptors 3 and 4. The shell stays to clear up after it, as the daemon may be dead
-// by then. $0 is a temporary profile, whose browser gets no time to save it, or else empty.
+// by then, and its errors a broken pipe. $0 is a temporary profile, whose browser gets no time to save it, or empty.
 constexpr const char* keeper = R"sh(exec 3<&0 4>&1 </dev/null >&2
+trap : PIPE
 leave() { trap '' TERM; kill 0; wait; rm -rf "$TMPDIR" "$0"; exit "$1"; }
 trap '[ -z "$0" ] || kill -KILL $!; leave 143' TERM
 mkdir "$TMPDIR" && { "$@" & wait $!; }
