@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "clients/cli/batch_view.hpp"
@@ -78,7 +79,9 @@ class BatchClient {
     if (count < 0) throw_errno("cannot read the batch file");
     if (count == 0) interrupts_ = catch_interrupts();  // Until now, Ctrl-C had to end a read that waits.
     bytes.resize(count);
-    return {{"base64", to_base64(bytes)}};
+    struct stat status{};
+    ::fstat(file_.get(), &status);
+    return {{"base64", to_base64(bytes)}, {"size", status.st_size}};
   }
 
   int conclude(const std::optional<rpc::RpcError>& error) {

@@ -109,6 +109,7 @@ class Batch {
       const json::value piece = co_await ask_client(client_, method::ReadBatch{});
       if (stop_.stop_requested()) throw Cancelled();
       if (Peek(piece)["base64"].text().empty()) break;
+      Spool::check_size(static_cast<std::size_t>(Peek(piece)["size"].integer()));
       co_await net::offload([&] { spool.append(from_base64(Peek(piece)["base64"].text())); });
     }
     tally_.total = co_await net::offload([&] {

@@ -27,9 +27,13 @@ Spool::Spool(const fs::path& folder) {
   ::unlink(path.c_str());
 }
 
+void Spool::check_size(std::size_t bytes) {
+  if (bytes > max_batch_file) throw BadInput("a batch file may have 1 GiB; split it");
+}
+
 void Spool::append(std::string_view bytes) {
   size_ += bytes.size();
-  if (size_ > max_batch_file) throw BadInput("a batch file may have 1 GiB; split it");
+  check_size(size_);
   if (!write_all(file_.get(), bytes)) throw_errno("cannot copy the batch file");
 }
 

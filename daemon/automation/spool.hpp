@@ -10,8 +10,9 @@ class Spool {
  public:
   explicit Spool(const fs::path& folder);
 
-  void append(std::string_view bytes);  // Throws BadInput past the limit.
-  void finish();                        // Makes UTF-8 of what a byte-order mark says is UTF-16.
+  static void check_size(std::size_t bytes);  // Throws BadInput past the limit, as does `append`.
+  void append(std::string_view bytes);
+  void finish();  // Makes UTF-8 of what a byte-order mark says is UTF-16.
 
   BatchReader::Source source() const;
 

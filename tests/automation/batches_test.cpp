@@ -284,10 +284,12 @@ TEST_F(Batches, ShowABarOnATerminal) {
   EXPECT_THAT(process->finish().out, HasSubstr("2 of 2 done"));
 }
 
-TEST_F(Batches, RefuseAFileInUtf16ThatIsTooLarge) {
+TEST_F(Batches, RefuseAFileThatIsTooLarge) {
   files.write("jobs", "\xFF\xFE");
   fs::resize_file(files / "jobs", (32U << 20) + 2);
   EXPECT_THAT(batch().err, HasSubstr("in UTF-16 may have 32 MiB"));
+  fs::resize_file(files / "jobs", (1U << 30) + 1);
+  EXPECT_THAT(batch().err, HasSubstr("may have 1 GiB"));
 }
 
 TEST_F(Batches, RefuseWrongUsageBeforeAnyItemRuns) {
