@@ -1,4 +1,4 @@
-// What a session's environment and the user's settings say of each provider. It is defined in vendors.cpp.
+// What a session's environment and the user's settings say of each provider.
 #pragma once
 
 #include "providers/vendors.hpp"

@@ -1,4 +1,4 @@
-// Which providers a user has, and what their own word changes. It is defined in vendors.cpp.
+// Which providers a user has, and what their own word changes.
 #pragma once
 
 #include "providers/facts.hpp"
