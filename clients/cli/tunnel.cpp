@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -14,6 +13,7 @@
 #include "clients/cli/console.hpp"
 #include "clients/cli/given_text.hpp"
 #include "protocol/rpc/frames.hpp"
+#include "protocol/rpc/local_socket.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/exec.hpp"
 
@@ -56,10 +56,8 @@ Tunnel::Tunnel(const Host& host, int failures) : host_(host.name) {
   if (failures > 0 || !can_ask_for_password()) options.emplace_back("-oBatchMode=yes");
   const std::vector<std::string> arguments = ssh_arguments(host, options, {});
   const std::vector<char*> words = c_strings(arguments);
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
-  socket = Fd(ends[0]);
-  const Fd theirs(ends[1]);
+  rpc::SocketPair pair;
+  socket = std::move(pair.ours);
   Pipe errors;
   ssh_ = ::fork();
   if (ssh_ < 0) throw_errno("cannot start ssh");
@@ -67,8 +65,8 @@ Tunnel::Tunnel(const Host& host, int failures) : host_(host.name) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::ignore = std::signal(SIGINT, SIG_IGN);  // Ctrl-C is for the turn.
     if (failures > 0) ::sleep(1U << std::min(failures - 1, 4));
-    ::dup2(theirs.get(), STDIN_FILENO);
-    ::dup2(theirs.get(), STDOUT_FILENO);
+    ::dup2(pair.theirs.get(), STDIN_FILENO);
+    ::dup2(pair.theirs.get(), STDOUT_FILENO);
     ::dup2(errors.write.get(), STDERR_FILENO);
     ::execvp(words[0], words.data());
     std::ignore = write_all(STDERR_FILENO, "ssh is not installed");

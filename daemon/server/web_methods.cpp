@@ -1,15 +1,13 @@
 #include "daemon/server/web_methods.hpp"
 
-#include <array>
-
 #include <fmt/format.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "daemon/log.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/web/door.hpp"
 #include "daemon/web/listener.hpp"
+#include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::server {
@@ -29,12 +27,11 @@ net::Served refuse(std::string_view why) {
 }
 
 Fd connect_page(const Site& site) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot connect a page");
-  Peer& page = site.admit(Fd(ends[0]));
+  rpc::SocketPair pair;
+  Peer& page = site.admit(std::move(pair.ours));
   page.origin = site.origin;
   page.page_folder = site.cwd;
-  return Fd(ends[1]);
+  return std::move(pair.theirs);
 }
 
 net::Task<net::Served> answer_visit(Site site, net::Visit visit) {

@@ -48,6 +48,13 @@ void copy_until_end(int from, int to) {
 
 }  // namespace
 
+SocketPair::SocketPair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  ours = Fd(ends[0]);
+  theirs = Fd(ends[1]);
+}
+
 Fd connect_local(const fs::path& path) {
   Fd socket = open_socket(path, ::connect);
   if (!socket && errno != ENOENT && errno != ECONNREFUSED) throw_errno("cannot connect to " + path.string());

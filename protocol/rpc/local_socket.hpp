@@ -1,9 +1,15 @@
-// The daemon's Unix socket. Paths may be longer than a socket address allows.
+// Unix sockets, such as the daemon's. Paths may be longer than a socket address allows.
 #pragma once
 
 #include "protocol/types/fd.hpp"
 
 namespace tenon::rpc {
+
+// Both ends close on exec.
+struct SocketPair {
+  SocketPair();
+  Fd ours, theirs;
+};
 
 // Empty if nobody listens there. Throws Error if another user does.
 Fd connect_local(const fs::path& path);

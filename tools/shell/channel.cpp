@@ -48,13 +48,6 @@ bool receive_exactly(const Fd& socket, iovec rest, std::vector<Fd>& descriptors)
 
 int Message::number(std::size_t field) const { return std::stoi(fields.at(field)); }
 
-SocketPair::SocketPair() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
-  ours = Fd(ends[0]);
-  theirs = Fd(ends[1]);
-}
-
 bool send_message(const Fd& socket, const std::vector<std::string>& fields, const std::vector<int>& descriptors) {
   std::size_t size = 0;
   for (const std::string& field : fields) size += sizeof(Size) + field.size();

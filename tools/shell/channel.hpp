@@ -39,12 +39,6 @@ struct Message {
   int number(std::size_t field) const;
 };
 
-// Both ends close on exec.
-struct SocketPair {
-  SocketPair();
-  Fd ours, theirs;
-};
-
 // False if the other side is gone.
 bool send_message(const Fd& socket, const std::vector<std::string>& fields, const std::vector<int>& descriptors = {});
 

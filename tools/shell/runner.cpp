@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "protocol/rpc/local_socket.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
@@ -34,6 +35,17 @@ std::vector<std::string> request_for(const Command& command, const Environment& 
   }
   std::ranges::for_each(command.variables, add);
   return fields;
+}
+
+// Sends a command to `child`, or to a new one if there is none, or it has gone or does not fit. Returns the one that
+// took it.
+template <class Child, class Start, class Send>
+std::shared_ptr<Child> hand_over(std::mutex& mutex, std::shared_ptr<Child>& child, Start start, Send send) {
+  const std::scoped_lock lock(mutex);
+  if (child && send(*child)) return child;
+  child = start();
+  if (!send(*child)) throw_errno("cannot reach the process that starts commands");
+  return child;
 }
 
 }  // namespace
@@ -111,7 +123,7 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
 
   Process process;
   {
-    SocketPair control;
+    rpc::SocketPair control;
     Pipe output;
     std::optional<Pipe> errors;
     if (command.separate_errors) errors.emplace();
@@ -121,28 +133,30 @@ Process Runner::start(const Command& command, const std::stop_token& stop) {
     process.output_pipe_ = std::move(output.read);
     if (errors) process.error_pipe_ = std::move(errors->read);
 
-    const Confinement* confinement = command.confinement.get();
-    const auto send = [&](const std::shared_ptr<Child>& child) {
-      if (command.container) {
-        process.sandbox_ = child;
-        return child->container == *command.container &&
-               send_message(child->socket, request_for(command, child->variables, umask), ends);
-      }
-      if (confinement == nullptr) return send_message(child->socket, request_for(command, *environment, umask), ends);
-      if (!child->sandbox->serves(*confinement)) return false;
-      Sandbox::Terms terms = child->sandbox->terms(*confinement, *environment, stop);
-      process.sandbox_ = child;
-      process.may_make_ = std::move(terms.may_make);
-      const std::scoped_lock writing(child->writing);
-      return send_message(child->socket, terms.orders) &&
-             send_message(child->socket, request_for(command, terms.environment, umask), ends);
-    };
-    const std::scoped_lock sending(command.container ? contained_mutex_ : child_mutex_);
-    std::shared_ptr<Child>& child = command.container ? contained_ : confinement != nullptr ? confined_ : bare_;
-    if (!child || !send(child)) {
-      child = command.container ? start_child(*command.container, *environment, stop)
-                                : start_child(confinement, *environment);
-      if (!send(child)) throw_errno("cannot reach the process that starts commands");
+    if (command.container) {
+      process.sandbox_ = hand_over(
+          contained_mutex_, contained_, [&] { return start_child(*command.container, *environment, stop); },
+          [&](const Child& child) {
+            return child.container == *command.container &&
+                   send_message(child.socket, request_for(command, child.variables, umask), ends);
+          });
+    } else if (command.confinement) {
+      process.sandbox_ = hand_over(
+          child_mutex_, confined_, [&] { return start_child(command.confinement.get(), *environment); },
+          [&](Child& child) {
+            if (!child.sandbox->serves(*command.confinement)) return false;
+            Sandbox::Terms terms = child.sandbox->terms(*command.confinement, *environment, stop);
+            process.may_make_ = std::move(terms.may_make);
+            const std::scoped_lock writing(child.writing);
+            return send_message(child.socket, terms.orders) &&
+                   send_message(child.socket, request_for(command, terms.environment, umask), ends);
+          });
+    } else {
+      hand_over(
+          child_mutex_, bare_, [&] { return start_child(nullptr, *environment); },
+          [&](const Child& child) {
+            return send_message(child.socket, request_for(command, *environment, umask), ends);
+          });
     }
   }
   while (process.input_ != Input::none && !process.gone()) process.take_report();
@@ -164,7 +178,7 @@ Runner::MakeSocket Runner::sandbox_sockets() {
   return [weak = std::weak_ptr(confined_)](int family) {
     const std::shared_ptr<Child> child = weak.lock();
     if (!child || !child->has_own_network) return Fd();
-    SocketPair pair;
+    rpc::SocketPair pair;
     {
       const std::scoped_lock writing(child->writing);
       send_message(child->socket, {word::socket, std::to_string(family)}, {pair.theirs.get()});
@@ -182,7 +196,7 @@ bool Runner::stop_job(int id) { return jobs_->stop(id); }
 std::shared_ptr<Runner::Child> Runner::start_child(const Confinement* confinement,
                                                    const Environment& environment) const {
   auto child = std::make_shared<Child>();
-  SocketPair pair;
+  rpc::SocketPair pair;
   child->socket = std::move(pair.ours);
   if (confinement == nullptr) {
     const std::array<std::string, 2> arguments{program_, "--runner"};
