@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/agent/turn.hpp"
+#include "daemon/agent/services.hpp"
 #include "daemon/session/sessions.hpp"
 
 namespace tenon::agent {

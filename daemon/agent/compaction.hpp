@@ -1,7 +1,7 @@
 #pragma once
 
 #include "daemon/agent/call_host.hpp"
-#include "daemon/agent/turn.hpp"
+#include "daemon/agent/services.hpp"
 
 namespace tenon::agent {
 

@@ -1,40 +1,45 @@
+// What one turn works with. opening.hpp gets its message into the log, and loop.hpp goes on from there.
 #pragma once
 
-#include "daemon/agent/choice.hpp"
-
-namespace tenon::undo {
-class Checkpoints;
-}
-
-namespace tenon::hooks {
-class Stays;
-}
-
-namespace tenon::context {
-class ClientContext;
-}
+#include "daemon/agent/brakes.hpp"
+#include "daemon/agent/briefing.hpp"
+#include "daemon/agent/commands.hpp"
+#include "daemon/agent/compaction.hpp"
+#include "daemon/hooks/turn_hooks.hpp"
 
 namespace tenon::agent {
 
-struct Services {
-  const Home& home;
-  models::Models& models;
-  net::HttpClient& http;
-  undo::Checkpoints& checkpoints;
-  context::ClientContext& context;
-  hooks::Stays& stays;
-  CoolDowns& cool_downs;
-  std::function<net::Task<>(const session::Session&)>
-      between_steps;  // Called when all of a turn's state is in the log.
+// What a turn reads from disk before it starts.
+struct Surroundings {
+  config::Config config;
+  Instructions instructions;
+  std::shared_ptr<const extensions::Catalogue> catalogue;
 };
 
-// Takes a prompt from its acceptance or refusal to the end of its turn. Never throws.
-net::Task<> take_turn(std::shared_ptr<session::Session> held, session::Prompt prompt, Services services);
+struct Turn {
+  Turn(session::Session& session, const session::Prompt& prompt, Surroundings surroundings, const Services& services);
 
-// Goes on with a turn that another daemon has handed over. Never throws.
-net::Task<> resume_turn(session::Session& session, session::Prompt prompt, Services services);
+  CallRules call_rules();
+  Situation situation() const;
+  void tell_options() const;
+  void ask_for_schema() const;
 
-// True if a prompt with its idempotency key is in the log. Its sender has then been told which.
-bool answer_if_repeated(session::Session& session, const session::Prompt& prompt);
+  // Neither throws. Before the end, as its calls may have written a skill, a command or an agent.
+  net::Task<> reread_extensions() const;
+  // After the end or the refusal: takes back what was lent to it, and tells the clients what has changed.
+  void settle() const;
+
+  session::Session& session;
+  const session::Prompt& prompt;
+  const Services& services;
+  config::Config config;
+  hooks::TurnHooks hooks;
+  Choice choice;
+  Briefing briefing;
+  Compactor compactor;
+  Brakes brakes;
+  std::optional<SavedPrompt> saved;  // If its message names one.
+  bool has_called = false;
+};
 
 }  // namespace tenon::agent

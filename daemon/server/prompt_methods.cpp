@@ -5,6 +5,7 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
+#include "daemon/agent/queueing.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
@@ -68,7 +69,7 @@ session::Prompt prompt_from(const Parts& parts, const Peer& peer, const method::
     if (!options.replaces) throw BadInput("the prompt is empty");
     prompt.message.content.clear();
   }
-  prompt.message.steers = options.steer && session::may_steer(prompt);
+  prompt.message.steers = options.steer && agent::may_steer(prompt);
   if (!options.settings.empty()) {
     prompt.settings = session::checked_settings(
         options.settings, parts.models,
@@ -137,7 +138,7 @@ void cancel(const Parts& parts, Peer& /*peer*/, const method::Cancel& params, co
 
 void edit_queued(const Parts& parts, Peer& /*peer*/, const method::EditQueued& params, const Reply& reply) {
   const SessionPtr session = parts.sessions.get(params.sessionId);
-  session::edit_queued(*session, params);
+  agent::edit_queued(*session, params);
   parts.agent.wake(session);
   reply.ok();
 }

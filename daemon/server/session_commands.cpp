@@ -5,6 +5,7 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
+#include "daemon/agent/queueing.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
@@ -113,7 +114,7 @@ std::string queue(const Parts& parts, const Invocation& call) {
     if (verb == "edit") edit.text = rest;
     if (verb == "steer") edit.steer = true;
     if (verb == "first") edit.position = 0;
-    verb == "rm" ? static_cast<void>(prompts.withdraw(edit.messageId)) : session::edit_queued(*call.session, edit);
+    verb == "rm" ? static_cast<void>(prompts.withdraw(edit.messageId)) : agent::edit_queued(*call.session, edit);
   } else if (!verb.empty()) {
     throw BadInput("expected edit, rm, steer, first or send");
   }

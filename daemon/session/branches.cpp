@@ -21,6 +21,16 @@ std::optional<Placed> last_before(const Session& session, Seq before, const std:
   return found;
 }
 
+// The one on the line whose id is or starts with this.
+Placed find_message(const Session& session, std::string_view id) {
+  if (id.empty()) throw BadInput("expected a message's id; /messages lists them");
+  const auto found = last_before(session, session.state().last + 1, [&](const Entry& entry) {
+    return id.size() >= shortest_id && id_of(entry).starts_with(id);
+  });
+  if (!found) throw NotFound(fmt::format("this branch has no message \"{}\"; /messages lists them", summary(id, 40)));
+  return *found;
+}
+
 bool may_change_files(const ToolCall& call) { return tools::may_change(tools::prepare(call)); }
 
 // The last entry that both lines have, or 0.
@@ -39,15 +49,6 @@ std::string_view id_of(const Entry& entry) {
   if (const auto* message = std::get_if<UserMessage>(&entry)) return message->id;
   const auto* reply = std::get_if<AssistantMessage>(&entry);
   return reply != nullptr ? std::string_view(reply->id) : "";
-}
-
-Placed find_message(const Session& session, std::string_view id) {
-  if (id.empty()) throw BadInput("expected a message's id; /messages lists them");
-  const auto found = last_before(session, session.state().last + 1, [&](const Entry& entry) {
-    return id.size() >= shortest_id && id_of(entry).starts_with(id);
-  });
-  if (!found) throw NotFound(fmt::format("this branch has no message \"{}\"; /messages lists them", summary(id, 40)));
-  return *found;
 }
 
 Placed find_prompt(const Session& session, std::string_view id) {

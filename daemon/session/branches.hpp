@@ -14,9 +14,6 @@ struct Placed {
 // Empty unless it is a message.
 std::string_view id_of(const Entry& entry);
 
-// The message on the line whose id is or starts with this. Throws NotFound.
-Placed find_message(const Session& session, std::string_view id);
-
 // The user's message that this one is, or answers. For an empty id, the last one.
 Placed find_prompt(const Session& session, std::string_view id);
 

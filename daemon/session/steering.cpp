@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "daemon/agent/commands.hpp"
-#include "daemon/policy/disk.hpp"
 #include "protocol/types/extension.hpp"
 #include "protocol/types/text.hpp"
 
@@ -15,30 +13,6 @@ namespace {
 constexpr std::size_t max_text_size = 8'000;  // These go into every compaction's hand-over.
 
 }  // namespace
-
-bool may_steer(const Prompt& prompt) {
-  const agent::Invoked invoked = agent::command_in(prompt.message);
-  const bool is_plain =
-      invoked.command == nullptr && (invoked.name.empty() || policy::disk::exists('/' + invoked.name));
-  return prompt.output_schema.is_null() && !prompt.replaces && is_plain;
-}
-
-void edit_queued(Session& session, const method::EditQueued& edit) {
-  if (edit.text && trim(*edit.text).empty()) throw BadInput("the text is empty; remove the message instead");
-  const auto change = [&](Prompt& prompt) {
-    std::vector<Content>& content = prompt.message.content;
-    if (edit.text) {
-      std::erase_if(content, [](const Content& part) { return std::holds_alternative<Text>(part); });
-      content.emplace_back(Text{session.secrets.hidden(*edit.text)});
-      prompt.problem.reset();
-      if (const agent::Invoked is = agent::command_in(prompt.message);
-          is.command != nullptr && is.command->answers(is.argument))
-        throw BadInput("that command is answered at once, so it cannot wait in the queue");
-    }
-    prompt.message.steers = edit.steer.value_or(prompt.message.steers) && may_steer(prompt);
-  };
-  session.prompts.edit(edit.messageId, change, edit.position);
-}
 
 std::string todo_lines(const std::vector<Todo>& todos) {
   std::string lines;

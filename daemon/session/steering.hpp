@@ -6,9 +6,6 @@
 
 namespace tenon::session {
 
-bool may_steer(const Prompt& prompt);
-
-void edit_queued(Session& session, const method::EditQueued& edit);
 void set_todos(Session& session, const std::vector<Todo>& todos);
 void set_goal(Session& session, std::string_view text);
 
