@@ -9,7 +9,7 @@
 #include "daemon/automation/batch_ledger.hpp"
 #include "daemon/automation/batch_result.hpp"
 #include "daemon/automation/spool.hpp"
-#include "daemon/library/known_keys.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "daemon/automation/cron.hpp"
-#include "daemon/library/known_keys.hpp"
 #include "daemon/log.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/listing.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
@@ -166,7 +166,7 @@ net::Task<Schedule> Scheduler::checked(method::AddSchedule request, OriginPtr or
   require_turn(schedule.prompt);
   if (schedule.prompt.size() > max_scheduled_prompt)
     throw BadInput("a schedule's prompt may have 16,000 bytes; put the rest in a file that it names");
-  if (library::known_keys(parts_, *origin, schedule.cwd).are_in(schedule.prompt))
+  if (server::known_keys(parts_, *origin, schedule.cwd).are_in(schedule.prompt))
     throw BadInput("the prompt holds a key, which must not be stored");
   schedule.settings = co_await named_settings(parts_, std::move(request.settings), schedule.cwd, origin, stop);
   const config::Config config =

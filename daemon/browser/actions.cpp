@@ -6,7 +6,7 @@
 
 #include "daemon/browser/keys.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/workspace/media.hpp"
+#include "tools/images/media.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::browser {

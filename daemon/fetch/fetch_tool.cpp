@@ -10,8 +10,8 @@
 #include "daemon/session/from_worker.hpp"
 #include "protocol/net/async.hpp"
 #include "tools/documents/pdf.hpp"
+#include "tools/images/media.hpp"
 #include "tools/toolbox.hpp"
-#include "tools/workspace/media.hpp"
 
 namespace tenon::fetch {
 namespace {

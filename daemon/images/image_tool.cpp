@@ -11,8 +11,8 @@
 #include "tools/files/folder.hpp"
 #include "tools/files/plan.hpp"
 #include "tools/files/title.hpp"
+#include "tools/images/media.hpp"
 #include "tools/images/ocr.hpp"
-#include "tools/workspace/media.hpp"
 
 namespace tenon::images {
 namespace {

@@ -8,7 +8,7 @@
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/formats/decoding.hpp"
-#include "tools/workspace/media.hpp"
+#include "tools/images/media.hpp"
 
 namespace tenon::library {
 namespace {

@@ -7,11 +7,11 @@
 #include "daemon/library/document.hpp"
 #include "daemon/library/files.hpp"
 #include "daemon/library/history_tool.hpp"
-#include "daemon/library/known_keys.hpp"
 #include "daemon/library/project.hpp"
-#include "daemon/library/upkeep.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
+#include "daemon/server/upkeep_methods.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/extension.hpp"
@@ -47,7 +47,7 @@ void search(const Parts& parts, Peer& /*peer*/, const method::Search& params, co
 }
 
 void rename(const Parts& parts, const session::Origin& origin, session::Session& session, const std::string& text) {
-  std::string title = as_title(library::known_keys(parts, origin, session.cwd()).hidden(text));
+  std::string title = as_title(known_keys(parts, origin, session.cwd()).hidden(text));
   if (title.empty()) throw BadInput("a title needs some text");
   session.set_title(std::move(title));
 }
@@ -152,7 +152,7 @@ void import_session(const Parts& parts, Peer& peer, const method::Import& params
   const fs::path cwd = existing_folder(params.cwd);
   const config::Config config = config::load(parts.home, cwd);
   const Import job{params.path, cwd, session::first_settings({}, parts.models, config, peer.origin->environment),
-                   library::known_keys(parts, *peer.origin, cwd)};
+                   known_keys(parts, *peer.origin, cwd)};
   answer_later(reply, [&parts, job](const std::stop_token&) { return job.run(parts.store); });
 }
 
@@ -165,7 +165,7 @@ void add_library_methods(Router& router, const Parts& parts) {
   router.bind(parts, list_stars);
   router.bind(parts, export_session);
   router.bind(parts, import_session);
-  library::add_upkeep(router, parts);
+  add_upkeep_methods(router, parts);
   agent::add_command(
       {"rename", "Give this session a title", "TITLE", [&parts](agent::Invocation call) -> net::Task<std::string> {
          rename(parts, *call.origin, *call.session, call.argument);

@@ -1,8 +1,8 @@
-#include "daemon/library/known_keys.hpp"
 #include "daemon/library/memory_tool.hpp"
 #include "daemon/library/notes.hpp"
 #include "daemon/library/project.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "storage/memory.hpp"
@@ -29,12 +29,12 @@ void list_notes(const Parts& parts, Peer& /*peer*/, const method::ListMemory& pa
 }
 
 void add_note(const Parts& parts, Peer& peer, const method::AddMemory& params, const Reply& reply) {
-  library::refuse_keys(library::known_keys(parts, *peer.origin, params.cwd), params.text);
+  library::refuse_keys(known_keys(parts, *peer.origin, params.cwd), params.text);
   reply.ok(to_json(method::AddMemory::Result{memory_at(parts, params.cwd).add(params.text, params.user)}));
 }
 
 void edit_note(const Parts& parts, Peer& peer, const method::EditMemory& params, const Reply& reply) {
-  library::refuse_keys(library::known_keys(parts, *peer.origin, params.cwd), params.text);
+  library::refuse_keys(known_keys(parts, *peer.origin, params.cwd), params.text);
   memory_at(parts, params.cwd).edit(params.id, params.text);
   reply.ok();
 }

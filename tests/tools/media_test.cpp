@@ -1,4 +1,4 @@
-#include "tools/workspace/media.hpp"
+#include "tools/images/media.hpp"
 
 #include <random>
 

@@ -9,9 +9,9 @@
 #include "tools/files/buffers.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/files/title.hpp"
+#include "tools/images/media.hpp"
 #include "tools/map/outline.hpp"
 #include "tools/workspace/excerpt.hpp"
-#include "tools/workspace/media.hpp"
 
 namespace tenon::tools {
 namespace {

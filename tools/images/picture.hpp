@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/workspace/orientation.hpp"
+#include "tools/images/orientation.hpp"
 
 namespace tenon::tools {
 

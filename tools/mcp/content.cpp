@@ -5,8 +5,8 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/images/media.hpp"
 #include "tools/shell/output.hpp"
-#include "tools/workspace/media.hpp"
 
 namespace tenon::tools::mcp {
 namespace {

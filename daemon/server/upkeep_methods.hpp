@@ -2,9 +2,9 @@
 
 #include "daemon/server/parts.hpp"
 
-namespace tenon::library {
+namespace tenon::server {
 
 // The methods that delete, collect, back up and move; and indexing in quiet moments.
-void add_upkeep(server::Router& router, const server::Parts& parts);
+void add_upkeep_methods(Router& router, const Parts& parts);
 
-}  // namespace tenon::library
+}  // namespace tenon::server

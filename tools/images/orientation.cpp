@@ -1,4 +1,4 @@
-#include "tools/workspace/orientation.hpp"
+#include "tools/images/orientation.hpp"
 
 #include <array>
 

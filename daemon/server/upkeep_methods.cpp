@@ -1,4 +1,4 @@
-#include "daemon/library/upkeep.hpp"
+#include "daemon/server/upkeep_methods.hpp"
 
 #include <algorithm>
 
@@ -18,12 +18,11 @@
 #include "storage/upkeep.hpp"
 #include "tools/shell/runner.hpp"
 
-namespace tenon::library {
+namespace tenon::server {
 namespace {
 
 using namespace std::chrono_literals;
 using net::Task;
-using server::Parts, server::Peer, server::Reply;
 using storage::Database;
 
 // Runs `work` on a worker, with a connection of its own.
@@ -41,7 +40,7 @@ Task<> let_others_run() { return net::sleep(1ms, {}); }
 Task<> wipe(const Parts& parts, std::vector<std::string> sessions) {
   co_await with_reader(parts, [&](Database& reader) {
     storage::remove_void_parts(reader);
-    blank_log_lines(parts.home.logs, sessions);
+    library::blank_log_lines(parts.home.logs, sessions);
   });
   const auto deadline = std::chrono::steady_clock::now() + 60s;
   do {
@@ -52,10 +51,10 @@ Task<> wipe(const Parts& parts, std::vector<std::string> sessions) {
   throw Error("what was deleted is still in the store's journal, as something reads the store. Run `tenon gc` later.");
 }
 
-void remove(const Parts& parts, Peer& peer, const method::DeleteSession& params, const Reply& reply) {
+void delete_session(const Parts& parts, Peer& peer, const method::DeleteSession& params, const Reply& reply) {
   parts.sessions.remove(params.sessionId, [&parts, reply, id = params.sessionId](const std::exception* error) {
     if (error != nullptr) return reply.fail(*error);
-    server::answer_later(reply, [&parts, id](std::stop_token) -> Task<json::value> {
+    answer_later(reply, [&parts, id](std::stop_token) -> Task<json::value> {
       co_await wipe(parts, {id});
       co_await net::offload([&parts] { return parts.checkpoints.collect(false); });
       co_return json::object();
@@ -106,15 +105,15 @@ Task<json::value> collect_garbage(const Parts& parts, bool dry_run, std::stop_to
 }
 
 void collect(const Parts& parts, Peer& /*peer*/, const method::Collect& params, const Reply& reply) {
-  server::answer_later(
+  answer_later(
       reply, [&parts, params](std::stop_token stop) { return collect_garbage(parts, params.dryRun, std::move(stop)); });
 }
 
 void back_up(const Parts& parts, Peer& /*peer*/, const method::Backup& params, const Reply& reply) {
-  server::answer_later(reply, [&parts, params](const std::stop_token&) {
+  answer_later(reply, [&parts, params](const std::stop_token&) {
     return with_reader(parts, [params](Database& reader) {
       const auto fill = [&](const fs::path& draft, int /*fd*/) { storage::copy_store(reader, draft); };
-      return to_json(method::Backup::Result{make_file(params.path, fill)});
+      return to_json(method::Backup::Result{library::make_file(params.path, fill)});
     });
   });
 }
@@ -146,14 +145,14 @@ json::value lost_folders(Database& reader) {
 }
 
 void list_lost(const Parts& parts, Peer& /*peer*/, const method::ListLostFolders& /*params*/, const Reply& reply) {
-  server::answer_later(reply, [&parts](const std::stop_token&) { return with_reader(parts, &lost_folders); });
+  answer_later(reply, [&parts](const std::stop_token&) { return with_reader(parts, &lost_folders); });
 }
 
 // The name under which a folder was known, although it may now be a link to its new place.
 fs::path former_name(const std::string& folder) {
   fs::path path = fs::path(folder).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
-  return server::real_folder(path.parent_path()) / path.filename();
+  return real_folder(path.parent_path()) / path.filename();
 }
 
 // If it is cut short, doing it again moves the rest.
@@ -183,7 +182,7 @@ Task<json::value> move_belongings(const Parts& parts, fs::path from, fs::path to
     std::map<std::string, std::string> projects;
     for (const auto& [id, old] : notes) {
       const auto [project, is_new] = projects.try_emplace(old);
-      if (is_new) project->second = project_of(moved(old));
+      if (is_new) project->second = library::project_of(moved(old));
       database.run("UPDATE memory SET project = ? WHERE id = ?", project->second, id);
     }
     result.notes = std::ssize(notes);
@@ -205,15 +204,15 @@ Task<json::value> move_belongings(const Parts& parts, fs::path from, fs::path to
   co_return to_json(result);
 }
 
-void move(const Parts& parts, Peer& /*peer*/, const method::MoveFolder& params, const Reply& reply) {
+void move_folder(const Parts& parts, Peer& /*peer*/, const method::MoveFolder& params, const Reply& reply) {
   const fs::path from = former_name(params.from);
-  const fs::path to = server::existing_folder(params.to);
+  const fs::path to = existing_folder(params.to);
   std::error_code error;
   if (from == to) throw BadInput("the old and the new folder are the same");
   if (!params.force && fs::is_directory(fs::symlink_status(from, error))) {
     throw Error(from.string() + " still exists. To move its sessions and notes all the same, add --force.");
   }
-  server::answer_later(reply, [&parts, from, to](const std::stop_token&) { return move_belongings(parts, from, to); });
+  answer_later(reply, [&parts, from, to](const std::stop_token&) { return move_belongings(parts, from, to); });
 }
 
 // A search indexes whatever is new. Doing it once the store has been quiet for a while leaves a search little to do.
@@ -239,12 +238,12 @@ Task<> index_when_quiet() {
 
 }  // namespace
 
-void add_upkeep(server::Router& router, const Parts& parts) {
-  router.bind(parts, remove);
+void add_upkeep_methods(Router& router, const Parts& parts) {
+  router.bind(parts, delete_session);
   router.bind(parts, collect);
   router.bind(parts, back_up);
   router.bind(parts, list_lost);
-  router.bind(parts, move);
+  router.bind(parts, move_folder);
 
   indexer.store = parts.store.database().path();
   storage::on_commit(parts.store.database(), [] {
@@ -253,4 +252,4 @@ void add_upkeep(server::Router& router, const Parts& parts) {
   });
 }
 
-}  // namespace tenon::library
+}  // namespace tenon::server
