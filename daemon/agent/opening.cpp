@@ -20,16 +20,10 @@ namespace {
 using net::Task;
 using session::Prompt;
 
-// Both block.
-void admit_media(UserMessage& message) {
-  for (Content& part : message.content) {
-    if (auto* media = std::get_if<Media>(&part)) *media = tools::admit_media(from_base64(media->data));
-  }
-}
-
+// Blocks.
 Surroundings get_ready(Prompt& prompt, const Home& home, const fs::path& cwd, const std::string& profile,
                        const Environment& environment) {
-  admit_media(prompt.message);
+  tools::admit_media_in(prompt.message.content);
   if (!prompt.output_schema.is_null()) check_schema(prompt.output_schema);
   if (std::error_code error; !fs::is_directory(cwd, error)) {
     throw Error(fmt::format(
@@ -141,7 +135,7 @@ Task<> open_turn(Turn& turn) {
 
 Task<> accept_steer(Turn& turn, const Prompt& steer) {
   UserMessage message = steer.message;
-  co_await net::offload([&] { admit_media(message); });
+  co_await net::offload([&] { tools::admit_media_in(message.content); });
   co_await turn.hooks.admit(message);
   for (const About about : {About::model, About::the_rest}) take_settings(turn, steer, about);
   co_await turn.services.context.add_to(turn.session, message, turn.call_rules());

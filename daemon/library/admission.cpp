@@ -31,12 +31,6 @@ void check(const Usage& usage) {
 
 void check_time(std::int64_t time) { require(time >= 0 && time < year_3000, "its time is impossible"); }
 
-void admit_media(std::vector<Content>& content) {
-  for (Content& part : content) {
-    if (auto* media = std::get_if<Media>(&part)) *media = tools::admit_media(from_base64(media->data));
-  }
-}
-
 class Admission {
  public:
   explicit Admission(const std::vector<Setting>& settings) {
@@ -80,7 +74,7 @@ class Admission {
   bool take(UserMessage& message) {
     require_no_open_call();
     require(!message.id.empty(), "it has no id");
-    admit_media(message.content);
+    tools::admit_media_in(message.content);
     const auto is_media = [](const Content& part) { return std::holds_alternative<Media>(part); };
     require(!trim(text_of(message.content)).empty() || std::ranges::any_of(message.content, is_media), "it is empty");
     message.idempotency_key.reset();
@@ -115,7 +109,7 @@ class Admission {
             "it is not the result of the next call");
     require(result.status != ToolStatus::pending && result.status != ToolStatus::in_progress, "it is unfinished");
     ++here_.answered;
-    admit_media(result.content);
+    tools::admit_media_in(result.content);
     result.seen.clear();
     return true;
   }

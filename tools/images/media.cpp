@@ -59,4 +59,10 @@ Media admit_media(std::string_view bytes) {
   return {std::string(type), to_base64(bytes)};
 }
 
+void admit_media_in(std::vector<Content>& content) {
+  for (Content& part : content) {
+    if (auto* media = std::get_if<Media>(&part)) *media = admit_media(from_base64(media->data));
+  }
+}
+
 }  // namespace tenon::tools

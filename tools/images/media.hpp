@@ -14,5 +14,6 @@ bool is_pdf(std::string_view bytes);
 // An image comes out at most 2000 pixels wide and high, and within 4.5 MiB of base64; unchanged if it already was.
 // A PDF may have up to 20 MB. Throws BadInput for anything else. It may take a second, so keep it off the event loop.
 Media admit_media(std::string_view bytes);
+void admit_media_in(std::vector<Content>& content);  // Each part that is one.
 
 }  // namespace tenon::tools
