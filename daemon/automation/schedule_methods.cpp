@@ -6,6 +6,7 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/automation/cron.hpp"
 #include "daemon/automation/scheduler.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/policy/words.hpp"
 #include "daemon/server/later.hpp"
 #include "protocol/types/text.hpp"
@@ -102,8 +103,7 @@ std::int64_t schedule_id(std::string_view text) {
   return id;
 }
 
-// No line of the text starts with what a user or a model wrote, so none can end the block.
-std::string as_block(const std::string& text) { return fmt::format("```\n{}```", printable(text)); }
+std::string as_block(const std::string& text) { return library::fenced(printable(text)); }
 
 net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call) {
   std::string_view rest = call.argument;
