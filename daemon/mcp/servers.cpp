@@ -10,6 +10,18 @@
 #include "tools/mcp/names.hpp"
 
 namespace tenon::mcp {
+namespace {
+
+// It does not keep the session in memory.
+net::Task<> announce_to(std::weak_ptr<session::Session> weak, std::shared_ptr<const session::Origin> origin,
+                        std::function<config::Config()> load) try {
+  const config::Config config = co_await net::offload(std::move(load));
+  if (const auto session = weak.lock()) agent::announce_commands({*session, config, origin->environment});
+} catch (const Error& error) {
+  log::info("a session's commands went untold: {}", error.what());
+}
+
+}  // namespace
 
 Server& Named::usable() const {
   if (server) return *server;
@@ -78,13 +90,10 @@ bool Servers::is_calling() const {
 void Servers::announce_prompts(const std::string& folder) const {
   for (const auto& [id, session] : sessions_.live()) {
     if (session->cwd() != folder || !session->origin) continue;
-    try {
-      const Environment& environment = session->origin->environment;
-      const config::Config config = config::load(home_, folder, session->state().setting("profile"), environment);
-      agent::announce_commands({*session, config, environment});
-    } catch (const Error& error) {
-      log::info("session {}: its commands went untold: {}", id, error.what());
-    }
+    const auto load = [home = home_, folder, profile = session->state().setting("profile"), origin = session->origin] {
+      return config::load(home, folder, profile, origin->environment);
+    };
+    net::spawn(announce_to(session, session->origin, load));
   }
 }
 
