@@ -9,6 +9,8 @@
 #include "daemon/automation/batch_ledger.hpp"
 #include "daemon/automation/batch_result.hpp"
 #include "daemon/automation/spool.hpp"
+#include "daemon/models/models.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"

@@ -4,6 +4,7 @@
 
 #include "daemon/automation/cron.hpp"
 #include "daemon/log.hpp"
+#include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/listing.hpp"
 #include "daemon/session/sessions.hpp"

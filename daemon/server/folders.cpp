@@ -19,9 +19,10 @@ fs::path existing_folder(const std::string& cwd) {
   return real;
 }
 
-config::Config config_or_defaults(const Home& home, const fs::path& cwd, const Environment& environment) {
+config::Config config_or_defaults(const Home& home, const fs::path& cwd, const Environment& environment,
+                                  const std::string& profile) {
   try {
-    return config::load(home, cwd, "", environment);
+    return config::load(home, cwd, profile, environment);
   } catch (const Error&) {
     return {};
   }

@@ -11,6 +11,7 @@ fs::path real_folder(const std::string& cwd);
 fs::path existing_folder(const std::string& cwd);
 
 // A broken config must not keep anyone from reading a session. The next turn reports it.
-config::Config config_or_defaults(const Home& home, const fs::path& cwd, const Environment& environment = {});
+config::Config config_or_defaults(const Home& home, const fs::path& cwd, const Environment& environment = {},
+                                  const std::string& profile = "");
 
 }  // namespace tenon::server

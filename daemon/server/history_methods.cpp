@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "daemon/agent/agent.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/branches.hpp"
@@ -56,8 +57,8 @@ void switch_branch(const Parts& parts, Peer& /*peer*/, const method::SwitchBranc
   });
 }
 
-void edit_branch(const Parts& parts, Peer& /*peer*/, const method::EditBranch& params, const Reply& reply) {
-  session::label_branch(*parts.sessions.get(params.sessionId), params.id, params.label, params.deleted);
+void edit_branch(const Parts& parts, Peer& peer, const method::EditBranch& params, const Reply& reply) {
+  session::label_branch(*session_to_change(parts, peer, params.sessionId), params.id, params.label, params.deleted);
   reply.ok();
 }
 

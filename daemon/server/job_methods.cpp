@@ -4,6 +4,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/sessions.hpp"
@@ -82,7 +83,9 @@ net::Task<> run_for_user(const Parts& parts, agent::Invocation invocation) {
   if (command.empty()) throw BadInput("expected a command after /run");
   session::Session& session = *invocation.session;
   if (!session.origin) session.origin = invocation.origin;
-  session.equip(config_or_defaults(parts.home, session.cwd(), session.origin->environment));
+  learn_keys(parts, *invocation.origin, session);
+  session.equip(
+      config_or_defaults(parts.home, session.cwd(), session.origin->environment, session.state().setting("profile")));
 
   const ToolCall call{.id = random_id(), .name = "bash", .arguments = serialize(json::object{{"command", command}})};
   const tools::Call bash = tools::prepare(call);

@@ -1,16 +1,16 @@
+// The keys to hide in what a client has stored outside a turn. A turn learns them when it finds its model.
 #pragma once
 
-#include "daemon/models/models.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
 
 namespace tenon::server {
 
-// For text that a client has stored outside a turn.
-inline session::Secrets known_keys(const Parts& parts, const session::Origin& origin, const fs::path& cwd) {
-  session::Secrets secrets;
-  secrets.add(parts.models.keys().known(config_or_defaults(parts.home, cwd), origin.environment));
-  return secrets;
-}
+session::Secrets known_keys(const Parts& parts, const session::Origin& origin, const fs::path& cwd);
+
+// For a session that may have had no turn since it was loaded. Those of its own origin count too.
+void learn_keys(const Parts& parts, const session::Origin& origin, session::Session& session);
+
+// The session, once it has learned them.
+std::shared_ptr<session::Session> session_to_change(const Parts& parts, const Peer& peer, const std::string& id);
 
 }  // namespace tenon::server

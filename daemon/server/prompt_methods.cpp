@@ -8,6 +8,7 @@
 #include "daemon/agent/queueing.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/known_keys.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/steering.hpp"
@@ -90,6 +91,9 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
     const config::Config config = config_or_defaults(parts.home, session->cwd(), environment);
     if (agent::saved_prompt_in(prompt.message, {*session, config, environment})) prompt.message.steers = false;
   }
+  // Those are stored before a turn of their own has found its model.
+  if (command != nullptr || session->prompts.busy() || !session->prompts.waiting().empty())
+    learn_keys(parts, *peer.origin, *session);
   session->audience.join(peer);
   peer.hold(session);
   if (command != nullptr && command->answers(argument)) {
@@ -124,7 +128,7 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
 }
 
 void typing(const Parts& parts, Peer& peer, const method::Typing& params, const Reply& reply) {
-  const SessionPtr session = parts.sessions.get(params.sessionId);
+  const SessionPtr session = session_to_change(parts, peer, params.sessionId);
   parts.agent.warm_up(*session, peer.origin);
   refresh_commands(parts, *session, peer.origin->environment);
   net::spawn(extensions::keep_plan_in_step(session, parts.home));
@@ -136,8 +140,8 @@ void cancel(const Parts& parts, Peer& /*peer*/, const method::Cancel& params, co
   reply.ok();
 }
 
-void edit_queued(const Parts& parts, Peer& /*peer*/, const method::EditQueued& params, const Reply& reply) {
-  const SessionPtr session = parts.sessions.get(params.sessionId);
+void edit_queued(const Parts& parts, Peer& peer, const method::EditQueued& params, const Reply& reply) {
+  const SessionPtr session = session_to_change(parts, peer, params.sessionId);
   agent::edit_queued(*session, params);
   parts.agent.wake(session);
   reply.ok();
@@ -156,15 +160,15 @@ void send_queued(const Parts& parts, Peer& peer, const method::SendQueued& param
   reply.ok();
 }
 
-void set_todos(const Parts& parts, Peer& /*peer*/, const method::SetTodos& params, const Reply& reply) {
-  const SessionPtr session = parts.sessions.get(params.sessionId);
+void set_todos(const Parts& parts, Peer& peer, const method::SetTodos& params, const Reply& reply) {
+  const SessionPtr session = session_to_change(parts, peer, params.sessionId);
   session::set_todos(*session, params.todos);
   net::spawn(extensions::keep_plan_in_step(session, parts.home));
   reply.ok();
 }
 
-void set_goal(const Parts& parts, Peer& /*peer*/, const method::SetGoal& params, const Reply& reply) {
-  session::set_goal(*parts.sessions.get(params.sessionId), params.text);
+void set_goal(const Parts& parts, Peer& peer, const method::SetGoal& params, const Reply& reply) {
+  session::set_goal(*session_to_change(parts, peer, params.sessionId), params.text);
   reply.ok();
 }
 

@@ -59,9 +59,10 @@ std::size_t find(std::string_view text, std::string_view key) {
 void Secrets::add(const std::vector<std::string>& keys) {
   for (const std::string& given : keys) {
     const std::string_view key = trim(without_bom(given));
-    if (key.size() >= min_key_size && is_utf8(key) && std::ranges::count(keys_, key) == 0) keys_.emplace_back(key);
+    if (key.size() < min_key_size || !is_utf8(key) || std::ranges::count(keys_, key) > 0) continue;
+    keys_.emplace(std::ranges::find_if(keys_, [&](const std::string& other) { return other.size() < key.size(); }),
+                  key);
   }
-  std::ranges::sort(keys_, std::greater(), [](const std::string& key) { return key.size(); });
 }
 
 bool Secrets::are_in(std::string_view text) const {

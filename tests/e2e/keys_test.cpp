@@ -279,6 +279,31 @@ TEST(HiddenKeys, InLiveOutputThatComesInPieces) {
   EXPECT_THAT(client.wait_for_turn_end(), EndsWell());
 }
 
+TEST(HiddenKeys, InASessionThatHasHadNoTurn) {
+  const ScriptedModel model{says("I see.")};
+  Sandbox box(model);
+  const std::string key(made_up_key);
+  box.shell.env["COPY"] = key;
+  box.project.write(".env", "KEY=" + key + "\n");
+  Client client = box.connect();
+  for (const char* command : {"/goal ", "/todo add "}) {
+    client.new_session();
+    EXPECT_THAT(client.turn(command + key), EndsWell());
+  }
+  client.new_session();
+  client.call_on_session("_tenon/goal/set", {{"text", key}});
+  client.new_session();
+  client.call_on_session("_tenon/todos/set",
+                         {{"todos", json::array{json::object{{"content", key}, {"status", "pending"}}}}});
+
+  client.new_session();
+  EXPECT_THAT(client.turn("/run cat .env; echo \"<$COPY>\""), EndsWell());
+  EXPECT_THAT(client.turn("Well?"), EndsWell());
+  EXPECT_THAT(model.request(0).user_text(), HasSubstr("KEY=" + placeholder + "\n<>"));
+  box.stop_daemon();
+  EXPECT_THAT(files_holding(box.home, key), IsEmpty());
+}
+
 TEST(HiddenKeys, AreNeverOverwrittenByThePlaceholder) {
   const ScriptedModel model{reads(".env"),
                             writes(".env", "A=2\nKEY=" + placeholder + "\n") +
