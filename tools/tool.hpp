@@ -53,6 +53,8 @@ class Host {
   virtual std::string reading_rules() const { return ""; }
   // For a call that names a folder and changes files below it: false for one that is held back more than that folder.
   virtual bool may_change(const std::filesystem::path& /*file*/) const { return true; }
+  // For a call that edits: the keys that the model is never shown.
+  virtual std::vector<std::string> hidden_keys() const { return {}; }
 };
 
 struct Context {

@@ -304,6 +304,17 @@ TEST(HiddenKeys, InASessionThatHasHadNoTurn) {
   EXPECT_THAT(files_holding(box.home, key), IsEmpty());
 }
 
+TEST(HiddenKeys, AreNeverCutByAnEdit) {
+  const ScriptedModel model{
+      reads(".env"), calls(Calls{"edit", R"({"path":".env","old_string":"made","new_string":"x","replace_all":true})"}),
+      edits(".env", "A=made", "A=2"), says("Done.")};
+  Sandbox box(model, "bypass");
+  box.project.write(".env", fmt::format("A=made\nKEY={}\n", made_up_key));
+  EXPECT_THAT(box.tenon({"run", "Go"}), ExitsWith(0));
+  EXPECT_THAT(model.request(2).last_result().text, HasSubstr("hidden from you"));
+  EXPECT_EQ(box.project.read(".env"), fmt::format("A=2\nKEY={}\n", made_up_key));
+}
+
 TEST(HiddenKeys, AreNeverOverwrittenByThePlaceholder) {
   const ScriptedModel model{reads(".env"),
                             writes(".env", "A=2\nKEY=" + placeholder + "\n") +

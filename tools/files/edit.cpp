@@ -84,6 +84,7 @@ std::string fill(Plan& plan, const EditList& list, const Context& context) {
     }
   }
   if (!changes) throw Error("This would change nothing: the file already has new_string there.");
+  plan.check_keys(context);
   return std::string(head(fmt::format("{}{}", fmt::join(reports, "\n"), plan.review(context)), context.output_limit));
 }
 

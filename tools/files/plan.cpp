@@ -35,6 +35,12 @@ std::vector<FileDiff> diffs_of(const std::deque<Plan::File>& files) {
   return diffs;
 }
 
+std::size_t times_in(std::string_view text, std::string_view part) {
+  std::size_t times = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != npos; at += part.size()) ++times;
+  return times;
+}
+
 // Hard links have the same.
 std::string identity_of(const fs::path& path) {
   struct stat status{};
@@ -115,6 +121,19 @@ std::string Plan::review(const Context& context) {
     if (context.format && original.encoding_known()) report += format_planned(file, original.text(), context);
   }
   return report;
+}
+
+void Plan::check_keys(const Context& context) const {
+  for (const std::string& key : context.host.hidden_keys()) {
+    for (const File& file : files_) {
+      const std::size_t before = times_in(file.original.text(), key);
+      if (before == 0 || times_in(file.text, key) >= before) continue;
+      throw Error(
+          fmt::format("Nothing was changed: this would also change a key in {} that is hidden from you. "
+                      "Match more of the text around what you mean.",
+                      file.name));
+    }
+  }
 }
 
 std::vector<FileChange> Plan::changes() const {

@@ -44,6 +44,10 @@ class Plan {
   // Returns what to add to the report.
   std::string review(const Context& context);
 
+  // For replacements within lines, once the plan is filled. The model cannot see that one matches in a hidden key, and
+  // what was left of the key would be neither valid nor hidden. Throws Error.
+  void check_keys(const Context& context) const;
+
   std::vector<FileDiff> diffs() const;
 
   // Changes all the files or none, and returns a result with this text.
