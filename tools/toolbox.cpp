@@ -24,6 +24,8 @@
 namespace tenon::tools {
 namespace {
 
+bool is_offered(Placing place) { return place == Placing::prompt || place == Placing::spare; }
+
 struct Listing {
   Tool tool;
   std::string_view aliases;  // What other agents call it, as plain names.
@@ -78,7 +80,7 @@ const Tool& find_tool(std::string_view name) {
   std::vector<std::string> names;
   for (const auto& [tool, aliases, only_for, place] : listings()) {
     // Few models know how to write a patch.
-    if (only_for != Editing::patches && place == Placing::prompt) names.push_back(signature(tool));
+    if (only_for != Editing::patches && is_offered(place)) names.push_back(signature(tool));
   }
   throw BadInput(fmt::format("There is no tool \"{}\". The tools are: {}.", summary(name, 80), fmt::join(names, ", ")));
 }
@@ -182,8 +184,7 @@ std::vector<ToolSpec> tool_specs(Placing place) {
 std::vector<ToolSpec> tool_specs(Editing editing) {
   std::vector<ToolSpec> specs;
   for (const Listing& each : listings()) {
-    if (each.place == Placing::prompt && each.only_for.value_or(editing) == editing)
-      specs.push_back(spec_of(each.tool));
+    if (is_offered(each.place) && each.only_for.value_or(editing) == editing) specs.push_back(spec_of(each.tool));
   }
   return specs;
 }

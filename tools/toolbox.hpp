@@ -9,7 +9,8 @@ enum class Editing : char { replacements, patches };
 
 // A tool on the shelf stays out of the prompt: tool_search describes it, and call_tool runs it.
 // The doors are those two, which are in the prompt only of a session that has something on the shelf.
-enum class Placing : char { prompt, shelf, door };
+// A spare one is in the prompt, but on the shelf for a model with a small window.
+enum class Placing : char { prompt, spare, shelf, door };
 
 // Adds a tool that the daemon defines, unless it is there. Only before any other thread uses the toolbox.
 void add_tool(Tool tool, std::string_view aliases = {}, Placing place = Placing::prompt);

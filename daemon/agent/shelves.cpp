@@ -17,9 +17,6 @@ std::vector<Shelf> shelves;
 
 constexpr std::int64_t small_window = 12'000;
 
-// In the prompt, but for a model with a small window.
-bool is_spared(const ToolSpec& tool) { return tool.name == "agent" || tool.name == "fetch"; }
-
 struct ToolSearch {
   static constexpr std::string_view name = "tool_search";
   static constexpr std::string_view description = "Find more tools, to run with call_tool. ";
@@ -42,7 +39,7 @@ struct ToolSearch {
     for (bool patient = false;; patient = true) {
       tools::Stock stock{tools::tool_specs(tools::Placing::shelf)};
       if (window < small_window)
-        std::ranges::copy_if(tools::tool_specs(tools::Placing::prompt), std::back_inserter(stock.tools), is_spared);
+        std::ranges::move(tools::tool_specs(tools::Placing::spare), std::back_inserter(stock.tools));
       for (const Shelf& shelf : shelves) shelf.fill(stock, host, words, patient);
       std::erase_if(stock.tools, [&](const ToolSpec& tool) {
         return policy.deny.matching(policy::Subject::tool, tool.name) != nullptr ||
@@ -81,8 +78,14 @@ std::string shelf_line(const session::Session& session, const config::Config& co
 void add_shelf_doors(std::vector<ToolSpec>& offered, const std::string& line, std::int64_t window) {
   if (line.empty()) return;
   std::vector<ToolSpec> doors = tools::tool_specs(tools::Placing::door);
-  if (window < small_window && std::erase_if(offered, is_spared) > 0)
-    doors.front().description += "Also agent and fetch. ";
+  if (window < small_window) {
+    std::vector<std::string> spared;
+    for (const ToolSpec& tool : tools::tool_specs(tools::Placing::spare)) {
+      if (std::erase_if(offered, [&](const ToolSpec& each) { return each.name == tool.name; }) > 0)
+        spared.push_back(tool.name);
+    }
+    if (!spared.empty()) doors.front().description += fmt::format("Also {}. ", fmt::join(spared, " and "));
+  }
   doors.front().description += line;
   std::ranges::move(doors, std::back_inserter(offered));
 }

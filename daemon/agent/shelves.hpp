@@ -21,7 +21,7 @@ void add_shelf(Shelf shelf);
 std::string shelf_line(const session::Session& session, const config::Config& config);
 
 // Adds the two tools, with that line at the end of tool_search's description, unless it is empty. For a small window,
-// the less needed of `offered` go on the shelf.
+// the spare ones of `offered` go on the shelf.
 void add_shelf_doors(std::vector<ToolSpec>& offered, const std::string& line, std::int64_t window);
 
 // The line that these tools were given.

@@ -134,7 +134,7 @@ BOOST_DESCRIBE_STRUCT(Fetch, (), (url, offset, raw))
 
 void add_fetch(net::HttpClient& http) {
   fetch_client = &http;
-  tools::add_tool(tools::make_tool<Fetch>(), "webfetch fetchurl readurl");
+  tools::add_tool(tools::make_tool<Fetch>(), "webfetch fetchurl readurl", tools::Placing::spare);
 }
 
 }  // namespace tenon::fetch

@@ -125,7 +125,7 @@ void merge_back(session::Prompt& prompt, std::string_view argument) {
 
 void add_team_commands(Router& /*router*/, const Parts& parts) {
   team::staff = {&parts.sessions, &parts.agent};
-  tools::add_tool(tools::make_tool<team::AgentTool>(), "task subagent spawnagent");
+  tools::add_tool(tools::make_tool<team::AgentTool>(), "task subagent spawnagent", tools::Placing::spare);
   agent::add_command({"subagents", "List, open, pause or stop sub-agents",
                       "[open ID | pause ID | resume ID | stop ID | up]", subagents});
   agent::add_command({"team", "Have a team of sub-agents do a task in phases", "[ROLE,ROLE+ROLE] TASK", {}, team_up});
