@@ -117,8 +117,9 @@ struct Import {
   }
 
   // A little at a time, between the work of other sessions. Until it has its title, a session is in no list.
-  net::Task<json::value> run(storage::Store& store) const {
+  net::Task<json::value> run(const Parts& parts) const {
     using namespace std::chrono_literals;
+    storage::Store& store = parts.store;
     const library::Archive archive = co_await net::offload([this] { return read(); });
     storage::SessionRow row{.id = random_id(), .cwd = cwd, .outcome = "idle", .updated = storage::newest_time(store)};
     store.save(row);
@@ -143,6 +144,7 @@ struct Import {
       store.remove(row.id);
       throw;
     }
+    parts.sessions.on_imported(row);
     co_return to_json(method::Import::Result{row.id});
   }
 };
@@ -153,7 +155,7 @@ void import_session(const Parts& parts, Peer& peer, const method::Import& params
   const config::Config config = config::load(parts.home, cwd);
   const Import job{params.path, cwd, session::first_settings({}, parts.models, config, peer.origin->environment),
                    known_keys(parts, *peer.origin, cwd)};
-  answer_later(reply, [&parts, job](const std::stop_token&) { return job.run(parts.store); });
+  answer_later(reply, [&parts, job](const std::stop_token&) { return job.run(parts); });
 }
 
 }  // namespace

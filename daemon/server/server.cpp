@@ -60,6 +60,7 @@ class Server {
     fetch::add_fetch(http_);
     fetch::add_web_search(http_, models_);
     sessions_.on_change = [this](const session::Session& session) { announce(session); };
+    sessions_.on_imported = [this](const storage::SessionRow& row) { tell_lists(row, nullptr); };
     sessions_.tell_watchers = [this](const auto& session, const auto& event) { tell_watchers(session.id(), event); };
     sessions_.on_removed = [this](const std::string& id) { announce_removal(id); };
     sessions_.on_swept = [this] {
@@ -150,9 +151,13 @@ class Server {
     stays_.after_change(session);
     if (session.family.parent) return;  // It is in no list.
     desktop_.after_change(session);
+    tell_lists(session.row(), &session);
+  }
+
+  void tell_lists(const storage::SessionRow& row, const session::Session* live) {
     for (const auto& connection : connections_) {
       if (!connection->peer().watches) continue;
-      connection->send(rpc::notification(method::SessionChanged::name, to_json(session_info(session.row(), &session))));
+      connection->send(rpc::notification(method::SessionChanged::name, to_json(session_info(row, live))));
     }
   }
 

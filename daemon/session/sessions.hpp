@@ -40,7 +40,8 @@ class Sessions {
   // Of the sessions that are not in memory.
   std::map<std::string, std::shared_ptr<const Origin>> origins;
 
-  std::function<void(const Session&)> on_change;  // Of what a list of sessions shows.
+  std::function<void(const Session&)> on_change;                // Of what a list of sessions shows.
+  std::function<void(const storage::SessionRow&)> on_imported;  // That is not loaded.
   std::function<void(const Session&, const event::Event&)> tell_watchers;
   std::function<void(const std::string& id)> on_removed;
   std::function<void()> on_swept;

@@ -67,6 +67,19 @@ TEST(Import, BringsNoModeAlongAndMendsATurnThatWasUnderWay) {
   EXPECT_FALSE(fs::exists(box.project / "b.txt"));
 }
 
+TEST(Import, IsAnnouncedToThoseWhoWatch) {
+  const ScriptedModel model{says("Hello.")};
+  const Sandbox box(model);
+  box.tenon({"run", "First"});
+  ASSERT_THAT(box.tenon({"export", "-o", "session.json"}), ExitsWith(0));
+  Client watcher = box.connect();
+  watcher.call("_tenon/sessions/watch", {});
+  const std::string id = imported(box, "session.json");
+  const Peek changed = watcher.wait_for("_tenon/sessions/changed")["params"];
+  EXPECT_EQ(changed["sessionId"].text(), id);
+  EXPECT_EQ(changed["title"].text(), "First");
+}
+
 TEST(Import, RefusesADamagedFileWhole) {
   const ScriptedModel model(reading_model);
   const Sandbox box(model);
