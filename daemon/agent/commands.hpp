@@ -12,6 +12,7 @@ struct Invocation {
   std::shared_ptr<const session::Origin> origin;
   bool unattended = false;
   std::function<void(const session::Session&)> open;  // Has the sender's client show that one, after the answer.
+  std::stop_token stop;                               // For `answer`: it was cancelled, or its sender has left.
 };
 
 // It has one of the three functions. What they throw is the prompt's error.

@@ -9,6 +9,7 @@
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
+#include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/steering.hpp"
@@ -27,20 +28,32 @@ bool is_blank(const std::vector<Content>& content) {
   });
 }
 
+// In v1 a prompt that was cancelled has not failed.
+void refuse_prompt(const Reply& reply, bool v1, const std::exception& error) {
+  if (!v1 || dynamic_cast<const Cancelled*>(&error) == nullptr) return reply.fail(error);
+  reply.ok(json::object{{"stopReason", acp::stop_reason(Stop::cancelled)}});
+}
+
 // The exchange looks like a short turn to its sender, and is in no log.
 net::Task<> answer_command(std::weak_ptr<Peer> sender, Reply reply, const agent::Command& command,
-                           agent::Invocation invocation, UserMessage message) {
+                           agent::Invocation invocation, UserMessage message, std::stop_source stop) {
   const SessionPtr session = invocation.session;
   std::optional<method::OpenSession> to_open;
   invocation.open = [&](const session::Session& other) { to_open = {other.id(), other.cwd(), other.row().title}; };
-  std::string text;
+  std::list<std::stop_source>& answering = session->prompts.answering;
+  const auto listed = answering.insert(answering.end(), stop);
+  invocation.stop = stop.get_token();
+  std::optional<std::string> said;
   try {
-    text = session->secrets.hidden(to_utf8(co_await command.answer(std::move(invocation))));
+    said = session->secrets.hidden(to_utf8(co_await command.answer(std::move(invocation))));
   } catch (const std::exception& error) {
-    co_return reply.fail(error);
+    const std::shared_ptr<Peer> peer = sender.lock();
+    refuse_prompt(reply, peer && peer->dialect.version == 1, error);
   }
+  answering.erase(listed);
   const std::shared_ptr<Peer> peer = sender.lock();
-  if (!peer) co_return;
+  if (!peer || !said) co_return;
+  const std::string& text = *said;
   const event::Reply answer{random_id(), false, text, true};
   if (peer->dialect.version == 1) {
     peer->tell(session->id(), answer, 0);
@@ -97,9 +110,9 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   session->audience.join(peer);
   peer.hold(session);
   if (command != nullptr && command->answers(argument)) {
-    reply.on_cancel([] {});
     return net::spawn(answer_command(peer.weak_from_this(), reply, *command,
-                                     {session, std::move(argument), peer.origin, prompt.unattended}, prompt.message));
+                                     {session, std::move(argument), peer.origin, prompt.unattended}, prompt.message,
+                                     stop_for(reply)));
   }
 
   const std::string id = prompt.message.id;
@@ -191,10 +204,7 @@ session::Sender await_prompt(Peer& peer, const Reply& reply, const SessionPtr& s
     sender.accepted = [reply](const std::string& id) { reply.ok(json::object{{"messageId", id}}); };
   }
   sender.is_there = [reply] { return reply.is_heard(); };
-  sender.refused = [reply, v1, ended = sender.ended](const std::exception& error) {
-    if (v1 && dynamic_cast<const Cancelled*>(&error) != nullptr) return ended({Stop::cancelled});
-    reply.fail(error);
-  };
+  sender.refused = [reply, v1](const std::exception& error) { refuse_prompt(reply, v1, error); };
   return sender;
 }
 

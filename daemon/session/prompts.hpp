@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <memory>
 #include <stop_token>
 
@@ -105,6 +106,8 @@ class Prompts {
   void withdraw_all();
   void suspend();  // As the daemon stops: interrupts the turn, and leaves the queue in the store.
   void when_idle(std::function<void()> callback);
+
+  std::list<std::stop_source> answering;  // The commands that are being answered at once. `cancel_all` stops them too.
 
  private:
   std::deque<Prompt>::iterator find(const std::string& message_id);
