@@ -8,7 +8,7 @@ local live_output = 4096
 ---@field index? integer
 ---@field id? string
 ---@field text? string
----@field pieces? string[] A reply's text. It is another list if the earlier text is void.
+---@field pieces? string[] The text of a reply or a thought. It is another list if the earlier text is void.
 ---@field is_live? boolean Reasoning that goes on.
 ---@field is_tight? boolean It follows another card, with no blank line between.
 ---@field highlight? string A note's.
@@ -132,8 +132,8 @@ function Transcript:write(kind, id, piece, replaces)
     return
   end
   block = block or self:add({ kind = kind, id = id, text = "", pieces = {}, is_live = kind == "thought" })
-  if kind ~= "reply" then
-    block.text = replaces and piece or block.text .. piece
+  if kind == "user" or kind == "summary" then
+    block.text = piece
   elseif replaces then
     block.pieces = { piece }
   else

@@ -10,7 +10,7 @@ local M = {}
 ---@field from integer Its first row.
 ---@field is_open? boolean
 
-local live_lines, open_diff, open_failure, open_prompt = 5, 30, 12, 16
+local live_lines, live_thought, open_diff, open_failure, open_prompt = 5, 200, 30, 12, 16
 
 ---@alias tenon.Card fun(out: tenon.Row[], block: tenon.Block, cwd: string): tenon.Fold?
 
@@ -41,12 +41,14 @@ end
 
 function cards.thought(out, block)
   local fold = { from = #out + 1 }
+  local thought = table.concat(block.pieces, "", block.is_live and math.max(#block.pieces - live_thought, 1) or 1)
   if block.is_live then
-    table.insert(out, rows.row({ "∴ Thinking: " .. text.tail(block.text, 200):gsub("%s+", " "), "TenonThought" }))
-  elseif block.text:find("%S") then
-    local gist = text.summary(vim.trim(block.text), 50)
+    local latest = text.tail(thought, live_thought):gsub("%s+", " ")
+    table.insert(out, rows.row({ "∴ Thinking: " .. latest, "TenonThought" }))
+  elseif thought:find("%S") then
+    local gist = text.summary(vim.trim(thought), 50)
     table.insert(out, rows.row({ "∴ " .. gist, "TenonThought" }))
-    rows.add_output(out, gist ~= block.text and vim.trim(block.text) or "", "TenonThought")
+    rows.add_output(out, gist ~= thought and vim.trim(thought) or "", "TenonThought")
   end
   return fold
 end
