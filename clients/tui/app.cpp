@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <ctime>
 #include <future>
 
 #include <poll.h>
@@ -17,6 +18,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto frame_time = 16ms, spinner_time = 100ms, escape_time = 30ms, answer_time = 100ms, flash_time = 2000ms;
+// Each frame lays out the whole block that is streaming, so a long one gets fewer frames.
+constexpr int rest_factor = 20;
 
 // xterm and the kernel's console cut their rows. The others wrap them anew.
 bool reflows(const Environment& environment) {
@@ -81,7 +84,12 @@ int App::run(const Editor& first, bool sends_it) {
     const bool is_urgent = !keys_.empty();
     for (const Key& key : std::exchange(keys_, {})) session.attempt([&] { take(key); });
     session.catch_up();
-    if (is_urgent || Clock::now() >= drawn_at_ + frame_time) draw();
+    if (is_urgent || Clock::now() >= next_frame_) {
+      const std::clock_t start = std::clock();
+      draw();
+      const std::chrono::microseconds cost((std::clock() - start) * 1'000'000 / CLOCKS_PER_SEC);
+      next_frame_ = drawn_at_ + std::max<Clock::duration>(frame_time, cost * rest_factor);
+    }
     if (!status_) wait();
   }
   session.transcript.close();
@@ -102,13 +110,14 @@ void App::await_background() {
 
 std::optional<Clock::time_point> App::next_change() const {
   std::vector<Clock::time_point> times;
-  if (is_stale_) times.push_back(drawn_at_ + frame_time);
-  if (session.standing.activity == event::Activity::running) times.push_back(drawn_at_ + spinner_time);
-  if (!flash_.empty()) times.push_back(std::max(flash_ends_, drawn_at_ + frame_time));
+  const auto frame_at = [&](Clock::time_point time) { times.push_back(std::max(time, next_frame_)); };
+  if (is_stale_) frame_at(drawn_at_);
+  if (session.standing.activity == event::Activity::running) frame_at(drawn_at_ + spinner_time);
+  if (!flash_.empty()) frame_at(flash_ends_);
   if (decoder_.is_unsure()) times.push_back(read_at_ + escape_time);
   if (!session.link.is_up()) times.push_back(Clock::now() + 500ms);
   if (const auto ripe = std::max(asked_at_, pressed_at_) + question_delay; !questions_.empty() && ripe > drawn_at_)
-    times.push_back(ripe);
+    frame_at(ripe);
   return times.empty() ? std::nullopt : std::optional(std::ranges::min(times));
 }
 

@@ -81,7 +81,7 @@ class App {
   std::shared_ptr<Panel> panel_;
   std::deque<Question> questions_;
   std::string flash_, title_;
-  Clock::time_point flash_ends_, pressed_at_, read_at_, asked_at_, drawn_at_;
+  Clock::time_point flash_ends_, pressed_at_, read_at_, asked_at_, drawn_at_, next_frame_;
   std::optional<bool> has_focus_;
   bool is_stale_ = true, shows_keys_ = false;
   std::optional<int> status_;
