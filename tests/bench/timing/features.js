@@ -1,5 +1,6 @@
 // The rows of the table. `run` gets a Bench and the size; the last thing that it times counts.
 // `through` names the interfaces that have the feature, if not all. `most` is the largest size within tenon's limits.
+// `power` is that of the size with which the job itself grows, if not 1.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
@@ -56,7 +57,7 @@ function steps(b, count) {
   return b.turn({ replies: readsNotes(count), heard: `note_${count}_` });
 }
 
-feature("Steps", "20 reads", (b, n) => steps(b, 20 * n));
+feature("Steps", "20 reads", (b, n) => steps(b, 20 * n), { power: 2 }); // Each request has all the steps before it.
 feature("Calls in one reply", "10 reads", (b, n) => {
   b.write(notes(10 * n));
   return b.turn({ replies: [readsNotes(10 * n).flat()], heard: `note_${10 * n}_` });
@@ -104,10 +105,14 @@ feature("Replace in files", "5 of 500 files", (b, n) => {
   const call = shelved("replace_in_files", { pattern: "def handle_(\\d*00)_5", replacement: "def serve_$1" });
   return changes(b, [call], `src/part_${20 * n}/module_${500 * n}.py`, "def serve_");
 });
-feature("Image", "0.5 megapixels", (b, n) => {
-  b.write({ "shot.png": png(500_000 * n) });
+
+function showsImage(b, pixels) {
+  b.write({ "shot.png": png(pixels) });
   return b.turn({ text: "See @shot.png now", heard: '"type":"image"' });
-});
+}
+
+feature("Image", "0.4 megapixels", (b, n) => showsImage(b, 400_000 * n), { most: 10 });
+feature("Image, scaled down", "4.2 megapixels", (b, n) => showsImage(b, 4_200_000 * n), { ...cli, most: 12 });
 feature("PDF and Word", "5 pages each", (b, n) => {
   b.write({ "a.pdf": pdf(5 * n), "a.docx": docx(200 * n) });
   return b.turn({ replies: [reads("a.pdf"), reads("a.docx")], heard: "Sentence 200 " });
