@@ -9,6 +9,7 @@
 
 #include "protocol/types/text.hpp"
 #include "storage/words.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/workspace/index.hpp"
 
 namespace tenon::map {

@@ -25,9 +25,8 @@ constexpr std::chrono::seconds max_reading_time{15};
 
 // Not JSON, YAML and the like: grep serves them well, and they hold keys under any name.
 constexpr std::string_view prose_and_other_code =
-    "md mdx markdown rst adoc tex rb php cs fs kt kts swift scala dart lua pl pm r jl ex exs erl hs ml clj zig nim m "
-    "mm "
-    "groovy vue svelte astro html css scss proto graphql cmake zsh fish ps1 vim el";
+    "md mdx markdown rst adoc tex rb php cs fs kt kts swift scala dart lua pl pm r jl ex exs erl hs ml clj zig nim "
+    "m mm groovy vue svelte astro html css scss proto graphql cmake zsh fish ps1 vim el";
 
 // One with no ending may be a script, which only its first line tells.
 bool is_of_sort(std::string_view path, Sort sort) {

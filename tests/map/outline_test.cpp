@@ -7,6 +7,7 @@
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/map/pieces.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::test {
@@ -36,6 +37,11 @@ std::vector<Sample> samples() {
        "  const T& front() const;\n  int n_;\n};\nusing Id = int;\nvoid Cart::clear() { File file(path); }\n}\n",
        "Imports: b.hpp\n2-11 namespace shop\n  4-8 class Cart : public Base\n    5 Cart()\n"
        "    6 const T& front() const\n  9 using Id = int\n  10 void Cart::clear()\n"},
+      {"b.hpp",
+       "class SHOP_API Cart : public Base {\n  Q_OBJECT\n public:\n  explicit Cart(int n);\n};\n"
+       "struct OLD(\"why\") API URL final {\n  void parse();\n};\nclass IO final {\n  void shut();\n};\n",
+       "1-5 class SHOP_API Cart : public Base\n  4 explicit Cart(int n)\n6-8 struct OLD(\"why\") API URL final\n"
+       "  7 void parse()\n9-11 class IO final\n  10 void shut()\n"},
       {"a.go",
        "package a\nimport (\n\t\"fmt\"\n\tx \"b.example/c\"\n)\nconst Limit = 3\ntype Store interface {\n"
        "\tGet(key string) error\n}\nfunc (s *Disk) Get(key string) error {\n\tvar n int\n}\n",
@@ -71,6 +77,8 @@ std::vector<Sample> samples() {
       {"a.md", "# Title\n```sh\n# no heading\n```\n## Part\ntext\n# Next\n", "1-6 # Title\n  5-6 ## Part\n7 # Next\n"},
       {"b.md", "---\n# no heading\n---\n````md\n```\n# none\n```\n````\n# One\n```inline``` code\n# Two\n",
        "9-10 # One\n11 # Two\n"},
+      {"c.md", "Title\n=====\n\nPart\n----\n\n- item\n---\n\n```\n\ncode\n---\n\n```\n---\n",
+       "1-16 Title\n  4-16 Part\n"},
       {"bin/tool", "#!/usr/bin/env python3\ndef main():\n    pass\n", "2-3 def main():\n"},
   };
 }

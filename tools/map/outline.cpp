@@ -7,6 +7,7 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/map/tags.hpp"
 
 namespace tenon::tools {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "protocol/types/text.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::tools {

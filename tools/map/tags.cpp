@@ -2,17 +2,19 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "protocol/types/error.hpp"
 #include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/map/headings.hpp"
 #include "tools/map/imports.hpp"
-#include "tools/workspace/diff.hpp"
+#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {
 
 constexpr std::chrono::seconds max_parse_time{5};
-constexpr std::size_t max_signature = 140;
 constexpr std::size_t max_nesting = 16;
 
 constexpr std::string_view nameless_functions =
@@ -90,33 +92,18 @@ std::string signature_of(const SyntaxNode& node, const SyntaxNode& name, const D
   return signature;
 }
 
-// The marks that opened the block of Markdown which goes on after this line. Empty if none does.
-std::string_view fence_after(std::string_view line, std::string_view fence) {
-  const std::string_view marks = line.substr(0, line.find_first_not_of(line.substr(0, 1)));
-  if (!fence.empty()) return marks == line && marks.starts_with(fence) ? "" : fence;
-  const bool opens = marks.starts_with("~~~") || (marks.starts_with("```") && line.find('`', marks.size()) == npos);
-  return opens ? marks : "";
-}
-
-Tags headings_of(std::string_view text) {
-  Tags tags;
-  std::vector<std::pair<std::size_t, int>> open;  // The level of each, and its place.
-  std::string_view fence;
-  int number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    const bool opens_front_matter = number == 1 && trim(line) == "---" && text.find("\n---") != npos;
-    fence = opens_front_matter ? "---" : fence_after(trim(line), fence);
-    const std::size_t level = line.find_first_not_of('#');
-    if (fence.empty() && level >= 1 && level <= 6 && line[level] == ' ') {
-      while (!open.empty() && open.back().first >= level) open.pop_back();
-      tags.symbols.push_back({abridged(line.substr(level), max_signature), abridged(squeezed(line), max_signature),
-                              SymbolKind::heading, open.empty() ? -1 : open.back().second, number});
-      open.emplace_back(level, static_cast<int>(tags.symbols.size()) - 1);
-    }
-    for (const auto& [depth, place] : open) tags.symbols[place].last = number;
+// The grammar takes `class API Name {` for a function, and loses its members. Spaces keep every offset.
+std::string with_class_macros_blanked(std::string_view text) {
+  static const auto* const heading = new RE2(R"(\b(?:class|struct|union)\s+((?:[A-Z][A-Z0-9_]+(?:\([^()\n]*\))?\s+)+?))"
+                                             R"((\w+)(?:::\w+)*(?:\s+final)?\s*(?:\{|:[^:])|\b(Q_OBJECT)\b)",
+                                             RE2::Latin1);
+  std::string blanked(text);
+  re2::StringPiece rest(text.data(), text.size()), macros, name, in_body;
+  while (RE2::FindAndConsume(&rest, *heading, &macros, &name, &in_body)) {
+    if (name == "final") continue;  // Then the class's own name is in capitals.
+    for (const char& c : macros.empty() ? in_body : macros) blanked[&c - text.data()] = c == '\n' ? c : ' ';
   }
-  return tags;
+  return blanked;
 }
 
 }  // namespace
@@ -229,35 +216,15 @@ class Tagger::Walk {
 std::optional<Tags> Tagger::tags_of(std::string_view path, std::string_view text) {
   const Language* language = language_of(path, text);
   if (language == nullptr) {
-    const std::string ending = ending_of(path);
-    return ending == "md" || ending == "mdx" || ending == "markdown" ? std::optional(headings_of(text)) : std::nullopt;
+    return is_one_of(ending_of(path), "md mdx markdown") ? std::optional(Tags{headings_of(text)}) : std::nullopt;
   }
   std::shared_ptr<const Dialect>& dialect = dialects_[language];
   if (!dialect) dialect = std::make_shared<const Dialect>(*language);
-  const SyntaxTree tree = parse_in_time(dialect->grammar.get(), text, max_parse_time);
+  const bool is_c = language->family == Family::c;
+  const std::string blanked = is_c ? with_class_macros_blanked(text) : "";
+  const SyntaxTree tree = parse_in_time(dialect->grammar.get(), is_c ? blanked : text, max_parse_time);
   if (!tree) throw Error("It takes more than 5 s to parse. Use grep on it.");
   return Walk(*dialect, text).through(ts_tree_root_node(tree.get()));
-}
-
-std::string squeezed(std::string_view text) {
-  std::string out;
-  for (const char c : trim(text)) {
-    const bool is_space = c == ' ' || c == '\t' || c == '\n' || c == '\r';
-    if (c == ')' && out.ends_with(' ')) out.resize(out.size() - (out.ends_with(", ") ? 2 : 1));
-    if (!is_space || !(out.ends_with(' ') || out.ends_with('('))) out += is_space ? ' ' : c;
-  }
-  return out;
-}
-
-std::string_view first_words(std::string_view text, std::size_t bytes) {
-  const auto is_in_word = [](char c) { return c > ' ' && c <= '~' && std::string_view("\"'`(),").find(c) == npos; };
-  std::size_t end = head(text, bytes).size();
-  while (end > 0 && end < text.size() && is_in_word(text[end]) && is_in_word(text[end - 1])) --end;
-  return text.substr(0, end);
-}
-
-std::string abridged(std::string_view text, std::size_t bytes) {
-  return summary(text, first_words(trim(text), bytes).size());
 }
 
 }  // namespace tenon::tools

@@ -16,6 +16,8 @@ namespace tenon::tools {
 // A space is a namespace or a module. An extension adds to a type that is defined elsewhere, as Rust's impl does.
 BOOST_DEFINE_FIXED_ENUM_CLASS(SymbolKind, char, space, extension, type, function, value, heading)
 
+inline constexpr std::size_t max_signature = 140;
+
 struct Symbol {
   std::string name;
   std::string signature;  // On one line, and printable.
@@ -59,12 +61,5 @@ class Tagger {
 
   std::map<const Language*, std::shared_ptr<const Dialect>> dialects_;
 };
-
-// With one space for each run of white space, and none just inside parentheses.
-std::string squeezed(std::string_view text);
-
-// As `head` and `summary`, but they split no word: it may be a key, which is hidden only if it is whole.
-std::string_view first_words(std::string_view text, std::size_t bytes);
-std::string abridged(std::string_view text, std::size_t bytes);
 
 }  // namespace tenon::tools

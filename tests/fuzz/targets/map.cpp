@@ -43,6 +43,7 @@ Targets map_targets() {
        {"a.sh¦. \"$d/b.sh\"\nf() { cat <<E\n$x\nE\necho {1..😀}; }\n",
         "a.c¦#include \"../b.h\"\n#define M(x) x\ntypedef struct { int (*f)(void); } T;\nstatic int *g(T t) {}\n",
         "a.hpp¦namespace a::b {\ntemplate <class T> struct S { S& operator=(S&&); };\nvoid S<T>::f() { R\"x(y)x\"; } }",
+        "a.h¦class API OLD(1) A::B final : C {\n  Q_OBJECT\n  void f();\n};\n", "b.md¦A\n==\n\nB\n--\n",
         "d/a.go¦package d\nimport \"x/y\"\ntype T struct{}\nfunc (t *T) F() {}\n",
         "A.java¦import a.b.*;\n@X class A { A() {} record R(int x) {} }\n",
         "a.js¦import a from './a';\nexport const f = (x) => `${require('../b')}`;\nclass C { m() {} }\n",
