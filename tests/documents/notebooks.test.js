@@ -46,6 +46,16 @@ test("a notebook is read by cell, with its plots", needs, async (t) => {
   assert.match(bad, /raw text, as the notebook is damaged: its JSON breaks at `<<<<<<< HEAD/);
 });
 
+test("a long output is cut within no word, which may be a key", async (t) => {
+  const key = "made-up-key-0123456789";
+  const text = `${" ".repeat(1990)}${key} middle ${key}${" ".repeat(1990)}`;
+  const cells = [{ cell_type: "code", source: "", outputs: [{ output_type: "stream", text }] }];
+  const box = await project(t, [read("a.ipynb")], { "a.ipynb": JSON.stringify({ cells, nbformat: 4 }) });
+  const [shown] = await box.texts();
+  assert.match(shown, /52 bytes left out/);
+  assert.doesNotMatch(shown, /made|789/);
+});
+
 test("a notebook with a plot keeps its text when it is mentioned or pinned", needs, async (t) => {
   const box = await project(t, [done], { "a.ipynb": made() });
   await (await box.user()).prompt("Explain @a.ipynb");

@@ -78,6 +78,8 @@ test("a damaged or oversized Word document says what is wrong", async (t) => {
     [liar, /damaged/],
     [repacked(`'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'`), /DOCTYPE/],
     [repacked(`"<a>" * 100000`), /200 levels/],
+    [repacked(`"<a %s/>" % " ".join("b%d=''" % n for n in range(101))`), /100 attributes/],
+    [repacked(`"<a %s/>" % " ".join("b%d=''" % n for n in range(100))`), /no Word document/],
     [repacked(`"<a><b></a>"`), /XML is damaged \(mismatched tag\)/],
     [repacked(`"<workbook/>"`), /no Word document/],
   ];
@@ -89,6 +91,13 @@ test("a damaged or oversized Word document says what is wrong", async (t) => {
   );
   const texts = await box.texts();
   cases.forEach(([, wanted], n) => assert.match(texts[n], new RegExp(`^Cannot read ${n}.docx: .*${wanted.source}`)));
+});
+
+test("a Word document takes no time that grows with the square of its size", async (t) => {
+  const run = `"<r><rPr>" + "<x/>" * 200000 + "</rPr>" + "<t>a</t>" * 200000 + "</r>"`;
+  const files = { "a.docx": repacked(`"<document><body><p>" + ${run} + "</p></body></document>"`) };
+  const [text] = await (await project(t, [read("a.docx")], files)).texts();
+  assert.match(text, /a{1000}/);
 });
 
 test("a PDF is read as text, and its pages can be seen", { skip: lacks("pdftotext", "-v") }, async (t) => {

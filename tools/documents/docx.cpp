@@ -60,7 +60,6 @@ std::string with_signs(const XmlElement& part, std::string inner) {
 // The children of one kind, by their ids.
 class Lookup {
  public:
-  Lookup() = default;
   Lookup(const XmlElement& parent, std::string_view kind, std::string_view key) {
     for (const XmlElement& child : parent.children) {
       if (child.name == kind) by_id_.emplace(child.attribute(key), &child);
@@ -209,9 +208,9 @@ class WordDocument {
     const std::string_view id = value_of((*item)["numId"]);
     if (!lists_[id]) return "";
     const int depth = number_of(value_of((*item)["ilvl"]), 0, list_levels - 1);
-    const auto [list, is_new] = lists_in_use_.try_emplace(std::string(id));
-    auto& [levels, counts] = list->second;
-    if (is_new) levels = {designs_[value_of(lists_[id]["abstractNumId"])], "lvl", "ilvl"};
+    const XmlElement& design = designs_[value_of(lists_[id]["abstractNumId"])];
+    const Lookup& levels = levels_.try_emplace(&design, design, "lvl", "ilvl").first->second;
+    std::array<int, list_levels>& counts = counts_[std::string(id)];
     std::fill(counts.begin() + depth + 1, counts.end(), 0);
     const XmlElement& level = levels[std::to_string(depth)];
     const int number = number_of(value_of(level["start"]), 1, 1'000'000) + counts.at(depth)++;
@@ -227,7 +226,8 @@ class WordDocument {
   Lookup styles_{style_part_, "style", "styleId"};
   Lookup lists_{list_part_, "num", "numId"};
   Lookup designs_{list_part_, "abstractNum", "abstractNumId"};
-  std::map<std::string, std::pair<Lookup, std::array<int, list_levels>>> lists_in_use_;
+  std::map<const XmlElement*, Lookup> levels_;                  // Of each design in use.
+  std::map<std::string, std::array<int, list_levels>> counts_;  // Of each list's items so far.
   std::size_t repeated_ = 0;
 };
 

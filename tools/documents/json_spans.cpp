@@ -7,12 +7,13 @@
 #include "protocol/types/error.hpp"
 #include "protocol/types/json.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {
 
 [[noreturn]] void throw_bad_json(std::string_view rest) {
-  throw BadInput(rest.empty() ? "its JSON is cut short" : fmt::format("its JSON breaks at `{}`", summary(rest, 40)));
+  throw BadInput(rest.empty() ? "its JSON is cut short" : fmt::format("its JSON breaks at `{}`", abridged(rest, 40)));
 }
 
 std::size_t string_end(std::string_view text, std::size_t start) {

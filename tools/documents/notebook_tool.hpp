@@ -11,8 +11,7 @@ struct NotebookTool {
   static constexpr std::string_view name = "notebook";
   static constexpr std::string_view description =
       "Edit, insert or remove a cell of a Jupyter notebook (.ipynb) that you have read. Inserting into a file that "
-      "does "
-      "not exist makes a notebook.";
+      "does not exist makes a notebook.";
 
   std::string path;
   CellAction action = CellAction::edit;

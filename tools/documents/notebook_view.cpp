@@ -2,6 +2,7 @@
 
 #include "protocol/types/text.hpp"
 #include "tools/documents/notebook.hpp"
+#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -14,7 +15,8 @@ void add_lines(std::string& text, std::string_view lines) {
 
 std::string with_middle_cut(const std::string& output) {
   if (output.size() <= max_cell_output) return output;
-  const std::string_view start = head(output, max_cell_output / 2), end = tail(output, max_cell_output / 2);
+  const std::string_view start = first_words(output, max_cell_output / 2),
+                         end = final_words(output, max_cell_output / 2);
   return fmt::format("{}\n[{} bytes left out]\n{}", start, output.size() - start.size() - end.size(), end);
 }
 

@@ -2,17 +2,21 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 
 #include <expat.h>
 #include <fmt/format.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::tools {
 namespace {
 
 constexpr std::size_t max_xml_depth = 200;
 constexpr std::size_t max_xml_nodes = 3'000'000;
+// A style is looked into for each paragraph that has it, so that must take a bounded time.
+constexpr std::size_t max_attributes = 100, max_attribute_size = 4096, max_children_searched = 100;
 
 std::string local_name(std::string_view name) { return std::string(name.substr(name.find(':') + 1)); }
 
@@ -28,9 +32,10 @@ struct XmlBuilder {
     XmlElement& element = path.emplace_back(XmlElement{local_name(name)});
     for (; *attributes != nullptr; attributes += 2) {
       if (!std::string_view(*attributes).starts_with("xmlns"))
-        element.attributes.emplace_back(local_name(attributes[0]), attributes[1]);
+        element.attributes.emplace_back(local_name(attributes[0]), head(attributes[1], max_attribute_size));
     }
     nodes += 1 + element.attributes.size();
+    if (element.attributes.size() > max_attributes) refuse("an element of its XML is over the limit of 100 attributes");
     if (path.size() > max_xml_depth) refuse("its XML is nested over the limit of 200 levels");
     if (nodes > max_xml_nodes) refuse("its XML is over the limit of 3 million elements and attributes");
   }
@@ -51,8 +56,9 @@ struct XmlBuilder {
 
 const XmlElement& XmlElement::operator[](std::string_view child) const {
   static const XmlElement absent;
-  const auto found = std::ranges::find(children, child, &XmlElement::name);
-  return found == children.end() ? absent : *found;
+  const auto first = std::span(children).first(std::min(children.size(), max_children_searched));
+  const auto found = std::ranges::find(first, child, &XmlElement::name);
+  return found == first.end() ? absent : *found;
 }
 
 std::string_view XmlElement::attribute(std::string_view key) const {

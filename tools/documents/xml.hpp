@@ -13,7 +13,7 @@ struct XmlElement {
   std::string text;
   std::vector<XmlElement> children;
 
-  const XmlElement& operator[](std::string_view child) const;  // The first of that name.
+  const XmlElement& operator[](std::string_view child) const;  // By name, among the first hundred.
   std::string_view attribute(std::string_view key) const;
   explicit operator bool() const { return !name.empty(); }
 };
