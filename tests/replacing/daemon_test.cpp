@@ -60,5 +60,22 @@ TEST_F(Replacing, ASearchSeesWhatACommandJustWrote) {
   EXPECT_THAT(sent(), HasSubstr("a.c:2:fresh_text"));
 }
 
+TEST_F(Replacing, NeverCutsIntoAKey) {
+  const std::string key(made_up_key);
+  const auto replaces = [&](std::string_view pattern, std::string_view replacement) {
+    project.write("k", "up = " + key + '\n');
+    const json::object arguments{{"pattern", pattern}, {"replacement", replacement}, {"path", "k"}};
+    turn({calls("call_tool", {{"name", "replace_in_files"}, {"arguments", arguments}})});
+    return project.read("k");
+  };
+  EXPECT_EQ(replaces("up", "down"), "down = " + key + '\n');
+  EXPECT_THAT(sent(), HasSubstr("Matches within a hidden key in k were kept"));
+  EXPECT_EQ(replaces("= (made)(.*)", "= $2"), "up = " + key + '\n');
+  EXPECT_EQ(replaces("\\b", "|"), "|up| = |" + key + "|\n");
+  EXPECT_EQ(replaces("= (.*)", "= '$1'"), "up = '" + key + "'\n");
+  EXPECT_EQ(replaces("= .*", "= getenv()"), "up = getenv()\n");
+  EXPECT_THAT(sent(), Not(HasSubstr(key.substr(8))));
+}
+
 }  // namespace
 }  // namespace tenon::test

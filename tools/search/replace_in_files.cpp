@@ -8,6 +8,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/plan.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/search/search.hpp"
 #include "tools/search/substitution.hpp"
 
@@ -35,7 +36,7 @@ class Replacing {
       : call_(call),
         context_(context),
         search_(search_to_replace(call)),
-        substitution_(search_.pattern.value(), *call.replacement),
+        substitution_(search_.pattern.value(), *call.replacement, context.host.hidden_keys()),
         paths_(find_files()),
         plan_(context.workspace, paths_, Plan::Reading::needless) {
     std::set<const Plan::File*> done;  // A file may have several names.
@@ -50,7 +51,10 @@ class Replacing {
       }
       if (bytes > max_replaced_bytes) throw_too_many();
     }
+    if (!spared_.empty())
+      notes_ += fmt::format("[Matches within a hidden key in {} were kept as they are.]\n", some_of(spared_));
     if (files_ == 0) throw Error(std::string(trim("Nothing to replace: no match would change.\n" + notes_)));
+    if (!call.dry_run->value_or(false)) review_ = plan_.review(context);
   }
 
   const Plan& plan() const { return plan_; }
@@ -65,7 +69,8 @@ class Replacing {
     if (line != lines_.end()) text += "[More changed lines left out.]\n";
     text += notes_;
     text.pop_back();
-    return text;
+    const std::string_view review = first_words(review_, limit);
+    return text.append(review).append(review.size() < review_.size() ? "\n[More of that is left out.]" : "");
   }
 
  private:
@@ -110,6 +115,7 @@ class Replacing {
   // Returns the new size of a file that changes.
   std::size_t replace_in(Plan::File& file) {
     Substitution::Result result = substitution_.apply(file.text, file.original.encoding_known(), context_.stop);
+    if (result.spared > 0) spared_.push_back(shown(file.path));
     if (result.text == file.text) return 0;
     file.original.check_addition(*call_.replacement);
     fingerprints_ += fingerprint(file.path.native()) + fingerprint(result.text);
@@ -129,7 +135,8 @@ class Replacing {
   Plan plan_;
   std::size_t files_ = 0, matches_ = 0;
   std::vector<Hit> lines_;
-  std::string fingerprints_;
+  std::vector<std::string> spared_;
+  std::string fingerprints_, review_;
 };
 
 }  // namespace

@@ -22,10 +22,24 @@ Translation translation_for_replacing(const Pattern& pattern) {
       "(?P<name> ) * + ? {n,m} and a leading (?i). Put a backslash only before one of \\.+*?()|[]{}^$, or set literal");
 }
 
+std::vector<std::size_t> offsets_within(const std::vector<std::string>& keys, std::string_view line) {
+  std::vector<std::size_t> offsets;
+  for (const std::string& key : keys) {
+    for (std::size_t at = 0; (at = line.find(key, at)) != npos; at += key.size()) {
+      for (std::size_t n = 1; n < key.size(); ++n) offsets.push_back(at + n);
+    }
+  }
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
 }  // namespace
 
-Substitution::Substitution(const Pattern& pattern, std::string_view replacement)
-    : pattern_(pattern), matcher_(translation_for_replacing(pattern)), replacement_(with_lf(replacement)) {
+Substitution::Substitution(const Pattern& pattern, std::string_view replacement, std::vector<std::string> keys)
+    : pattern_(pattern),
+      matcher_(translation_for_replacing(pattern)),
+      replacement_(with_lf(replacement)),
+      keys_(std::move(keys)) {
   for (const char byte : replacement_) with_crlf_.append(byte == '\n' ? "\r" : "") += byte;
   for (std::size_t group = 1; group <= std::min<std::size_t>(matcher_.groups(), 9); ++group) {
     if (replacement_.find(fmt::format("\\{}", group)) != npos) {
@@ -50,7 +64,9 @@ Substitution::Result Substitution::apply(std::string_view text, bool encoding_kn
 
     const std::size_t start = result.text.size();
     try {
-      result.count += replace_in(line, is_crlf ? with_crlf_ : replacement_, encoding_known, result.text);
+      const auto [made, spared] = replace_in(line, is_crlf ? with_crlf_ : replacement_, encoding_known, result.text);
+      result.count += made;
+      result.spared += spared;
     } catch (const Error& error) {
       throw Error(fmt::format("line {}: {}", number, error.what()));
     }
@@ -63,18 +79,19 @@ Substitution::Result Substitution::apply(std::string_view text, bool encoding_kn
   return result;
 }
 
-std::size_t Substitution::replace_in(std::string_view line, std::string_view replacement, bool encoding_known,
-                                     std::string& out) const {
+UnicodePattern::Replaced Substitution::replace_in(std::string_view line, std::string_view replacement,
+                                                  bool encoding_known, std::string& out) const {
   if (!pattern_.literal && line.size() > max_substituted_line) {
     throw Error(fmt::format("it has over {} bytes, so only a literal pattern can be replaced", max_substituted_line));
   }
-  if (encoding_known || is_ascii(line)) return matcher_.replace(line, replacement, pattern_.literal, out);
+  if (encoding_known || is_ascii(line))
+    return matcher_.replace(line, replacement, pattern_.literal, offsets_within(keys_, line), out);
   // A byte that looks like a letter may be half of a character.
   if (matcher_.find(to_utf8(std::string(line))) != npos) {
     throw Error(fmt::format("it is not UTF-8, so a match may start within a character. {}", name_the_encoding));
   }
   out += line;
-  return 0;
+  return {};
 }
 
 }  // namespace tenon::tools

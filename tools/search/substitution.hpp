@@ -12,11 +12,13 @@ namespace tenon::tools {
 class Substitution {
  public:
   // Unless the pattern is literal, $1 and ${name} in the replacement are its groups. Throws Error.
-  Substitution(const Pattern& pattern, std::string_view replacement);
+  // Each of `keys` is kept, moved or removed whole: a part of one would no longer be hidden.
+  Substitution(const Pattern& pattern, std::string_view replacement, std::vector<std::string> keys);
 
   struct Result {
     std::string text;
     std::size_t count = 0;
+    std::size_t spared = 0;  // Matches that would have cut into a key.
     std::vector<Hit> lines;  // The first that changed, as they are now, with their old numbers and no path.
   };
 
@@ -24,12 +26,13 @@ class Substitution {
   Result apply(std::string_view text, bool encoding_known, const std::stop_token& stop) const;
 
  private:
-  std::size_t replace_in(std::string_view line, std::string_view replacement, bool encoding_known,
-                         std::string& out) const;
+  UnicodePattern::Replaced replace_in(std::string_view line, std::string_view replacement, bool encoding_known,
+                                      std::string& out) const;
 
   Pattern pattern_;
   UnicodePattern matcher_;
   std::string replacement_, with_crlf_;
+  std::vector<std::string> keys_;
 };
 
 }  // namespace tenon::tools

@@ -1,5 +1,6 @@
 #include "tools/search/indexed/unicode_pattern.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -31,16 +32,20 @@ PCRE2_SPTR pcre_units(std::string_view text) { return reinterpret_cast<PCRE2_SPT
   throw Error(fmt::format("the pattern cannot be matched: {}", reinterpret_cast<const char*>(text.data())));
 }
 
-// To ripgrep and sed there is no empty match right after another, so that `.*` is replaced once in a line.
-struct EmptyMatches {
+// Decides which of a line's matches are replaced.
+struct Sieve {
+  std::span<const std::size_t> no_cuts;
   PCRE2_SIZE last_end = PCRE2_UNSET;
-  std::size_t refused = 0;
+  UnicodePattern::Replaced count;
 
-  static int judge(pcre2_substitute_callout_block* match, void* data) {
-    auto& self = *static_cast<EmptyMatches*>(data);
-    if (std::exchange(self.last_end, match->ovector[1]) != match->ovector[1]) return 0;
-    ++self.refused;
-    return 1;
+  static int refuses(pcre2_substitute_callout_block* match, void* data) {
+    auto& self = *static_cast<Sieve*>(data);
+    // To ripgrep and sed there is no empty match right after another, so that `.*` is replaced once in a line.
+    if (std::exchange(self.last_end, match->ovector[1]) == match->ovector[1]) return 1;
+    const bool cuts = std::ranges::any_of(std::span(match->ovector, std::size_t{2} * match->oveccount),
+                                          [&](PCRE2_SIZE at) { return std::ranges::binary_search(self.no_cuts, at); });
+    ++(cuts ? self.count.spared : self.count.made);
+    return cuts ? 1 : 0;
   }
 };
 
@@ -71,29 +76,29 @@ std::size_t UnicodePattern::find(std::string_view line) const {
   return status == PCRE2_ERROR_NOMATCH ? npos : pcre2_get_ovector_pointer(match.get())[0];
 }
 
-std::size_t UnicodePattern::replace(std::string_view line, std::string_view replacement, bool literal,
-                                    std::string& out) const {
+UnicodePattern::Replaced UnicodePattern::replace(std::string_view line, std::string_view replacement, bool literal,
+                                                 std::span<const std::size_t> no_cuts, std::string& out) const {
   const std::uint32_t options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY |
                                 PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | (literal ? PCRE2_SUBSTITUTE_LITERAL : 0);
   const std::size_t start = out.size();
   PCRE2_SIZE size = line.size() + replacement.size() + 1;
-  EmptyMatches empty;
+  Sieve sieve;
   const PcreOwned<pcre2_match_context> context(pcre2_match_context_copy(compiled_->limits.get()),
                                                pcre2_match_context_free);
-  pcre2_set_substitute_callout(context.get(), EmptyMatches::judge, &empty);
+  pcre2_set_substitute_callout(context.get(), Sieve::refuses, &sieve);
   int count = PCRE2_ERROR_NOMEMORY;
   for (int tries = 0; tries < 2 && count == PCRE2_ERROR_NOMEMORY; ++tries) {  // The first tells the size that it needs.
     if (start + size > max_file_size)
       throw Error(fmt::format("it would be over the limit of {} MiB", max_file_size >> 20));
     out.resize(start + size);
-    empty = {};
+    sieve = {no_cuts};
     count = pcre2_substitute(compiled_->code.get(), pcre_units(line), line.size(), 0, options, nullptr, context.get(),
                              pcre_units(replacement), replacement.size(), reinterpret_cast<PCRE2_UCHAR*>(&out[start]),
                              &size);
   }
   if (count < 0) throw_pcre_error(count);
   out.resize(start + size);
-  return count - empty.refused;
+  return sieve.count;
 }
 
 std::size_t UnicodePattern::groups() const {
