@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/gate.hpp"
+#include "daemon/config/layers.hpp"
 #include "daemon/lsp/attendant.hpp"
 #include "daemon/lsp/consent.hpp"
 #include "daemon/lsp/servers.hpp"
@@ -81,7 +82,8 @@ std::shared_ptr<Server> Access::start(const Kind& kind) const {
   Launch launch{kind,
                 {kind.command, project, environment_for(kind), origin_->umask, sandbox()},
                 context.workspace.options(),
-                settings_of(config).idle_seconds};
+                settings_of(config).idle_seconds,
+                config.sources->record.file};
   launch.service.command[0] = *program;
   if (const fs::path python = project / ".venv/bin/python";
       kind.name == "pyright" && !kind.settings && !launch.service.environment.contains("VIRTUAL_ENV")) {

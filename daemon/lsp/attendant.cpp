@@ -79,15 +79,28 @@ void Attendant::note_earlier_state(const fs::path& file) {
   noted.editor_checks = showing.checks_it;
 }
 
+// With the lock. Of a call that names only a folder, the earlier text is the diff's, unless that has only a part.
+void Attendant::note_change(const FileDiff& diff) {
+  const fs::path file = diff.path;
+  if (unchecked_.edits && unchecked_.edits->files.contains(file)) {
+    unchecked_.edits->files[file].has_changed = true;
+    return;
+  }
+  const config::Config& config = host_.rules.config;
+  if (!checks_edits(config) || !may_use_servers() || !kind_for(config, file)) return;
+  if (!unchecked_.edits) unchecked_.edits = std::make_unique<Unchecked::Edits>();
+  if (unchecked_.edits->files.size() < max_checked && is_inside(file, context_.workspace.options().root) &&
+      text_to_serve(context_.workspace, file) == diff.new_text) {
+    unchecked_.edits->files[file] = {.before = diff.old_text, .has_changed = true};
+  }
+}
+
 void Attendant::follow_up(const tools::Intent& intent, ToolResult& result) try {
   if (intent.kind == ToolKind::read) warm_up(result);
   if (intent.kind != ToolKind::edit) return;
   std::unique_lock lock(unchecked_.mutex);
   unchecked_.to_come.erase(host_.call.id);
-  for (const FileDiff& diff : result.diffs) {
-    if (unchecked_.edits && unchecked_.edits->files.contains(diff.path))
-      unchecked_.edits->files[diff.path].has_changed = true;
-  }
+  for (const FileDiff& diff : result.diffs) note_change(diff);
   const std::unique_ptr<Unchecked::Edits> edits = unchecked_.to_come.empty() ? std::move(unchecked_.edits) : nullptr;
   lock.unlock();
 

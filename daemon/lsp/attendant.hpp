@@ -41,6 +41,7 @@ class Attendant {
  private:
   bool may_use_servers() const;
   void note_earlier_state(const std::filesystem::path& file);
+  void note_change(const FileDiff& diff);
   void bring_up_consent(const ToolResult& result);
   void warm_up(const ToolResult& result);
   std::string check(Unchecked::Edits& edits);

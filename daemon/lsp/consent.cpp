@@ -36,8 +36,9 @@ Consent consent_in(const config::Config& config) {
 void save_consent(const Home& home, const fs::path& project, bool is_given) {
   config::change_record(home, project,
                         [&](std::string text) { return config::with_value(std::move(text), {consent_key}, is_given); });
-  mark_brought_up({.sources = std::make_shared<const config::Sources>(config::read_sources(home, project))});
-  if (!is_given) servers().stop(project);
+  const auto sources = std::make_shared<const config::Sources>(config::read_sources(home, project));
+  mark_brought_up({.sources = sources});
+  if (!is_given) servers().stop_if([&](const Launch& launch) { return launch.consent == sources->record.file; });
 }
 
 bool was_brought_up(const config::Config& config) {

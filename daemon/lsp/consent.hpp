@@ -10,7 +10,7 @@ enum class Consent : char { given, refused, open };
 // No I/O where it has never come up. Config::trusted is not enough: a setting that the user adds gets that unasked.
 Consent consent_in(const config::Config& config);
 
-// Blocks, and throws Error. A refusal stops the project's servers.
+// Blocks, and throws Error. A refusal stops the servers of the project and its worktrees.
 void save_consent(const Home& home, const fs::path& project, bool is_given);
 
 // An edit brings the matter up only once for each project, while the daemon lives.

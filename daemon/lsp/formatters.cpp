@@ -8,6 +8,7 @@
 #include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "tools/map/shortening.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/program.hpp"
 
@@ -116,7 +117,7 @@ std::optional<std::string> formatted(tools::Context& context, const fs::path& fi
   tools::Exit exit = tools::run_to_end(context.runner, std::move(command), text, {time_to_format}, context.stop);
   if (!exit.failure.empty()) {
     throw Error(fmt::format("{} {}{}{}", name, exit.failure, trim(exit.errors).empty() ? "." : ":\n",
-                            printable(head(trim(exit.errors), 600))));
+                            printable(tools::first_words(trim(exit.errors), 600))));
   }
   if (trim(exit.output).empty() || !is_utf8(exit.output))
     throw Error(name + " printed no text. It must read standard input, and write to standard output.");

@@ -4,6 +4,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/context/client_context.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/lsp/access.hpp"
 #include "daemon/lsp/consent.hpp"
 #include "daemon/lsp/servers.hpp"
@@ -52,13 +53,12 @@ std::string overview(const config::Config& config, const fs::path& project, cons
         "{} ({})\n  {}\n", kind.name, fmt::join(kind.extensions, " "),
         program ? fmt::format("{}: {}", program->native(), state_of(kind, project)) : what_is_missing(kind));
   }
-  std::ranges::replace(list, '`', '\'');  // So that nothing a server says can close the fence.
-  return fmt::format("{}\n\n```\n{}```",
+  return fmt::format("{}\n\n{}",
                      consent_in(config) == Consent::given
                          ? "Language servers and formatters start on need in this project. `/lsp off` ends that."
                          : "Language servers and formatters do not run in this project. They can run its code: if you "
                            "trust it, `/lsp on` lets them.",
-                     printable(list));
+                     library::fenced(printable(list)));
 }
 
 net::Task<std::string> manage(const Home& home, agent::Invocation call) {
@@ -70,7 +70,7 @@ net::Task<std::string> manage(const Home& home, agent::Invocation call) {
   const auto origin = call.session->origin ? call.session->origin : call.origin;
   co_return co_await net::offload([&] {
     if (verb == "on" || verb == "off") save_consent(home, project, verb == "on");
-    if (verb == "restart") servers().stop(project);
+    if (verb == "restart") servers().stop_if([&](const Launch& launch) { return launch.files.root == project; });
     return overview(config::load(home, project, profile, origin->environment), project, origin->environment);
   });
 }

@@ -103,6 +103,7 @@ std::optional<Kind> kind_for(const config::Config& config, const fs::path& file)
 bool has_extension(const fs::path& file, const std::vector<std::string>& extensions) {
   const std::string name = '.' + lowercase(file.filename().native());
   return std::ranges::any_of(extensions, [&](std::string_view each) {
+    each = trim(each);
     const std::string_view bare = each.substr(std::min(each.find_first_not_of("*."), each.size()));
     return name.ends_with('.' + lowercase(bare));
   });

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "protocol/types/text.hpp"
+#include "tools/map/shortening.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -22,7 +23,7 @@ std::string on_a_line(std::string_view message) {
     if (is_wide) ++at;
     if (each != ' ' || !line.ends_with(' ')) line += each;
   }
-  return summary(line, 400);
+  return tools::abridged(line, 400);
 }
 
 }  // namespace

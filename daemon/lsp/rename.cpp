@@ -8,6 +8,7 @@
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/plan.hpp"
+#include "tools/map/shortening.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -21,19 +22,12 @@ struct Renamed {
 };
 using Renaming = std::map<fs::path, Renamed>;
 
-// From a WorkspaceEdit.
-std::map<fs::path, json::array> edits_by_file(Peek answer, const tools::Workspace& workspace) {
-  std::map<fs::path, json::array> all;
-  const auto take = [&](std::string_view uri, const json::array& edits) {
-    if (file_of(uri).empty()) throw Error("This rename would create or move files. Do that with bash and edit.");
-    if (edits.empty()) return;
-    json::array& known = all[workspace.resolve(file_of(uri).native())];
+// With links resolved.
+EditsByFile edits_to_make(Peek answer, const tools::Workspace& workspace) {
+  EditsByFile all;
+  for (const auto& [file, edits] : edits_by_file(answer)) {
+    json::array& known = all[workspace.resolve(file.native())];
     known.insert(known.end(), edits.begin(), edits.end());
-  };
-  for (const json::value& each : answer["documentChanges"].items())
-    take(Peek(each)["textDocument"]["uri"].text(), Peek(each)["edits"].items());
-  if (all.empty()) {
-    for (const auto& each : answer["changes"].members()) take(each.key(), Peek(each.value()).items());
   }
   if (all.empty()) throw Error("The language server finds nothing to rename there.");
   if (all.size() > max_renamed_files)
@@ -75,14 +69,15 @@ class Renamer {
       edit.intent.paths.push_back(file);
       edits.push_back(json::object{{"path", to_utf8(file)}, {"old_string", name_}, {"new_string", call_.new_name}});
     }
-    const auto planned = [&](const auto& use) {
+    edit.preview = [&](tools::Context& context) {
       tools::Plan plan(workspace_, edit.intent.paths, tools::Plan::Reading::needless);
-      fill(plan);
-      return use(plan);
+      fill(plan, context);
+      return plan.diffs();
     };
-    edit.preview = [&](tools::Context&) { return planned([](const tools::Plan& plan) { return plan.diffs(); }); };
-    edit.run = [&](tools::Context&) {
-      ToolResult result = planned([&](const tools::Plan& plan) { return plan.carry_out(report()); });
+    edit.run = [&](tools::Context& context) {
+      tools::Plan plan(workspace_, edit.intent.paths, tools::Plan::Reading::needless);
+      const std::string review = fill(plan, context);
+      ToolResult result = plan.carry_out(report().append(tools::first_words(review, context.output_limit)));
       tools::buffers().files_changed();
       return result;
     };
@@ -129,14 +124,14 @@ class Renamer {
         throw Error(fmt::format("Nothing was renamed: {}. Try again later, or use edit.", inquiry.doubt));
       if (!inquiry.server->await_index(Clock::now(), access_.context.stop)) continue;  // It has only just begun.
       doubt_ = inquiry.doubt;
-      if (std::optional<Renaming> renaming = applied(edits_by_file(Peek(answer), workspace_), inquiry))
+      if (std::optional<Renaming> renaming = applied(edits_to_make(Peek(answer), workspace_), inquiry))
         return std::move(*renaming);
     }
     throw Error("Nothing was renamed: the language server's idea of the files differs from what they hold.");
   }
 
   // Nothing if it must be asked again, now that it has been shown the files which it had not seen as they are.
-  std::optional<Renaming> applied(const std::map<fs::path, json::array>& all, Inquiry& inquiry) const {
+  std::optional<Renaming> applied(const EditsByFile& all, Inquiry& inquiry) const {
     Renaming renaming;
     Files unseen;
     for (const auto& [file, edits] : all) {
@@ -154,7 +149,8 @@ class Renamer {
     return unseen.empty() ? std::optional(std::move(renaming)) : std::nullopt;
   }
 
-  void fill(tools::Plan& plan) const {
+  // Returns what the formatter did.
+  std::string fill(tools::Plan& plan, const tools::Context& context) const {
     std::size_t n = 0;
     for (const auto& [path, renamed] : renaming_) {
       tools::Plan::File& file = plan.file(n++);
@@ -163,6 +159,7 @@ class Renamer {
       file.original.check_addition(call_.new_name);
       file.text = renamed.after;
     }
+    return plan.review(context);
   }
 
   std::string report() const {

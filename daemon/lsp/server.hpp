@@ -22,6 +22,7 @@ struct Launch {
   tools::Service service;
   tools::Workspace::Options files;
   int idle_seconds = 0;
+  fs::path consent;  // The file that lets it run, which a project shares with its worktrees.
 };
 
 // As the user sees it, unsaved changes included. Nothing if it is missing, a link, binary or too large.

@@ -76,11 +76,11 @@ std::vector<std::shared_ptr<Server>> Servers::in(const fs::path& project) {
   return found;
 }
 
-void Servers::stop(const fs::path& project) {
+void Servers::stop_if(const std::function<bool(const Launch&)>& is_meant) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(slots_, [&](const auto& each) {
     const Server& server = *each.second.server;
-    if (server.launch.files.root != project) return false;
+    if (!is_meant(server.launch)) return false;
     server.connection->close({"it was stopped"});
     return true;
   });

@@ -19,7 +19,7 @@ class Servers {
   std::shared_ptr<Server> get(Launch launch);
 
   std::vector<std::shared_ptr<Server>> in(const fs::path& project);  // Those that have ended, too.
-  void stop(const fs::path& project);                                // And forgets their failures.
+  void stop_if(const std::function<bool(const Launch&)>& is_meant);  // And forgets their failures.
 
   // Set when the daemon starts.
   session::Sessions* sessions = nullptr;  // Only on the loop.

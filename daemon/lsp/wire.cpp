@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -21,6 +20,10 @@ std::size_t first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   const std::size_t length = lead < 0xC0 ? 1 : (lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4));
   return length > 1 && length <= text.size() && is_utf8(text.substr(0, length)) ? length : 1;
+}
+
+bool is_position(Peek position) {
+  return position["line"].value().is_number() && position["character"].value().is_number();
 }
 
 bool is_in_name(unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80; }
@@ -124,6 +127,21 @@ json::object Positions::position_of(std::size_t offset) const {
   return {{"line", index}, {"character", units}};
 }
 
+EditsByFile edits_by_file(Peek workspace_edit) {
+  EditsByFile all;
+  const auto take = [&](std::string_view uri, const json::array& edits) {
+    const fs::path file = file_of(uri);
+    if (file.empty()) throw Error("This rename would create or move files. Do that with bash and edit.");
+    for (const json::value& edit : edits) all[file].push_back(edit);
+  };
+  for (const json::value& each : workspace_edit["documentChanges"].items())
+    take(Peek(each)["textDocument"]["uri"].text(), Peek(each)["edits"].items());
+  if (all.empty()) {
+    for (const auto& each : workspace_edit["changes"].members()) take(each.key(), Peek(each.value()).items());
+  }
+  return all;
+}
+
 std::string with_edits(std::string_view text, const json::array& edits) {
   struct Splice {
     std::size_t begin, end;
@@ -134,6 +152,8 @@ std::string with_edits(std::string_view text, const json::array& edits) {
   std::multimap<std::pair<std::size_t, std::size_t>, std::string_view> ordered;  // Insertions keep their order.
   for (const json::value& each : edits) {
     const Peek edit(each), range = edit["range"];
+    if (!is_position(range["start"]) || !is_position(range["end"]) || !edit["newText"].value().is_string())
+      throw Error("an edit of the language server's has no range or no text");
     ordered.emplace(std::pair(positions.offset_of(range["start"]), positions.offset_of(range["end"])),
                     edit["newText"].text());
   }

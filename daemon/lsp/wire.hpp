@@ -1,6 +1,7 @@
 // How the Language Server Protocol writes messages, files and places in a text. No I/O.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -44,7 +45,11 @@ class Positions {
   std::vector<std::size_t> starts_{0};
 };
 
-// Applies a list of TextEdit. Every other byte stays. Throws Error if they overlap.
+// From a WorkspaceEdit. Throws Error if it does more than edit files.
+using EditsByFile = std::map<fs::path, json::array>;
+EditsByFile edits_by_file(Peek workspace_edit);
+
+// Applies a list of TextEdit. Every other byte stays. Throws Error if one is malformed, or they overlap.
 std::string with_edits(std::string_view text, const json::array& edits);
 
 // Where `word` next stands, and not as a part of a longer name.

@@ -156,5 +156,38 @@ TEST_F(Formatting, TheUsersOwnWaitsForTrustToo) {
   EXPECT_THAT(notices(client()), HasSubstr("/lsp on"));
 }
 
+TEST_F(Formatting, FollowsAReplacementAcrossFiles) {
+  trust();
+  box.configure(formatter("tr a-z A-Z"));
+  box.configure({{"mode", "ask"}});
+  project.write("tidy.txt", "ONE\r\n");
+  project.write("wild.txt", "ONE two\n");
+  const json::object arguments{{"pattern", "ONE"}, {"replacement", "three"}};
+  start(client(), {calls("call_tool", {{"name", "replace_in_files"}, {"arguments", arguments}})});
+  const Peek approval = client().wait_for_approval();
+  EXPECT_THAT(serialize(approval.value()), HasSubstr("THREE"));
+  client().approve(approval);
+  EXPECT_THAT(client().wait_for_turn_end(), EndsWell());
+  EXPECT_THAT(result(),
+              AllOf(HasSubstr("The formatter then changed tidy.txt"), HasSubstr("wild.txt was not formatted")));
+  EXPECT_EQ(project.read("tidy.txt") + project.read("wild.txt"), "THREE\r\nthree two\n");
+}
+
+TEST_F(Clangd, AReplacementAcrossFilesIsCheckedLikeAnyEdit) {
+  trust();
+  const json::object arguments{{"pattern", "2, 3"}, {"replacement", "two, 3"}};
+  EXPECT_THAT(result_of({calls("call_tool", {{"name", "replace_in_files"}, {"arguments", arguments}})}),
+              HasSubstr("main.c:3: Use of undeclared identifier"));
+}
+
+TEST_F(Clangd, TheFormatterFollowsARename) {
+  trust();
+  const json::object own{{"command", json::array{"sed", "s/surface(/surface (/"}},
+                         {"extensions", json::array(1, " c")}};
+  box.configure({{"formatters", json::object{{"own", own}}}});
+  EXPECT_THAT(result_of({renames("main.c", 3, "area", "surface")}), HasSubstr("The formatter then changed main.c"));
+  EXPECT_THAT(project.read("main.c"), HasSubstr("surface (2, 3)"));
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -147,5 +147,20 @@ TEST_F(Clangd, ServersOfYourOwnAreSetUpByName) {
   EXPECT_THAT(box.tenon({"doctor"}).out, HasSubstr("lua: no-such-server is not installed"));
 }
 
+TEST_F(Clangd, ARefusalStopsTheServersOfWorktreesToo) {
+  trust();
+  serve_c_with("exec " + program("clangd"));
+  shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first");
+  EXPECT_THAT(box.tenon({"run", "/worktree new"}), ExitsWith(0));
+  Shell there = box.shell;
+  there.cwd = trim(shell("git worktree list --porcelain | sed -n 's/^worktree //p' | tail -n 1"));
+  ASSERT_NE(there.cwd, project.path());
+  Client in_worktree = box.connect(2, &there);
+  turn(in_worktree, {outlines_main});
+  EXPECT_EQ(result(), outline_of_main);
+  command("/lsp off");
+  wait_until_gone(started().at(0));
+}
+
 }  // namespace
 }  // namespace tenon::test

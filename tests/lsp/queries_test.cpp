@@ -164,5 +164,23 @@ TEST_F(Pyright, AnswersFromTheFilesAsTheyAreNow) {
             "rates.py:2: VAT = 19");
 }
 
+TEST_F(Clangd, ShowsNoPartOfAKeyWhereALineIsCut) {
+  trust();
+  const std::string start = "int keyed = sizeof \"";
+  project.write("key.c", fmt::format("{:180}{}\";\n", start, made_up_key));
+  EXPECT_THAT(result_of({looks_up("definition", {{"symbol", "keyed"}})}),
+              AllOf(StartsWith("key.c:1: " + start), Not(HasSubstr("made-up"))));
+}
+
+TEST_F(Clangd, IsShownNoFileOverTheLimit) {
+  trust();
+  std::string text = "int last;\n";
+  text.resize(2 << 20, ' ');
+  project.write("at.c", text);
+  project.write("past.c", text + ' ');
+  EXPECT_EQ(result_of({looks_up("symbols", {{"path", "at.c"}})}), "1: variable last");
+  EXPECT_THAT(result_of({looks_up("symbols", {{"path", "past.c"}})}), HasSubstr("at most 2 MiB"));
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -44,6 +44,11 @@ TEST(Positions, OverlapsAreRefusedAndTheLinesEndIsKept) {
   };
   EXPECT_EQ(lsp::with_edits("abcd\r\n", {edit(2, 99), edit(2, 99)}), "abX\r\n");
   EXPECT_THROW(lsp::with_edits("abcd", {edit(0, 2), edit(1, 3)}), Error);
+  for (const char* member : {"range", "newText"}) {
+    json::array lacking(1, edit(1, 2));
+    lacking[0].as_object().erase(member);
+    EXPECT_THROW(lsp::with_edits("abcd", lacking), Error) << member;
+  }
 }
 
 TEST(Frames, SkipsChatterAndRefusesWhatIsTooLarge) {
