@@ -1,5 +1,6 @@
 #include "daemon/map/cache.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "protocol/types/text.hpp"
@@ -16,6 +17,15 @@ void remove_orphans(const fs::path& all) {
     const bool is_gone = fs::status(folder.path() / "project", ignored).type() == fs::file_type::not_found;
     if (is_gone) fs::remove_all(folder.path(), ignored);
   }
+}
+
+// SQLite takes a schema with a changed letter for another schema, and not for a damaged one.
+bool tells_of_damage(std::string_view message, const fs::path& file) {
+  if (message.starts_with(file.native() + " is damaged")) return true;
+  const std::string start = "cannot use " + file.native();
+  constexpr std::string_view signs[] = {"no such ", "column", "fts5 file format", "vtable", "option"};
+  return message.starts_with(start) &&
+         std::ranges::any_of(signs, [&](std::string_view sign) { return message.find(sign, start.size()) != npos; });
 }
 
 }  // namespace
@@ -43,7 +53,7 @@ storage::Database Cache::open() const {
 }
 
 bool Cache::discard_if_damaged(const Error& error) const {
-  if (!std::string_view(error.what()).starts_with(file_.native() + " is damaged")) return false;
+  if (!tells_of_damage(error.what(), file_)) return false;
   const std::scoped_lock lock(opening);
   std::error_code ignored;
   for (const char* ending : {"-wal", "-shm", ""}) fs::remove(file_.native() + ending, ignored);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/map/search.hpp"
 #include "daemon/models/models.hpp"
 #include "daemon/policy/settings.hpp"
@@ -122,13 +123,6 @@ struct CodeSearch {
 };
 BOOST_DESCRIBE_STRUCT(CodeSearch, (), (query, path, limit))
 
-// Its fence is longer than any in the text.
-std::string as_block(const std::string& text) {
-  std::string fence = "```";
-  while (text.find(fence) != npos) fence += '`';
-  return fmt::format("{0}\n{1}\n{0}", fence, trim(text));
-}
-
 using Answering = std::string (*)(const Asker&, const std::string& argument);
 
 // The session's workspace is set up only by a turn, so a command has one of its own.
@@ -139,17 +133,19 @@ net::Task<std::string> answer_on_worker(Answering answering, agent::Invocation c
   const tools::Workspace workspace(std::move(options));
   std::ignore = workspace.index();
   std::ignore = call.session->workspace().index();  // The same one, which the session keeps with all that is read.
-  co_return co_await net::offload(
-      [&] { return answering(Asker(*call.session, workspace, call.origin, {}), call.argument); });
+  co_return co_await net::offload([&] {
+    const Asker asker(*call.session, workspace, call.origin, call.stop);
+    return asker.secrets().hidden(answering(asker, call.argument));
+  });
 }
 
 std::string show_map(const Asker& asker, const std::string& task) {
-  return as_block(asker.secrets().hidden(repository_map(asker.view, task, usual_tokens)));
+  return library::fenced(trim(repository_map(asker.view, task, usual_tokens)));
 }
 
 std::string show_places(const Asker& asker, const std::string& question) {
   if (question.empty()) throw BadInput("expected a question after /where");
-  return as_block(asker.secrets().hidden(asker.searcher().search(question, usual_files, 20'000)));
+  return library::fenced(trim(asker.searcher().search(question, usual_files, 20'000)));
 }
 
 std::string manage_index(const Asker& asker, const std::string& argument) {

@@ -1,4 +1,5 @@
 #include <condition_variable>
+#include <csignal>
 
 #include "project.hpp"
 #include "protocol/types/codec.hpp"
@@ -317,6 +318,56 @@ TEST_F(Search, MendsADamagedIndexAndForgetsAProjectThatIsGone) {
   ASSERT_THAT(folders, SizeIs(1));
   box.home.write(folders[0] / "search-1.db", std::string(9'000, 'x'));
   EXPECT_THAT(search("engine"), StartsWith("garage.py"));
+}
+
+TEST_F(Search, ItsCommandsCanBeInterrupted) {
+  choose_model();
+  embedder.behave({.holds_after = 0});
+  for (const char* text : {"/where meal", "/index"}) {
+    const auto asking = box.start({"tenon", "run", text});
+    ASSERT_TRUE(embedder.wait_until_holding(true));
+    ::kill(asking->pid(), SIGINT);
+    EXPECT_THAT(asking->finish(), ExitsWith(130));
+    ASSERT_TRUE(embedder.wait_until_holding(false));
+  }
+}
+
+TEST_F(Search, HasLimitsForFilesAndQuestions) {
+  std::string text = "def lighthouse(): pass\n";
+  while (text.size() < 1 << 20) text += std::string(400, ' ') + '\n';
+  write("at.py", text.substr(0, 1 << 20));
+  write("past.py", text.substr(0, 1 << 20) + '\n');
+  write("minified.py", "def lighthouse(): pass" + std::string(3'000, ' '));
+  std::string question = "lighthouse";
+  question.resize(2'000, '?');
+  EXPECT_THAT(search(question), AllOf(StartsWith("at.py:1"), Not(HasSubstr("past")), Not(HasSubstr("minified"))));
+  EXPECT_THAT(search(question + '?'), HasSubstr("longer than 2,000 bytes"));
+}
+
+// Every page of both caches in turn is overwritten, or has the file end there. Then a letter of a schema changes.
+TEST_F(Search, AnswersTheSameWhereverACacheIsDamaged) {
+  constexpr std::size_t page = 4096;
+  choose_model();
+  for (int n = 0; n < 20; ++n) write(fmt::format("m{}.py", n), fmt::format("def part_{}(): pass\n", n));
+  for (const auto& [name, question] : {std::pair("tags-1.db", "/map"), {"search-1.db", "/where automobile start"}}) {
+    const std::string answer = command(question);
+    ASSERT_THAT(answer, HasSubstr("def start_engine"));
+    box.stop_daemon();
+    const fs::path file = fs::directory_iterator(box.home / "code")->path() / name;
+    const std::string whole = box.home.read(file);
+    std::vector<std::string> damaged;
+    for (std::size_t at = 0; at < whole.size(); at += page)
+      damaged.insert(damaged.end(), {std::string(whole).replace(at, page, page, 'x'), whole.substr(0, at + 100)});
+    for (const char* word : {"stamp INTEGER", "porter", "tokenize", "version"}) {
+      if (const std::size_t at = whole.find(word); at != npos) damaged.emplace_back(whole)[at] = 'q';
+    }
+    ASSERT_GE(damaged.size(), 5);
+    for (std::size_t n = 0; n < damaged.size(); ++n) {
+      box.home.write(file, damaged[n]);
+      ASSERT_EQ(command(question), answer) << name << ", case " << n;
+      box.stop_daemon();
+    }
+  }
 }
 
 }  // namespace
