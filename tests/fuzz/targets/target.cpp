@@ -24,9 +24,10 @@ std::vector<std::string> cut_up(std::string_view rest, bool between_characters) 
 const Targets& all_targets() {
   static const Targets all = [] {
     Targets joined;
-    for (const auto some : {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets,
-                            tool_targets, map_targets, policy_targets, settings_targets, hook_targets, session_targets,
-                            automation_targets, gateway_targets, browser_targets, terminal_targets, web_targets}) {
+    for (const auto some :
+         {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets, tool_targets,
+          map_targets, code_targets, policy_targets, settings_targets, hook_targets, session_targets,
+          automation_targets, gateway_targets, browser_targets, terminal_targets, web_targets}) {
       std::ranges::move(some(), std::back_inserter(joined));
     }
     return joined;

@@ -29,6 +29,7 @@ Targets editing_targets();
 Targets document_targets();
 Targets tool_targets();
 Targets map_targets();
+Targets code_targets();
 Targets policy_targets();
 Targets settings_targets();
 Targets hook_targets();
