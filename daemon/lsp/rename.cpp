@@ -159,6 +159,7 @@ class Renamer {
       file.original.check_addition(call_.new_name);
       file.text = renamed.after;
     }
+    plan.check_keys(context);
     return plan.review(context);
   }
 

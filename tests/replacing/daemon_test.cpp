@@ -77,5 +77,19 @@ TEST_F(Replacing, NeverCutsIntoAKey) {
   EXPECT_THAT(sent(), Not(HasSubstr(key.substr(8))));
 }
 
+TEST_F(Replacing, NorDoesAnEditOfANotebook) {
+  const auto edits_cell = [](const json::object& arguments) {
+    json::object all = arguments;
+    all["path"] = "a.ipynb";
+    return calls("call_tool", {{"name", "notebook"}, {"arguments", all}});
+  };
+  project.write("a.ipynb",
+                fmt::format(R"({{"nbformat": 4, "cells": [{{"cell_type": "raw", "source": "k={};"}}]}})", made_up_key));
+  turn({reads("a.ipynb"), edits_cell({{"action", "edit"}, {"cell", 1}, {"old_string", "up"}, {"new_string", "down"}}),
+        edits_cell({{"action", "edit"}, {"cell", 1}, {"old_string", "k="}, {"new_string", "key = "}})});
+  EXPECT_THAT(project.read("a.ipynb"), HasSubstr(fmt::format("key = {};", made_up_key)));
+  EXPECT_THAT(sent(), HasSubstr("old_string is in a key"));
+}
+
 }  // namespace
 }  // namespace tenon::test

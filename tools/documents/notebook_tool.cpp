@@ -24,12 +24,16 @@ std::size_t cell_meant(const NotebookTool& call, const std::vector<Notebook::Cel
   return number;
 }
 
-std::string source_meant(const NotebookTool& call, std::string source) {
+std::string source_meant(const NotebookTool& call, std::string source, const Host& host) {
   const std::string old = call.old_string->value_or("");
   if (old.empty()) return call.source->value_or(source);
   const std::size_t at = source.find(old);
   if (at == npos) throw Error("old_string is not in that cell. " + describe_nearest(source, old));
   if (source.find(old, at + 1) != npos) throw Error("old_string is in that cell more than once. Give more of it.");
+  for (const std::string& key : host.hidden_keys()) {
+    if (source.find(key, at - std::min(at, key.size() - 1)) < at + old.size())
+      throw Error("old_string is in a key that is hidden from you. Match more of the text around what you mean.");
+  }
   return source.replace(at, old.size(), call.new_string.value_or(""));
 }
 
@@ -42,7 +46,7 @@ Notebook notebook_in(const Plan::File& file) {
 }
 
 // Returns what to report.
-std::string change_cell(const NotebookTool& call, Plan::File& file) {
+std::string change_cell(const NotebookTool& call, Plan::File& file, const Host& host) {
   if (!file.bytes && call.action != CellAction::insert) throw Error(file.name + " does not exist.");
   file.check_current();  // Its cells may have moved.
   const Notebook notebook = notebook_in(file);
@@ -62,7 +66,7 @@ std::string change_cell(const NotebookTool& call, Plan::File& file) {
   }
   const Notebook::Cell& cell = notebook.cells()[number - 1];
   const std::optional<CellType> type = *call.type;
-  const std::string source = source_meant(call, cell.source);
+  const std::string source = source_meant(call, cell.source, host);
   refuse_placeholders(fmt::format("cell {} of {}", number, file.name), cell.source, source);
   file.text = notebook.with_source(number - 1, source, type ? name_of(*type) : cell.type);
   if (file.text == file.original.text()) return fmt::format("Cell {} of {} is like that already.", number, file.name);
@@ -84,12 +88,12 @@ Intent NotebookTool::intent() const {
 
 ToolResult NotebookTool::run(Context& context) const {
   Plan plan(context.workspace, {path});
-  return plan.carry_out(change_cell(*this, plan.file(0)));
+  return plan.carry_out(change_cell(*this, plan.file(0), context.host));
 }
 
 std::vector<FileDiff> NotebookTool::preview(Context& context) const {
   Plan plan(context.workspace, {path});
-  change_cell(*this, plan.file(0));
+  change_cell(*this, plan.file(0), context.host);
   return plan.diffs();
 }
 
