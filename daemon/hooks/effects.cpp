@@ -21,6 +21,12 @@ class ForeseeingHost : public tools::QuietHost {
   const tools::Host& real_;
 };
 
+Form writing(std::string_view path, std::string_view content) {
+  return {"Write", {{"file_path", path}, {"content", content}}, true};
+}
+
+}  // namespace
+
 std::string lines_marked(char mark, const FileDiff& diff) {
   std::string text;
   for (const std::string_view line : tools::split_lines(diff.hunks)) {
@@ -28,12 +34,6 @@ std::string lines_marked(char mark, const FileDiff& diff) {
   }
   return text;
 }
-
-Form writing(std::string_view path, std::string_view content) {
-  return {"Write", {{"file_path", path}, {"content", content}}, true};
-}
-
-}  // namespace
 
 bool has_effects(const tools::Call& prepared) {
   return prepared.intent.kind == ToolKind::edit && !policy::is_one_of(prepared.tool, "write edit apply_patch");

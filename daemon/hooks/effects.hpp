@@ -5,6 +5,9 @@
 
 namespace tenon::hooks {
 
+// The lines that go, for '-', or those that come, for '+'.
+std::string lines_marked(char mark, const FileDiff& diff);
+
 // Whether it changes files, and its own forms do not show which.
 bool has_effects(const tools::Call& prepared);
 

@@ -27,6 +27,9 @@ TurnHooks::TurnHooks(session::Session& session, config::Config& config, Stays& s
   for (const auto& [name, value] : stay_->variables) config_.env[name] = value;
 }
 
+TurnHooks::TurnHooks(const TurnHooks& turn, config::Config& config)
+    : session_(turn.session_), config_(config), checkpoints_(turn.checkpoints_), stay_(turn.stay_) {}
+
 bool TurnHooks::listens_for(std::string_view event) const { return stay_ && stay_->listens_for(event); }
 
 net::Task<Answer> TurnHooks::fire(Event event) {

@@ -23,6 +23,8 @@ class TurnHooks {
  public:
   // What hooks export goes into the config's variables.
   TurnHooks(session::Session& session, config::Config& config, Stays& stays, undo::Checkpoints& checkpoints);
+  // For calls that may outlive that turn, with a copy of its settings.
+  TurnHooks(const TurnHooks& turn, config::Config& config);
 
   // Once the session's runner is equipped.
   net::Task<> start_session();

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "daemon/agent/gate.hpp"
+#include "daemon/agent/own_call.hpp"
+#include "daemon/hooks/effects.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/undo/merge.hpp"
 #include "daemon/undo/version.hpp"
@@ -60,15 +62,24 @@ std::vector<FileDiff> diffs_of(const std::vector<FileChange>& changes) {
   return diffs;
 }
 
-ToolResult edit_with(const Errand& errand, const std::vector<FileChange>& changes, const std::string& names) {
-  tools::Call edit{.intent = {ToolKind::edit, "Bring back " + summary(names, 120)}, .tool = "edit"};
+// Only hooks look at the texts.
+std::string arguments_of_edit(const std::vector<FileChange>& changes, bool with_texts) {
   json::array edits;
   for (const FileChange& change : changes) {
-    edit.intent.paths.push_back(errand.session->workspace().absolute(change.path.native()));
-    edits.push_back(json::object{{"path", to_utf8(change.path)}, {"old_string", ""}, {"new_string", ""}});
+    const FileDiff diff = with_texts ? diffs_of({change}).at(0) : FileDiff();
+    edits.push_back(json::object{{"path", to_utf8(change.path)},
+                                 {"old_string", hooks::lines_marked('-', diff)},
+                                 {"new_string", hooks::lines_marked('+', diff)}});
   }
+  return serialize(json::object{{"edits", edits}});
+}
+
+ToolResult edit_with(const Errand& errand, const std::vector<FileChange>& changes, const std::string& names) {
+  tools::Call edit{.intent = {ToolKind::edit, "Bring back " + summary(names, 120)}, .tool = "edit"};
+  for (const FileChange& change : changes)
+    edit.intent.paths.push_back(errand.session->workspace().absolute(change.path.native()));
   edit.preview = [&](tools::Context& context) { return diffs_of(rebased(changes, context.workspace)); };
-  edit.run = [&](tools::Context& context) {
+  const auto run = [&](const auto& /*plain_edit*/, tools::Context& context) {
     const std::vector<fs::path> paths(edit.intent.paths.begin(), edit.intent.paths.end());
     const tools::FileLocks locks(paths);
     const std::vector<FileChange> made = rebased(changes, context.workspace);
@@ -78,7 +89,9 @@ ToolResult edit_with(const Errand& errand, const std::vector<FileChange>& change
     result.diffs = diffs_of(made);
     return result;
   };
-  return errand.call(*errand.session, {.name = "edit", .arguments = serialize(json::object{{"edits", edits}})}, edit);
+  edit.run = agent::Surrounded{run, agent::Arguments::fixed};  // Hooks have had their say on the texts in the worktree.
+  const ToolCall call{.name = "edit", .arguments = arguments_of_edit(changes, !errand.config.hooks.empty())};
+  return errand.call(*errand.session, call, edit);
 }
 
 }  // namespace

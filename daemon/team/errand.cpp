@@ -4,6 +4,7 @@
 
 #include "daemon/agent/own_call.hpp"
 #include "daemon/extensions/catalogue.hpp"
+#include "daemon/hooks/turn_hooks.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/net/awaited.hpp"
 #include "protocol/net/loop.hpp"
@@ -29,6 +30,7 @@ Errand::Errand(SessionPtr of, const agent::CallRules& given, std::string card)
       catalogue(given.catalogue->shared_from_this()),
       rules{given.home, config, given.checkpoints, given.unattended, given.output_limit, catalogue.get(), given.agent},
       card(std::move(card)),
+      hooks_(given.hooks != nullptr ? std::make_unique<hooks::TurnHooks>(*given.hooks, config) : nullptr),
       stop_(session->family.errands.emplace(session->family.errands.end())),
       interrupt_(session->prompts.stop_token(), [this] { stop_->request_stop(); }) {}
 
@@ -50,7 +52,9 @@ void Errand::show(std::string line) const {
 
 ToolResult Errand::call(session::Session& target, ToolCall call, const tools::Call& prepared) const {
   check_stop();
-  return agent::run_own_call(target, rules, std::move(call), prepared);
+  agent::CallRules own = rules;
+  if (&target == session.get()) own.hooks = hooks_.get();
+  return agent::run_own_call(target, own, std::move(call), prepared);
 }
 
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& work) {

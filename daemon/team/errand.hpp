@@ -29,7 +29,7 @@ class Errand {
 
   const SessionPtr session;
   const std::shared_ptr<const session::Origin> origin;
-  const config::Config config;
+  config::Config config;
   const std::shared_ptr<const extensions::Catalogue> catalogue;
   const agent::CallRules rules;
   const std::string card;
@@ -48,6 +48,7 @@ class Errand {
   Errand(SessionPtr session, const agent::CallRules& rules, std::string card);
   ~Errand();
 
+  std::unique_ptr<hooks::TurnHooks> hooks_;  // For calls in its own session.
   std::list<std::stop_source>::iterator stop_;
   std::stop_callback<std::function<void()>> interrupt_;
 };

@@ -78,6 +78,20 @@ TEST_F(ToolHooks, NoOtherToolThatChangesFilesSlipsPastAGuard) {
   }
 }
 
+TEST_F(ToolHooks, AWorktreeIsNoWayRoundAGuardOfTheProjectsOwnFiles) {
+  hook("PreToolUse", "Edit|Write", R"(tee -a "$NOTES/log" | grep -qF "$CLAUDE_PROJECT_DIR/kept" && exit 2; true)");
+  hook("PreToolUse", "Edit", R"(jq '{hookSpecificOutput: {updatedInput: (.tool_input | .new_string += "!")}}')");
+  project.write("kept", "old\n");
+  shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first");
+  const Reply delegates = calls("agent", {{"prompt", "Renew it"}, {"worktree", true}});
+  turn({delegates, runs("echo new >kept")});
+  EXPECT_THAT(result(), HasSubstr("Nothing was brought back: Refused by the user's hook"));
+  EXPECT_EQ(project.read("kept"), "old\n");
+  EXPECT_EQ(Peek(inputs().at(0))["tool_input"]["new_string"].text(), "new\n");
+  turn({delegates, runs("echo new >free")});
+  EXPECT_EQ(project.read("free"), "new\n");
+}
+
 TEST_F(ToolHooks, AReplacementInManyFilesIsAnEditOfEach) {
   use_mode("ask");
   hook("PreToolUse", "replace_in_files",
