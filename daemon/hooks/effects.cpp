@@ -16,6 +16,7 @@ class ForeseeingHost : public tools::QuietHost {
 
   bool may_read(const fs::path& file) const override { return real_.may_read(file); }
   std::string reading_rules() const override { return real_.reading_rules(); }
+  std::vector<std::string> hidden_keys() const override { return real_.hidden_keys(); }
 
  private:
   const tools::Host& real_;
