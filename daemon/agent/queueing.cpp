@@ -2,6 +2,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/policy/disk.hpp"
+#include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::agent {

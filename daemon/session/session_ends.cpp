@@ -2,6 +2,7 @@
 #include "daemon/log.hpp"
 #include "daemon/session/session.hpp"
 #include "daemon/session/transcript.hpp"
+#include "protocol/types/error.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::session {
