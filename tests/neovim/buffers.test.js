@@ -26,6 +26,20 @@ test("an unsaved buffer is read and edited in place, as one step of undo", async
   assert.equal(box.read("a.txt"), `${twoHunks}mine\n`.replaceAll("\n", "\r\n"));
 });
 
+test("what was typed a moment ago on another line does not stop an edit", async (t) => {
+  const script = [reads("a.txt"), [{ holds: true }, ...edits("a.txt", "old", "new")], says("Done.")];
+  const { box, nvim } = await acceptingEdits(t, script);
+  await nvim.keys("Gomine<Esc>:Tenon ask Change it<CR>");
+  await box.request(2);
+  // Timers run in order, so whatever the plugin sends at once has gone when this one has run.
+  await nvim.lua(`vim.fn.appendbufline("a.txt", "$", "more")
+    local has_run
+    vim.defer_fn(function() has_run = true end, 1)
+    vim.wait(60000, function() return has_run end, 1)`);
+  box.release();
+  await nvim.holds("a.txt", "new\nmine\nmore");
+});
+
 test("a hidden buffer that was changed by a plugin is unsaved too, and its hunk can be rejected", async (t) => {
   const { box, nvim } = await acceptingEdits(t, oneEdit);
   await nvim.command("enew");

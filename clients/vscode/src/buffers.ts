@@ -7,6 +7,8 @@ import { batched, keep } from "./lifetime";
 import { documentAt, isFile } from "./workspace";
 
 const largestText = 8 << 20;
+/** An edit fails if the daemon's copy is behind, so only texts that are costly to send wait for further keys. */
+const largestSentAtOnce = 32 << 10;
 
 export class Buffers {
   private readonly unsaved = new Set<vscode.TextDocument>();
@@ -33,7 +35,8 @@ export class Buffers {
   }
 
   private changed(document: vscode.TextDocument): void {
-    if (!document.isDirty || !this.unsaved.has(document)) return this.report(document);
+    const isLarge = document.offsetAt(new vscode.Position(document.lineCount, 0)) > largestSentAtOnce;
+    if (!isLarge || !document.isDirty || !this.unsaved.has(document)) return this.report(document);
     this.behind.add(document);
     this.flushSoon();
   }

@@ -42,6 +42,12 @@ function M.of(path)
   return M.all()[M.real(path)]
 end
 
+---@param buffer integer
+---@return integer bytes
+function M.size(buffer)
+  return api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer))
+end
+
 ---Every line ends in a newline, whatever the file's format: writing the buffer restores that.
 ---@param buffer integer
 ---@return string
@@ -96,7 +102,7 @@ function M.reload(buffer)
   end
   api.nvim_buf_call(buffer, function()
     -- :checktime would ask about a file that is new, and would keep line endings that the file no longer has.
-    local may_be_new = api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= 1
+    local may_be_new = M.size(buffer) <= 1
     if may_be_new or (format_of(path) or vim.bo.fileformat) ~= vim.bo.fileformat then
       return vim.cmd("silent edit")
     end

@@ -11,6 +11,8 @@ local M = {}
 
 -- Sending more as the user types would be felt.
 local largest_text = 2 ^ 20
+-- An edit fails if the daemon's copy is behind, so only texts that are costly to send wait for further keys.
+local largest_sent_at_once = 2 ^ 15
 local most_files, most_diagnostics, most_selected = 499, 100, 2000
 
 local unsaved = {} ---@type table<string, integer> By path, the `changedtick` that was sent.
@@ -22,8 +24,7 @@ local active ---@type string?
 ---@param buffer integer
 ---@return string?
 local function sendable_text(buffer)
-  local whole = api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= largest_text
-    and buffers.text(buffer)
+  local whole = buffers.size(buffer) <= largest_text and buffers.text(buffer)
   return whole and text.is_utf8(whole) and whole or nil
 end
 
@@ -90,7 +91,9 @@ local soon, at_once
 ---@param buffer integer
 local function watch(buffer)
   local function changed()
-    (unsaved[api.nvim_buf_get_name(buffer)] and soon or at_once)()
+    local may_wait = unsaved[api.nvim_buf_get_name(buffer)] and buffers.size(buffer) > largest_sent_at_once
+    local report = may_wait and soon or at_once
+    report()
     events.emit("buffer changed", buffer)
   end
   watched[buffer] = true
