@@ -118,7 +118,7 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   const std::string id = prompt.message.id;
   const bool in_background = ours(params._meta).background && peer.dialect.version == 2;
   const bool waits = session->prompts.busy();
-  if (waits && !in_background) {
+  if (waits && !(params._meta && params._meta->tenon)) {  // tenon's own clients show the queue.
     peer.tell(session->id(),
               event::Notice{prompt.message.steers ? "This enters the turn after its current step."
                                                   : "This prompt waits for the turn that is under way."},

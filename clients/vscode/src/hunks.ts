@@ -15,7 +15,7 @@ export interface Splice {
   text: string;
 }
 
-export const withLf = (text: string) => text.replaceAll("\r\n", "\n");
+const withLf = (text: string) => text.replaceAll("\r\n", "\n");
 
 function parsed(hunks: string): StructuredPatch | undefined {
   try {

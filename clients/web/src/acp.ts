@@ -4,7 +4,7 @@ import type * as acp from "@agentclientprotocol/sdk/experimental/v2";
 import type * as tenon from "./protocol";
 
 /** A union without the members that ACP leaves open for later versions, so that it can be narrowed. */
-export type Known<Union, Tag extends keyof Union> = Union extends unknown
+type Known<Union, Tag extends keyof Union> = Union extends unknown
   ? "_other" extends Union[Tag]
     ? never
     : Union
@@ -18,7 +18,6 @@ export type CallContent = Known<acp.ToolCallContent, "type">;
 export interface Option {
   configId: string;
   name: string;
-  category?: string;
   currentValue: string;
   options: { value: string; name: string; description?: string }[];
 }

@@ -1,5 +1,6 @@
 // Every word that the chat view shows. The pages of the browser app have theirs in app/strings.ts.
-const counted = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+import { counted } from "./format";
+
 const byName = (table: Record<string, string>) => table;
 
 export const strings = {

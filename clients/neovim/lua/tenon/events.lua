@@ -6,7 +6,7 @@ local M = {}
 ---@type table<string, function[]>
 local listeners = {}
 
-M.group = vim.api.nvim_create_augroup("tenon", {})
+local group = vim.api.nvim_create_augroup("tenon", {})
 
 ---@param names string|string[]
 ---@param listener function
@@ -42,7 +42,7 @@ end
 ---@param buffer? integer
 function M.autocmd(names, callback, buffer)
   vim.api.nvim_create_autocmd(names, {
-    group = M.group,
+    group = group,
     buffer = buffer,
     callback = function(event)
       callback(event) -- A true result would delete the autocommand.

@@ -7,10 +7,10 @@ import type { SessionInfo } from "../acp";
 import { deleteSession, renameSession } from "../dialogs/session";
 import { ago, baseName } from "../format";
 import type { Hit } from "../protocol";
-import { messageOf } from "../rpc";
 import { strings } from "../strings";
 import { IconButton } from "../ui/icon";
 import { useAnswer } from "../ui/use-answer";
+import { useAttempt } from "../ui/use-attempt";
 import { StateMark } from "./state-mark";
 import type { Chat } from "./state/chat";
 
@@ -74,14 +74,13 @@ function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }): void 
 /** Every session, with its live state. Typing also searches their messages. */
 export function SessionList({ chat }: { chat: Chat }) {
   const [query, setQuery] = useState("");
-  const [problem, setProblem] = useState("");
+  const [problem, attempt] = useAttempt();
   const wanted = query.trim().toLowerCase();
   const search = useAnswer(() => (wanted ? chat.daemon.call("_tenon/search", { query: wanted }) : undefined), [wanted]);
   const hits = search.value?.hits.filter((hit) => hit.kind !== "title") ?? [];
   const sessions = chat.list.sessions.value.filter((info) => info.title?.toLowerCase().includes(wanted));
   const cursor = chat.list.cursor.value;
 
-  const attempt = (work: Promise<unknown>) => void work.then(() => "", messageOf).then(setProblem);
   const opener = (sessionId: string, seq?: number) => () => chat.take({ type: "open", sessionId, seq });
   return (
     <div class="session-list" onKeyDown={moveFocus}>
@@ -110,7 +109,7 @@ export function SessionList({ chat }: { chat: Chat }) {
       </ul>
       {sessions.length + hits.length === 0 && <p class="dim">{wanted ? strings.noMatch : words.none}</p>}
       {cursor && (
-        <button type="button" class="button" onClick={() => attempt(chat.list.load(cursor))}>
+        <button type="button" class="button" onClick={() => void attempt(chat.list.load(cursor))}>
           {words.older}
         </button>
       )}

@@ -1,10 +1,9 @@
 // The view's own questions to the user, over the chat or a page alike.
 import { type ComponentChildren, render } from "preact";
-import { useState } from "preact/hooks";
 
-import { messageOf } from "../rpc";
 import { strings } from "../strings";
 import { Dialog } from "../ui/dialog";
+import { useAttempt } from "../ui/use-attempt";
 
 interface Question {
   title: string;
@@ -17,12 +16,8 @@ interface Question {
 }
 
 function Asking({ title, body, yes, dangerous, act, answer }: Question & { answer: (fields?: FormData) => void }) {
-  const [problem, setProblem] = useState("");
-  const submit = (fields: FormData) =>
-    Promise.resolve(act?.(fields)).then(
-      () => answer(fields),
-      (error: unknown) => setProblem(messageOf(error)),
-    );
+  const [problem, attempt] = useAttempt();
+  const submit = async (fields: FormData) => (await attempt(Promise.resolve(act?.(fields)))) && answer(fields);
   return (
     <Dialog class="asking" label={title} onClose={() => answer()}>
       <form

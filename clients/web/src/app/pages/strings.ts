@@ -1,7 +1,7 @@
 // The pages' words, which are loaded with the first of them.
+import { counted } from "../../format";
 import { words as shared } from "../strings";
 
-const counted = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const price = (amount: number) => `$${+amount.toPrecision(3)}`.replace(/\.\d$/, "$&0");
 
 const sessions = {

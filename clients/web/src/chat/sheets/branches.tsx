@@ -2,10 +2,10 @@ import { ArchiveRestore, GitBranch, Pencil, Trash2 } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 
 import type { BranchInfo } from "../../protocol";
-import { messageOf } from "../../rpc";
 import { strings } from "../../strings";
 import { Icon, IconButton } from "../../ui/icon";
 import { LineInput } from "../../ui/line-input";
+import { useAttempt } from "../../ui/use-attempt";
 import type { SheetProps } from ".";
 
 const words = strings.branches;
@@ -13,22 +13,18 @@ const words = strings.branches;
 export function Branches({ chat, session }: SheetProps) {
   const [restoreFiles, setRestoreFiles] = useState(false);
   const [naming, setNaming] = useState(0);
-  const [problem, setProblem] = useState("");
+  const [problem, attempt] = useAttempt();
   useEffect(session.loadBranches, []);
   const branches = session.branches.value;
   const sessionId = session.id.value ?? "";
 
-  const attempt = (work: Promise<unknown>) =>
-    void work
-      .then(() => "", messageOf)
-      .then(setProblem)
-      .then(session.loadBranches);
+  const act = (work: Promise<unknown>) => void attempt(work).then(session.loadBranches);
   const change = (id: number, changes: { label?: string; deleted?: boolean }) => {
-    attempt(chat.daemon.call("_tenon/branches/edit", { sessionId, id, ...changes }));
+    act(chat.daemon.call("_tenon/branches/edit", { sessionId, id, ...changes }));
     setNaming(0);
   };
   const go = (id: number) =>
-    attempt(chat.daemon.call("_tenon/branches/switch", { sessionId, id, restoreFiles }).then(() => chat.focus()));
+    act(chat.daemon.call("_tenon/branches/switch", { sessionId, id, restoreFiles }).then(() => chat.focus()));
 
   const row = ({ id, name, firstLine, messages, current, deleted }: BranchInfo) =>
     naming === id ? (

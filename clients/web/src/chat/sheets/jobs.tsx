@@ -4,11 +4,11 @@ import { useEffect, useState } from "preact/hooks";
 import type { Daemon } from "../../daemon";
 import { spelledOut } from "../../format";
 import type { JobInfo } from "../../protocol";
-import { messageOf } from "../../rpc";
 import { strings } from "../../strings";
 import { IconButton } from "../../ui/icon";
 import { LineInput } from "../../ui/line-input";
 import { useAnswer } from "../../ui/use-answer";
+import { useAttempt } from "../../ui/use-attempt";
 import { Output } from "../call";
 import type { SheetProps } from ".";
 
@@ -17,12 +17,7 @@ const keptOutput = 32_000;
 
 function Job({ daemon, job: { sessionId, id, command } }: { daemon: Daemon; job: JobInfo }) {
   const [seen, setSeen] = useState({ text: "", next: 0, running: true, state: "", secret: false });
-  const [problem, setProblem] = useState("");
-  const attempt = async (work: Promise<unknown>) => {
-    const failure = await work.then(() => "", messageOf);
-    setProblem(failure);
-    return !failure;
-  };
+  const [problem, attempt] = useAttempt();
   useEffect(() => {
     let wanted = true;
     const read = async () => {

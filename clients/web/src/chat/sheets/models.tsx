@@ -3,12 +3,12 @@ import { useState } from "preact/hooks";
 
 import { tokens } from "../../format";
 import type { ModelInfo } from "../../protocol";
-import { messageOf } from "../../rpc";
 import { strings } from "../../strings";
 import type { Choice } from "../../ui/choices";
 import { LineInput } from "../../ui/line-input";
 import { Picker } from "../../ui/sheet";
 import { useAnswer } from "../../ui/use-answer";
+import { useAttempt } from "../../ui/use-attempt";
 import type { SheetProps } from ".";
 
 const words = strings.models;
@@ -47,20 +47,15 @@ export function Models({ chat, session, provider }: SheetProps & { provider?: st
 
 function Key({ chat, session, close, provider }: SheetProps & { provider: string }) {
   const { value, error } = useAnswer(() => chat.daemon.call("_tenon/auth/login", { provider }), [provider]);
-  const [problem, setProblem] = useState("");
+  const [problem, attempt] = useAttempt();
   const store = async (key: string) => {
-    try {
-      const { warnings } = await chat.daemon.call("_tenon/auth/login", { provider, key: key.trim() });
-      for (const text of warnings) session.line.note({ text, tone: "warning" });
-      chat.sheet.value = { name: "provider", provider };
-    } catch (error) {
-      setProblem(messageOf(error));
-    }
-    return false;
+    const { warnings } = await chat.daemon.call("_tenon/auth/login", { provider, key: key.trim() });
+    for (const text of warnings) session.line.note({ text, tone: "warning" });
+    chat.sheet.value = { name: "provider", provider };
   };
   return (
     <>
-      <LineInput secret label={words.keyFor(provider)} onEnter={store} onLeave={close} />
+      <LineInput secret label={words.keyFor(provider)} onEnter={(key) => attempt(store(key)).then(() => false)} onLeave={close} />
       {value && <p class="small dim">{words.sentOnlyTo(value.address)}</p>}
       <p class="bad" role="alert">
         {problem || error}

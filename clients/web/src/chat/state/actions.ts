@@ -6,7 +6,7 @@ import type { Chat } from "./chat";
 import { type Item, isTyped, typedIn } from "./items";
 import type { Session } from "./session";
 
-export interface LocalCommand {
+interface LocalCommand {
   name: string;
   description: string;
   run: () => void;

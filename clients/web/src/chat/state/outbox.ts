@@ -20,8 +20,6 @@ export function blocksOf({ text, chips }: Message): ContentBlock[] {
 export class Outbox {
   /** Those that are neither in the log nor in the queue yet. */
   readonly sending = signal<readonly Message[]>([]);
-  /** The daemon is about to say that a message has to wait, which the queue shows anyway. */
-  expectsNotice = false;
   private readonly queued = new WeakSet<Message>();
   private withdrawal?: { message?: Message };
 
@@ -41,7 +39,6 @@ export class Outbox {
       if (new Blob([JSON.stringify(prompt)]).size > largestMessage) throw new Error(strings.composer.tooLarge);
       const sessionId = await session.attached();
       const params = { sessionId, prompt, idempotencyKey: message.key, _meta: { tenon: options } };
-      this.expectsNotice = session.isBusy;
       await session.daemon.call("session/prompt", params);
     } catch (error) {
       const staysQueued = failedWith(error, Code.lost) && this.queued.has(message);
@@ -81,7 +78,6 @@ export class Outbox {
   }
 
   private drop(message: Message): void {
-    this.expectsNotice = false;
     this.sending.value = this.sending.value.filter((each) => each !== message);
   }
 }

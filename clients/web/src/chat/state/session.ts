@@ -100,7 +100,6 @@ export class Session extends Standing {
 
   hear(update: Update, seq?: number): void {
     const wasBusy = this.isBusy;
-    if (update.sessionUpdate === "notice" && this.outbox.expectsNotice) return void (this.outbox.expectsNotice = false);
     this.line.take(update, seq);
     this.take(update, this.isLive);
     if (update.sessionUpdate === "user_message" && seq) this.outbox.arrived(textIn(update.content), false);
