@@ -11,17 +11,9 @@
 namespace tenon::cli {
 namespace {
 
-void warn(const method::KeyChange& change) {
-  for (const std::string& warning : change.warnings) print_error(styled(Style::yellow, warning) + '\n');
-}
-
 int list_keys(const Home& home, const Given& given) {
-  const bool as_json = given.has("--json");
   const std::vector<method::KeyInfo> keys = Client::open(home).call(method::ListKeys{}).keys;
-  if (as_json) {
-    print(serialize(to_json(keys)) + '\n');
-    return 0;
-  }
+  if (given.has("--json")) return print_json(to_json(keys));
   if (keys.empty()) print_error("No provider has a key. `tenon auth login` stores one.\n");
   std::size_t provider_width = 0, source_width = 0;
   for (const method::KeyInfo& key : keys) {
@@ -54,7 +46,7 @@ int log_in(const Home& home, const Given& given) {
     request.key = to_utf8(read_all(STDIN_FILENO, "the key", 65'536));
   }
   const method::KeyChange change = client.call(request);
-  warn(change);
+  print_warnings(change.warnings);
   print(printable(fmt::format("The key of {} is stored in {}.\nIt is sent only to {}.\n", provider,
                               change.file ? *change.file + ", which only you can read" : "the system's keyring",
                               change.address)));
@@ -65,7 +57,7 @@ int log_out(const Home& home, const Given& given) {
   const std::string provider = given.text("PROVIDER").value_or("");
   const method::KeyChange change = Client::open(home).call(method::LogOut{to_utf8(provider)});
   print(printable(fmt::format("The stored key of {} is removed.\n", provider)));
-  warn(change);
+  print_warnings(change.warnings);
   return 0;
 }
 

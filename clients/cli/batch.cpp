@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "clients/cli/batch_view.hpp"
 #include "clients/cli/console.hpp"
-#include "clients/cli/follower.hpp"
 #include "clients/cli/given_text.hpp"
 #include "clients/cli/permissions.hpp"
 #include "clients/cli/run.hpp"
@@ -61,7 +59,7 @@ class BatchClient {
       view_.refresh();
       std::array<pollfd, 2> fds{{{client_.fd(), POLLIN}, {interrupts_.get(), POLLIN}}};
       ::poll(fds.data(), fds.size(), view_.has_bar() ? 250 : -1);
-      if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
+      if (fds[1].revents != 0 && take_interrupt(interrupts_)) {
         if (std::exchange(interrupted_, true)) return 130;  // The second does not wait.
         client_.notify(method::CancelRequest{request_});
       } else if (fds[0].revents != 0 && !client_.receive()) {

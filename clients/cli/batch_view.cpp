@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "clients/cli/console.hpp"
@@ -29,7 +28,7 @@ void BatchView::show(const method::BatchProgress& progress) {
   const Peek result(progress.result);
   if (!result) return;
   if (::isatty(STDOUT_FILENO) != 0) erase_bar();
-  print(serialize(progress.result) + '\n');
+  print_json(progress.result);
   if (refusal_.empty()) refusal_ = result["refused"][0].text();
   if (const std::string_view stop = result["stop"].text(); stop != "end") {
     const std::string why =
@@ -58,9 +57,7 @@ std::string BatchView::figures() const {
 
 void BatchView::refresh() {
   if (!has_bar_ || tally_.total == 0 || (drawn_ && Clock::now() - *drawn_ < std::chrono::milliseconds(100))) return;
-  winsize window{};
-  const std::int64_t columns =
-      ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
+  const std::int64_t columns = terminal_size(STDERR_FILENO).value_or(TerminalSize{}).columns;
   std::string words = fmt::format(" {}/{}{}", tally_.done, tally_.total, figures());
   if (const std::int64_t worked = tally_.done - tally_.earlier; worked > 0)
     words += fmt::format(", about {} left", clock_time(seconds() * (tally_.total - tally_.done) / worked));

@@ -31,9 +31,10 @@ std::optional<int> Given::number(std::string_view name, int least, int most) con
 Commands all_commands() {
   Commands all;
   for (const auto group :
-       {run_commands, web_commands, session_commands, undo_commands, job_commands, cron_commands, batch_commands,
-        gateway_commands, library_commands, memory_commands, skill_commands, mcp_commands, model_commands,
-        auth_commands, usage_commands, permission_commands, plugin_commands, settings_commands, daemon_commands}) {
+       {run_commands,    web_commands,        session_commands, undo_commands,     job_commands,
+        cron_commands,   batch_commands,      gateway_commands, library_commands,  upkeep_commands,
+        memory_commands, skill_commands,      mcp_commands,     model_commands,    auth_commands,
+        usage_commands,  permission_commands, plugin_commands,  settings_commands, daemon_commands}) {
     for (Command& command : group()) all.push_back(std::move(command));
   }
   return all;

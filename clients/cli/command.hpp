@@ -60,6 +60,7 @@ Commands session_commands();
 Commands settings_commands();
 Commands skill_commands();
 Commands undo_commands();
+Commands upkeep_commands();
 Commands usage_commands();
 Commands web_commands();
 

@@ -1,20 +1,22 @@
 #include "clients/cli/console.hpp"
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "protocol/types/environment.hpp"
 #include "protocol/types/error.hpp"
-#include "protocol/types/fd.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
 namespace {
+
+constexpr std::size_t longest_line = 4'095;  // A terminal drops the rest.
 
 bool wants_colour() {
   if (::isatty(STDERR_FILENO) == 0) return false;
@@ -57,18 +59,40 @@ void print(std::string_view text) {
 
 void print_error(std::string_view text) { std::ignore = write_all(STDERR_FILENO, text); }
 
+int print_json(const json::value& value) {
+  print(serialize(value) + '\n');
+  return 0;
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_error(styled(Style::yellow, warning) + '\n');
+}
+
 std::string styled(Style style, std::string_view text) {
   static const bool colour = wants_colour();
   return colour ? fmt::format("\x1B[{}m{}\x1B[0m", static_cast<int>(style), printable(text)) : printable(text);
 }
 
+std::optional<TerminalSize> terminal_size(int fd) {
+  winsize size{};
+  if (::ioctl(fd, TIOCGWINSZ, &size) != 0) return std::nullopt;
+  return size.ws_col > 0 && size.ws_row > 0 ? TerminalSize{size.ws_col, size.ws_row} : TerminalSize{};
+}
+
+bool is_attended() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0; }
+
+std::optional<std::string> typed_line() {
+  std::array<char, longest_line + 1> line;
+  const ssize_t count = ::read(STDIN_FILENO, line.data(), line.size());
+  if (count <= 0) return std::nullopt;
+  return to_utf8(std::string(trim({line.data(), static_cast<std::size_t>(count)})));
+}
+
 std::string ask_line(std::string_view question) {
   print_error(printable(question));
-  std::array<char, 4'096> line;  // A terminal's longest.
-  const ssize_t count = ::read(STDIN_FILENO, line.data(), line.size());
-  if (count < 0) throw_errno("cannot read the terminal");
-  if (count == std::ssize(line)) throw BadInput("that is more than a terminal's line holds: pipe it in");
-  return to_utf8(std::string(trim({line.data(), static_cast<std::size_t>(count)})));
+  std::string line = typed_line().value_or("");
+  if (line.size() >= longest_line) throw BadInput("that is more than a terminal's line holds: pipe it in");
+  return line;
 }
 
 std::string ask_unseen(std::string_view question) {
@@ -78,10 +102,22 @@ std::string ask_unseen(std::string_view question) {
 
 bool agrees(std::string_view question) {
   print_error(styled(Style::yellow, fmt::format("{} [y/N] ", question)));
-  std::array<char, 256> line{};
-  const ssize_t count = std::max<ssize_t>(::read(STDIN_FILENO, line.data(), line.size()), 0);
-  const std::string answer = lowercase(trim(std::string_view(line.data(), count)));
+  const std::string answer = lowercase(typed_line().value_or(""));
   return answer == "y" || answer == "yes";
+}
+
+Fd catch_interrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
+}
+
+bool take_interrupt(const Fd& interrupts) {
+  signalfd_siginfo signal{};
+  return ::read(interrupts.get(), &signal, sizeof signal) > 0;
 }
 
 }  // namespace tenon::cli

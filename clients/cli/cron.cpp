@@ -32,9 +32,10 @@ int add_schedule(const Home& home, const Given& given) {
 
 int list_schedules(const Home& home, const Given& given) {
   const auto schedules = Client::open(home).call(method::ListSchedules{}).schedules;
-  if (!given.has("--json") && schedules.empty())
+  if (given.has("--json")) return print_json(to_json(schedules));
+  if (schedules.empty())
     print_error("There are no schedules. To add one: tenon cron add '30 9 * * mon-fri' 'Sum up the new commits'\n");
-  print(given.has("--json") ? serialize(to_json(schedules)) + '\n' : printable(method::schedules_text(schedules)));
+  print(printable(method::schedules_text(schedules)));
   return 0;
 }
 
@@ -42,8 +43,9 @@ int list_schedule_runs(const Home& home, const Given& given) {
   method::ListScheduleRuns request;
   if (given.has("ID")) request.id = schedule_in(given);
   const auto runs = Client::open(home).call(request).runs;
-  if (!given.has("--json") && runs.empty()) print_error("Nothing has run yet.\n");
-  print(given.has("--json") ? serialize(to_json(runs)) + '\n' : printable(method::runs_text(runs)));
+  if (given.has("--json")) return print_json(to_json(runs));
+  if (runs.empty()) print_error("Nothing has run yet.\n");
+  print(printable(method::runs_text(runs)));
   return 0;
 }
 

@@ -2,25 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "clients/cli/console.hpp"
 #include "protocol/types/session_methods.hpp"
 
 namespace tenon::cli {
-
-Fd catch_interrupts() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
-}
 
 TurnEnd Follower::send(method::Prompt prompt) {
   leaves_it_ = ours(prompt._meta).background;
@@ -44,7 +33,7 @@ TurnEnd Follower::follow(const Fd& interrupts) {
     std::array<pollfd, 3> fds{
         {{client_.fd(), POLLIN}, {interrupts.get(), POLLIN}, {questions_.waiting() ? STDIN_FILENO : -1, POLLIN}}};
     ::poll(fds.data(), fds.size(), -1);
-    if (signalfd_siginfo signal{}; fds[1].revents != 0 && ::read(fds[1].fd, &signal, sizeof signal) > 0) {
+    if (fds[1].revents != 0 && take_interrupt(interrupts)) {
       if (std::exchange(interrupted_, true) || !request_ || (steers_ && started_))
         return {Stop::cancelled};  // The second does not wait.
       cancel();
@@ -70,7 +59,7 @@ std::optional<TurnEnd> Follower::handle(rpc::Message message) {
   if (message.method == method::QueueChanged::name) {
     const auto queue = from_json<method::QueueChanged>(message.body);
     more_waits_ = std::ranges::any_of(queue.messages, [](const auto& each) { return !each.held; });
-    if (!request_ || started_) view_.show_queue(queue);
+    if (started_ || (has_queue_ && !leaves_it_)) view_.show_queue(queue);
     if (!leaves_it_) take_earlier_questions();
     resumed_ = !std::exchange(has_queue_, true) && !started_;  // Resuming tells the queue, and then the state.
   } else if (message.method == method::CancelRequest::name) {
@@ -132,8 +121,6 @@ int watch_to_end(Client& client, TurnView& view, const std::string& session) {
   throw_unless_normal(end);
   return 0;
 }
-
-bool is_attended() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0; }
 
 void throw_unless_normal(const TurnEnd& end) {
   switch (end.stop) {

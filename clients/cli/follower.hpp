@@ -48,13 +48,7 @@ class Follower {
 // Follows a session that has been resumed, and gives the exit status.
 int watch_to_end(Client& client, TurnView& view, const std::string& session);
 
-// From now on SIGINT and SIGTERM are read from this.
-Fd catch_interrupts();
-
 // Throws Error, with what to tell the user.
 void throw_unless_normal(const TurnEnd& end);
-
-// Whether a person can be asked.
-bool is_attended();
 
 }  // namespace tenon::cli

@@ -36,8 +36,7 @@ int show_channels(const method::GatewayStatus::Result& status) {
 int gateway_status(const Home& home, const Given& given) {
   const auto status = Client::open(home).call(method::GatewayStatus{});
   if (!given.has("--json")) return show_channels(status);
-  print(serialize(to_json(status)) + '\n');
-  return 0;
+  return print_json(to_json(status));
 }
 
 template <bool on>

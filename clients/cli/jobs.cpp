@@ -11,7 +11,6 @@ namespace tenon::cli {
 namespace {
 
 int list_jobs(const Home& home, const Given& given) {
-  const bool as_json = given.has("--json");
   json::array objects;
   std::string lines;
   for (const method::JobInfo& job : Client::open(home).call(method::ListJobs{}).jobs) {
@@ -19,10 +18,11 @@ int list_jobs(const Home& home, const Given& given) {
         {{"session_id", job.sessionId}, {"id", job.id}, {"command", job.command}, {"confined", job.confined}});
     lines += fmt::format("{}  {}  {}\n", job.sessionId, job.id, summary(job.command, 200));
   }
-  if (!as_json && lines.empty()) print_error("No command is running.\n");
-  if (!as_json && !lines.empty())
-    print_error(styled(Style::dim, "SESSION           ID COMMAND (0: the session is waiting for it)") + '\n');
-  print(as_json ? serialize(objects) + '\n' : lines);
+  if (given.has("--json")) return print_json(objects);
+  print_error(lines.empty()
+                  ? "No command is running.\n"
+                  : styled(Style::dim, "SESSION           ID COMMAND (0: the session is waiting for it)") + '\n');
+  print(lines);
   return 0;
 }
 

@@ -13,7 +13,8 @@ int list_servers(const Home& home, const Given& given) {
   method::ListMcpServers request{absolute_path()};
   if (given.has("NAME")) request.server = joined(given, "NAME");
   const auto [servers, text] = Client::open(home).call(request);
-  print(given.has("--json") ? serialize(to_json(servers)) + '\n' : printable(text));
+  if (given.has("--json")) return print_json(to_json(servers));
+  print(printable(text));
   return 0;
 }
 
@@ -23,7 +24,7 @@ int set_server(const Home& home, const Given& given, json::value entry) {
   const auto [file, warnings] = Client::open(home).call(request);
   print(printable(
       fmt::format("{} is {} {}.\n", request.server, request.entry.is_null() ? "removed from" : "added to", file)));
-  for (const std::string& warning : warnings) print_error(styled(Style::yellow, warning) + '\n');
+  print_warnings(warnings);
   return 0;
 }
 

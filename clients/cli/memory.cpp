@@ -17,10 +17,7 @@ int list_notes(const Home& home, const Given& given) {
   method::ListMemory request{.cwd = absolute_path(), .regex = given.has("--regex")};
   if (given.has("WORDS")) request.query = joined(given, "WORDS");
   const auto [project, notes] = Client::open(home).call(request);
-  if (given.has("--json")) {
-    print(serialize(to_json(notes)) + '\n');
-    return 0;
-  }
+  if (given.has("--json")) return print_json(to_json(notes));
   std::string lines;
   for (const method::MemoryNote& note : notes) {
     lines += fmt::format("{:>4}  {:%F}  {:<7}  {}\n", note.id, local_time(note.time), note.user ? "user" : "project",

@@ -2,27 +2,20 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "clients/cli/client.hpp"
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/figures.hpp"
 #include "protocol/types/model_methods.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// Windows are round in thousands or in 1,024s.
-std::string short_count(std::int64_t tokens) {
-  if (tokens >= 1'000'000) return fmt::format("{:.2g}M", static_cast<double>(tokens) / 1e6);
-  if (tokens < 1'000) return std::to_string(tokens);
-  return fmt::format("{}k", tokens / (tokens % 1'000 != 0 && tokens % 1'024 == 0 ? 1'024 : 1'000));
-}
-
 std::string window_of(const method::ModelInfo& model) {
-  return model.context ? short_count(*model.context) : "max " + short_count(model.largest_context.value_or(0));
+  return model.context ? window_text(*model.context) : "max " + window_text(model.largest_context.value_or(0));
 }
 
 std::string price_of(const method::ModelInfo& model) {
@@ -48,10 +41,6 @@ std::string table_of(const std::vector<method::ModelInfo>& models) {
   return printable(table);
 }
 
-void report(const std::vector<std::string>& problems) {
-  for (const std::string& problem : problems) print_error(styled(Style::yellow, problem) + '\n');
-}
-
 std::string line_of(const method::ModelVerdict& verdict) {
   if (!verdict.answers) return fmt::format("FAIL  {}: {}\n", verdict.model, verdict.problem.value_or(""));
   return fmt::format("{:<5} {}: answers{} ({:.1f} s{})\n", verdict.calls_tools ? "ok" : "weak", verdict.model,
@@ -59,18 +48,11 @@ std::string line_of(const method::ModelVerdict& verdict) {
                      verdict.cost > 0 ? fmt::format(", ${:.4f}", verdict.cost.value_or(0)) : "");
 }
 
-std::string size_of(std::int64_t bytes) {
-  const auto size = static_cast<double>(bytes);
-  if (size < 1e6) return fmt::format("{:.0f} kB", size / 1e3);
-  return size < 1e9 ? fmt::format("{:.0f} MB", size / 1e6) : fmt::format("{:.1f} GB", size / 1e9);
-}
-
 // On a terminal, one line that is drawn over and over. Elsewhere, a line for each step and each tenth of it.
 class ProgressView {
  public:
   ProgressView() {
-    winsize size{};
-    if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0) columns_ = size.ws_col > 0 ? size.ws_col : 80;
+    if (const auto size = terminal_size(STDERR_FILENO)) columns_ = size->columns;
   }
   ProgressView(const ProgressView&) = delete;
   ProgressView& operator=(const ProgressView&) = delete;
@@ -86,7 +68,7 @@ class ProgressView {
       const double part = static_cast<double>(progress.done) / static_cast<double>(progress.total);
       percent = static_cast<int>(100 * std::clamp(part, 0.0, 1.0));
       if (columns_ > 0) line += fmt::format(" [{:<{}}]", std::string(percent * cells / 100, '#'), cells);
-      line += fmt::format(" {:3}% of {}", percent, size_of(progress.total));
+      line += fmt::format(" {:3}% of {}", percent, size_text(progress.total));
     }
     if (columns_ > 0) {
       print_error(fmt::format("\r{}\x1B[K", tail(line, columns_ - 1)));
@@ -105,7 +87,7 @@ int list_models(const Home& home, const Given& given) {
   const method::ListModels request{.provider = given.text("PROVIDER"), .all = given.has("--all")};
   const auto [models, left_out, problems, addresses] = Client::open(home).call(request);
   if (as_json) {
-    print(serialize(to_json(models)) + '\n');
+    print_json(to_json(models));
   } else if (!models.empty()) {
     print(table_of(models));
     if (std::ranges::any_of(models, &method::ModelInfo::is_default)) {
@@ -116,14 +98,14 @@ int list_models(const Home& home, const Given& given) {
     print_error(styled(Style::dim, fmt::format("`tenon models --all` lists {} more.", left_out)) + '\n');
   if (!as_json && !request.provider && !request.all)
     print_error(styled(Style::dim, "`tenon models browser` lists the chat pages, which need no key.") + '\n');
-  report(problems);
+  print_warnings(problems);
   return models.empty() ? 1 : 0;
 }
 
 int refresh_models(const Home& home, const Given& /*given*/) {
   const auto result = Client::open(home).call(method::RefreshModels{});
   print(fmt::format("The catalogue is up to date. Models: {}. Providers: {}.\n", result.models, result.providers));
-  report(result.problems);
+  print_warnings(result.problems);
   return 0;
 }
 
@@ -136,7 +118,7 @@ int check_models(const Home& home, const Given& given) {
     print(printable(line_of(from_json<method::ModelVerdict>(message.body))));
   };
   const auto verdicts = client.call(request).verdicts;
-  if (as_json) print(serialize(to_json(verdicts)) + '\n');
+  if (as_json) print_json(to_json(verdicts));
   return std::ranges::all_of(verdicts, &method::ModelVerdict::calls_tools) ? 0 : 1;
 }
 

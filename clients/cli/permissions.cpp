@@ -30,9 +30,9 @@ int list_rules(const Home& home, const Given& given) {
                          rules[n].active ? "" : "  (waits for `tenon trust`)");
     if (const auto& problem = rules[n].problem) lines += fmt::format("  {:<8}Broken: {}\n", "", *problem);
   }
-  if (!given.has("--json") && rules.empty())
-    print_error("There are no rules. To add one: tenon permissions allow 'Bash(make *)'\n");
-  print(given.has("--json") ? serialize(to_json(rules)) + '\n' : printable(lines));
+  if (given.has("--json")) return print_json(to_json(rules));
+  if (rules.empty()) print_error("There are no rules. To add one: tenon permissions allow 'Bash(make *)'\n");
+  print(printable(lines));
   return 0;
 }
 
@@ -59,7 +59,8 @@ int check_command(const Home& home, const Given& given) {
   if (result.sandbox != "none") text += result.sandbox == "writable" ? " in the sandbox" : " in the read-only sandbox";
   text += fmt::format(": {}.\n", result.why);
   if (!result.flags.empty()) text += fmt::format("It would run with {}.\n", result.flags);
-  print(given.has("--json") ? serialize(to_json(result)) + '\n' : printable(text));
+  if (given.has("--json")) return print_json(to_json(result));
+  print(printable(text));
   return 0;
 }
 
@@ -72,7 +73,8 @@ std::string described(const method::ProjectTrust::Result& trust) {
 
 int show_trust(const Home& home, const Given& given) {
   const auto trust = Client::open(home).call(method::ProjectTrust{here()});
-  print(given.has("--json") ? serialize(to_json(trust)) + '\n' : described(trust));
+  if (given.has("--json")) return print_json(to_json(trust));
+  print(described(trust));
   return 0;
 }
 

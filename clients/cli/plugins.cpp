@@ -20,10 +20,7 @@ std::string plugin_lines(const method::PluginInfo& plugin) {
 
 int list_plugins(const Home& home, const Given& given) {
   const std::vector<method::PluginInfo> plugins = Client::open(home).call(method::ListPlugins{}).plugins;
-  if (given.has("--json")) {
-    print(serialize(to_json(plugins)) + '\n');
-    return 0;
-  }
+  if (given.has("--json")) return print_json(to_json(plugins));
   if (plugins.empty()) print_error("There are no plugins. To add one: tenon plugin add FOLDER-OR-URL\n");
   for (const method::PluginInfo& plugin : plugins) print(plugin_lines(plugin));
   return 0;

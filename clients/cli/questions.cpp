@@ -1,7 +1,6 @@
 #include "clients/cli/questions.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -10,7 +9,6 @@
 
 #include "clients/cli/console.hpp"
 #include "clients/cli/spelling.hpp"
-#include "protocol/types/events.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::cli {
@@ -61,6 +59,17 @@ event::Answer answer_in(std::string_view line, const json::array& options) {
 
 }  // namespace
 
+json::object permission_result(const event::Answer& answer) {
+  const auto& [choice, words] = answer;
+  json::object result{{"outcome", {{"outcome", "selected"}, {"optionId", choice}}}};
+  if (!words.empty()) result["_meta"].emplace_object()["tenon"].emplace_object()["text"] = words;
+  return result;
+}
+
+json::object inquiry_result(std::string_view answer) {
+  return {{"action", "accept"}, {"content", json::object{{"answer", answer}}}};
+}
+
 void Questions::add(rpc::Message request) {
   requests_.push_back(std::move(request));
   if (requests_.size() == 1) show_first();
@@ -96,18 +105,13 @@ void Questions::show_first() const {
 }
 
 void Questions::read_answer() {
-  std::array<char, 4096> buffer;  // A terminal's longest line.
-  const ssize_t count = std::max<ssize_t>(::read(STDIN_FILENO, buffer.data(), buffer.size()), 0);
-  const std::string line = to_utf8(std::string(trim(std::string_view(buffer.data(), count))));
-  if (count == 0) print_error("\n");
-
-  json::object result{{"action", "accept"}, {"content", json::object{{"answer", line}}}};
-  if (is_permission(requests_.front())) {
-    const auto [choice, text] = answer_in(line, Peek(requests_.front().body)["options"].items());
-    result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", choice}}}};
-    if (!text.empty()) result["_meta"].emplace_object()["tenon"].emplace_object()["text"] = text;
-  }
-  client_.send(rpc::response(requests_.front().id.value_or(nullptr), result));
+  const std::optional<std::string> line = typed_line();
+  if (!line) print_error("\n");
+  const rpc::Message& request = requests_.front();
+  const json::object result =
+      is_permission(request) ? permission_result(answer_in(line.value_or(""), Peek(request.body)["options"].items()))
+                             : inquiry_result(line.value_or(""));
+  client_.send(rpc::response(request.id.value_or(nullptr), result));
   requests_.pop_front();
   show_first();
 }

@@ -3,8 +3,13 @@
 #include <deque>
 
 #include "clients/cli/client.hpp"
+#include "protocol/types/events.hpp"
 
 namespace tenon::cli {
+
+// What session/request_permission and elicitation/create are answered with.
+json::object permission_result(const event::Answer& answer);
+json::object inquiry_result(std::string_view answer);
 
 // Puts the daemon's questions to the person at the terminal, one at a time.
 class Questions {

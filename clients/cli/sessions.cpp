@@ -4,11 +4,11 @@
 
 #include <fmt/chrono.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
+#include "clients/cli/figures.hpp"
 #include "clients/cli/finding.hpp"
 #include "clients/cli/follower.hpp"
 #include "clients/tui/start.hpp"
@@ -23,18 +23,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int messages_shown = 20;
 
-std::string shown_time(const std::string& utc) {
-  std::tm time{};
-  ::strptime(utc.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
-  return fmt::format("{:%Y-%m-%d %H:%M}", local_time(::timegm(&time)));
-}
-
-std::string duration(std::int64_t seconds) {
-  if (seconds < 60) return fmt::format("{}s", seconds);
-  return seconds < 3600 ? fmt::format("{}m{:02}s", seconds / 60, seconds % 60)
-                        : fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
-}
-
 json::object json_of(const SessionInfo& session) {
   const method::SessionStatus status = ours(session._meta);
   return {{"session_id", session.sessionId}, {"title", session.title.value_or("")}, {"cwd", session.cwd},
@@ -46,9 +34,9 @@ json::object json_of(const SessionInfo& session) {
 std::string lines_of(const SessionInfo& session, std::int64_t more_seconds = 0) {
   const method::SessionStatus status = ours(session._meta);
   const std::string title = session.title.value_or("");
-  return printable(fmt::format("{}  {:<9}  {:>6}  {}\n  {}  {}  {}\n", session.sessionId, status.state,
-                               duration(status.seconds + (is_at_work(session) ? more_seconds : 0)), title,
-                               shown_time(session.updatedAt), summary(session.cwd, 4096),
+  return printable(fmt::format("{}  {:<9}  {:>7}  {}\n  {:%F %R}  {}  {}\n", session.sessionId, status.state,
+                               duration_text(status.seconds + (is_at_work(session) ? more_seconds : 0)), title,
+                               local_time(time_of(session.updatedAt)), summary(session.cwd, 4096),
                                status.lastLine == title ? "" : status.lastLine));
 }
 
@@ -95,10 +83,9 @@ class LiveList {
 
   // Wrapping is off while it is written, so each line takes one row whatever its width.
   void draw() const {
-    winsize size{.ws_row = 24};
-    ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    const int height = terminal_size(STDOUT_FILENO).value_or(TerminalSize{}).rows;
     std::string screen = rows_.empty() ? "There are no sessions yet.\n" : "";
-    for (const Row& row : rows_ | std::views::take(std::max(size.ws_row - 1, 2) / 2))
+    for (const Row& row : rows_ | std::views::take(std::max(height - 1, 2) / 2))
       screen += lines_of(row.session, std::chrono::floor<std::chrono::seconds>(Clock::now() - row.heard).count());
     print("\x1b[?2026h\x1b[H\x1b[J\x1b[?7l" + screen + "\x1b[?7h\x1b[?2026l");
   }
@@ -119,8 +106,9 @@ int list_sessions(const Home& home, const Given& given) {
     as_json ? objects.push_back(json_of(session)) : static_cast<void>(lines += lines_of(session));
     return true;
   });
-  if (!as_json && lines.empty()) print_error("There are no sessions yet. `tenon run PROMPT` starts one.\n");
-  print(as_json ? serialize(objects) + '\n' : lines);
+  if (as_json) return print_json(objects);
+  if (lines.empty()) print_error("There are no sessions yet. `tenon run PROMPT` starts one.\n");
+  print(lines);
   return 0;
 }
 

@@ -20,15 +20,12 @@ void print_extensions(std::string_view heading, std::string_view mark, const std
 
 int list_skills(const Home& home, const Given& given) {
   const auto listed = Client::open(home).call(method::ListSkills{absolute_path()});
-  if (given.has("--json")) {
-    print(serialize(to_json(listed)) + '\n');
-    return 0;
-  }
+  if (given.has("--json")) return print_json(to_json(listed));
   if (listed.skills.empty()) print("There are no skills. One is a folder in .tenon/skills that has a SKILL.md.\n");
   print_extensions("Skills", "", listed.skills);
   print_extensions("Commands", "/", listed.commands);
   print_extensions("Agents", "", listed.agents);
-  for (const std::string& problem : listed.problems) print_error(styled(Style::yellow, printable(problem)) + '\n');
+  print_warnings(listed.problems);
   return 0;
 }
 
@@ -37,7 +34,8 @@ int list_tools(const Home& home, const Given& given) {
   std::string lines;
   for (const method::ToolInfo& tool : listed.tools)
     lines += fmt::format("{:<13} {}\n", tool.name, summary(tool.description, 100));
-  print(given.has("--json") ? serialize(to_json(listed.tools)) + '\n' : printable(lines));
+  if (given.has("--json")) return print_json(to_json(listed.tools));
+  print(printable(lines));
   return 0;
 }
 

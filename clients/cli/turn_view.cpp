@@ -34,7 +34,8 @@ void TurnView::show_queue(const method::QueueChanged& queue) {
   for (const auto& [id, text, steer, held] : queue.messages) {
     if (!queued_.insert(id + held.value_or("")).second) continue;
     const std::string why = held ? fmt::format(" (held: {}; `/queue send` sends it)", summary(*held, 200)) : "";
-    progress(styled(Style::dim, fmt::format("Queued: {}{}", summary(text, 200), why)));
+    progress(
+        styled(Style::dim, fmt::format("{}: {}{}", steer ? "After this step" : "Queued", summary(text, 200), why)));
   }
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -16,16 +15,14 @@ namespace {
 
 using method::IfConflict, method::IfUncertain;
 
-bool can_ask(const Given& given) {
-  return !given.has("--json") && ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0;
-}
+bool can_ask(const Given& given) { return !given.has("--json") && is_attended(); }
 
 // Throws Error at the end of the input.
 std::string ask_choice(std::string_view question) {
   print_error(question);
-  std::array<char, 256> line{};
-  if (::read(STDIN_FILENO, line.data(), line.size() - 1) <= 0) throw Error("no answer, so nothing was changed");
-  return lowercase(trim(line.data()));
+  const std::optional<std::string> line = typed_line();
+  if (!line) throw Error("no answer, so nothing was changed");
+  return lowercase(*line);
 }
 
 enum class IfSeveral : char { ask, take_newest };
@@ -79,7 +76,7 @@ void print_result(const Given& given, const std::string& session, const Result& 
   if (!given.has("--json")) return print(text);
   json::value object = to_json(result);
   if (!session.empty()) object.as_object()["session_id"] = session;
-  print(serialize(object) + '\n');
+  print_json(object);
 }
 
 std::string coloured(std::string_view patch) {

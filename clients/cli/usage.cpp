@@ -1,15 +1,10 @@
-#include <array>
-#include <cmath>
-
 #include <fmt/chrono.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
+#include "clients/cli/chart.hpp"
 #include "clients/cli/client.hpp"
 #include "clients/cli/command.hpp"
 #include "clients/cli/console.hpp"
 #include "protocol/types/local_time.hpp"
-#include "protocol/types/text.hpp"
 #include "protocol/types/usage_methods.hpp"
 
 namespace tenon::cli {
@@ -72,67 +67,6 @@ std::string rough_duration(std::int64_t seconds) {
   return minutes < 60 ? fmt::format("{}m", minutes) : fmt::format("{}h {:02}m", minutes / 60, minutes % 60);
 }
 
-// A table with a bar on each line. Where it is too wide, the notes go, then the bars shrink, then the names do.
-class Chart {
- public:
-  struct Line {
-    std::vector<std::string> cells;  // A name, then figures.
-    double size = 0;                 // Of the bar.
-    std::string note;
-  };
-
-  void add(Line line) {
-    widths_.resize(line.cells.size());
-    for (std::size_t n = 0; n < widths_.size(); ++n) widths_[n] = std::max(widths_[n], line.cells[n].size());
-    largest_ = std::max(largest_, line.size);
-    has_notes_ = has_notes_ || !line.note.empty();
-    lines_.push_back(std::move(line));
-  }
-
-  std::string draw() const {
-    constexpr std::size_t least_width = 8;  // Of a name, a bar or a note.
-    winsize window{};
-    const bool is_terminal = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0;
-    std::size_t room = window.ws_col > 0 ? window.ws_col : is_terminal ? 80 : 120;
-    const auto take = [&](std::size_t wanted) { return std::exchange(room, room - std::min(room, wanted)) - room; };
-    for (std::size_t n = 1; n < widths_.size(); ++n) take(widths_[n] + 2);
-    const std::size_t name_width = take(std::min(widths_[0], std::max(room, 2 * least_width + 2) - least_width - 2));
-    take(2);
-    const std::size_t bar_width = take(has_notes_ ? std::clamp<std::size_t>(room / 3, least_width, 24) : 40);
-    take(2);
-
-    std::string text;
-    for (const Line& line : lines_) {
-      const std::string& name = line.cells[0];
-      std::string row = fmt::format(
-          "{:<{}}", name.size() <= name_width || name_width == 0 ? name : "…" + std::string(tail(name, name_width - 1)),
-          name_width);
-      for (std::size_t n = 1; n < widths_.size(); ++n) row += fmt::format("  {:>{}}", line.cells[n], widths_[n]);
-      const double length = line.size > 0 ? static_cast<double>(bar_width) * line.size / largest_ : 0;
-      row += fmt::format("  {:<{}}  {}", bar(length, is_terminal), bar_width,
-                         room >= least_width ? summary(line.note, room - 3) : "");
-      text.append(row, 0, row.find_last_not_of(' ') + 1).push_back('\n');
-    }
-    return printable(text);
-  }
-
- private:
-  static std::string bar(double length, bool is_terminal) {
-    if (!is_terminal) return std::string(static_cast<std::size_t>(std::ceil(length)), '#');
-    constexpr std::array<std::string_view, 9> blocks{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-    std::string text;
-    for (auto eighths = static_cast<int>(std::ceil(8 * length)); eighths > 0; eighths -= 8) {
-      text += blocks[std::min(eighths, 8)];
-    }
-    return text;
-  }
-
-  std::vector<Line> lines_;
-  std::vector<std::size_t> widths_;
-  double largest_ = 0;
-  bool has_notes_ = false;
-};
-
 std::string spending_chart(const method::ReportUsage::Result& report, UsageBy by, bool by_cost) {
   Chart chart;
   chart.add({{std::string(name_of(by)), "in", "cached", "out", "cost"}});
@@ -186,10 +120,8 @@ int show_usage(const Home& home, const Given& given) {
   if (as_json) {
     json::array rows;
     for (const UsageRow& row : report.rows) rows.push_back(as_object(row));
-    print(serialize(json::object{
-              {"by", name_of(by)}, {"since", since}, {"rows", std::move(rows)}, {"total", as_object(report.total)}}) +
-          '\n');
-    return 0;
+    return print_json(
+        {{"by", name_of(by)}, {"since", since}, {"rows", std::move(rows)}, {"total", as_object(report.total)}});
   }
   const std::string period = options.session && !options.days ? "in this session" : "since " + since;
   if (report.rows.empty()) {

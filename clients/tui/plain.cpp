@@ -100,7 +100,7 @@ void Plain::run(const Editor& first) {
     std::array<pollfd, 3> fds{{{session_.link.fd(), POLLIN}, {STDIN_FILENO, POLLIN}, {interrupts.get(), POLLIN}}};
     ::poll(fds.data(), fds.size(), -1);
     session_.attempt([&] {
-      if (signalfd_siginfo signal{}; fds[2].revents != 0 && ::read(fds[2].fd, &signal, sizeof signal) > 0) {
+      if (fds[2].revents != 0 && cli::take_interrupt(interrupts)) {
         goes_on = session_.standing.is_busy();
         if (goes_on) session_.interrupt();
       } else if (fds[0].revents != 0) {

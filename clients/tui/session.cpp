@@ -32,7 +32,7 @@ void Session::start_over(std::string session) {
   on_questions_void();
 }
 
-// Only a new connection leaves a session without stopping it.
+// On a new connection, nothing of the session before is still on its way.
 void Session::create(const Settings& settings) {
   json::value result;
   if (!id.empty()) link.connect();
@@ -102,18 +102,20 @@ std::vector<Session::Asked> Session::prompts_of(const std::string& session) {
 void Session::send(method::Prompt prompt, const Link::Failed& failed) {
   link.client();
   prompt.sessionId = id;
-  joins_queue_ = standing.is_busy();
   const auto show_answer = [this,
                             text = text_in(Peek(json::value(to_json(prompt.prompt))))](const json::value& result) {
     const Peek answer = Peek(result)["_meta"]["tenon"]["answer"];
     if (!answer) return;
     answered_ = Peek(result)["messageId"].text();
-    joins_queue_ = false;
     Lines lines = prompt_card(text, Detail::folded);
     append(lines, answer_card(printable(answer.text()), transcript.columns));
     transcript.note(std::move(lines));
   };
   link.request(prompt, show_answer, failed);
+}
+
+void Session::send_command(std::string_view text) {
+  send({.prompt = {json::object{{"type", "text"}, {"text", text}}}});
 }
 
 void Session::set(const std::string& option, const std::string& value) {
@@ -122,13 +124,11 @@ void Session::set(const std::string& option, const std::string& value) {
 
 void Session::interrupt() { link.client().notify(method::Cancel{id}); }
 
-bool Session::attempt(const std::function<void()>& work) {
+void Session::attempt(const std::function<void()>& work) {
   try {
     work();
-    return true;
   } catch (const std::runtime_error& error) {
     transcript.note(error.what(), Ink::bad);
-    return false;
   }
 }
 
@@ -160,7 +160,6 @@ void Session::hear(rpc::Message message) {
     if (Peek(message.body)["sessionId"].text() == id) take_update(Peek(message.body));
   } else if (message.method == method::QueueChanged::name) {
     standing.queue = from_json<method::QueueChanged>(message.body).messages;
-    joins_queue_ = false;
   } else if (message.method == method::GoalChanged::name) {
     standing.goal = Peek(message.body)["text"].text();
   } else if (message.method == method::LineChanged::name) {
@@ -189,7 +188,6 @@ void Session::take_update(Peek params) {
   last_ = std::max(last_, params["_meta"]["tenon"]["seq"].integer());
   if (std::exchange(skips_answer_, kind == "user_message" && update["messageId"].text() == answered_) || skips_answer_)
     return;
-  if (kind == "notice" && std::exchange(joins_queue_, false)) return;  // The queue is on the screen.
 
   const bool was_busy = standing.is_busy();
   standing.update(update, Clock::now());

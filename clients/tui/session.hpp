@@ -19,6 +19,7 @@ class Session {
   void go_to(const std::string& session, const std::string& title, const std::string& folder);  // Under its title.
 
   void send(method::Prompt prompt, const Link::Failed& failed = {});
+  void send_command(std::string_view text);
   void set(const std::string& option, const std::string& value);
   void interrupt();
   Settings settings() const;
@@ -34,7 +35,7 @@ class Session {
   void receive();
   // Hands on what has been received, and looks for a daemon that has come back. Errors become notes.
   void catch_up();
-  bool attempt(const std::function<void()>& work);
+  void attempt(const std::function<void()>& work);
 
   std::string id;
   std::string cwd;
@@ -57,7 +58,6 @@ class Session {
   int restarts_ = 0;      // Left to try.
   std::string answered_;  // A slash command whose answer is shown already, and will come again as a message.
   bool skips_answer_ = false;
-  bool joins_queue_ = false;
 };
 
 }  // namespace tenon::tui

@@ -3,11 +3,11 @@
 #include <csignal>
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include "clients/cli/console.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
@@ -67,9 +67,8 @@ Terminal::Terminal() {
 Terminal::~Terminal() { give_back(); }
 
 Size Terminal::size() {
-  winsize size{};
-  ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-  return size.ws_col > 0 && size.ws_row > 0 ? Size{size.ws_col, size.ws_row} : Size{};
+  const auto [columns, rows] = cli::terminal_size(STDOUT_FILENO).value_or(cli::TerminalSize{});
+  return {columns, rows};
 }
 
 void Terminal::use_second_screen(bool on) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "clients/cli/figures.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tui {
@@ -33,7 +34,7 @@ std::string dollars(double cost) { return fmt::format("${:.{}f}", cost, cost < 0
 Lines figures(const Standing& standing) {
   Lines all;
   const Usage& usage = standing.usage;
-  if (standing.jobs > 0) all.emplace_back(counted(standing.jobs, "job"), Style{Ink::good});
+  if (standing.jobs > 0) all.emplace_back(cli::counted(standing.jobs, "job"), Style{Ink::good});
   if (standing.window_size > 0) {
     const std::int64_t percent = (100 * standing.window_used + standing.window_size - 1) / standing.window_size;
     all.emplace_back(fmt::format("{}% context", percent), Style{percent >= 75 ? Ink::warning : Ink::dim});
@@ -96,11 +97,7 @@ const event::Option* Standing::option(std::string_view id) const {
 
 std::string Standing::value(std::string_view id) const { return option(id) != nullptr ? option(id)->value : ""; }
 
-std::string elapsed_text(Clock::duration time) {
-  const auto minutes = time / 1min;
-  if (minutes >= 60) return fmt::format("{}h {}m", time / 1h, minutes % 60);
-  return minutes > 0 ? fmt::format("{}m {}s", minutes, time / 1s % 60) : fmt::format("{}s", time / 1s);
-}
+std::string elapsed_text(Clock::duration time) { return cli::duration_text(time / 1s); }
 
 Lines agenda(const Standing& standing, int most_todos) {
   Lines lines;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include "protocol/types/text.hpp"
@@ -208,10 +207,6 @@ std::string repeated(std::string_view text, int times) {
   std::string all;
   for (; times > 0; --times) all += text;
   return all;
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 bool is_word_byte(char byte) {

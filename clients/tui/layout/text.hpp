@@ -102,7 +102,6 @@ void append(Lines& lines, Lines more);
 void keep_last(Lines& lines, int count);
 
 std::string repeated(std::string_view text, int times);
-std::string counted(std::size_t count, std::string_view noun);
 bool is_word_byte(char byte);
 
 }  // namespace tenon::tui

@@ -16,9 +16,8 @@ class Theme {
  public:
   Theme() = default;  // With no colour.
 
-  // The terminal's own 16 colours, which suit any background.
+  static Theme ansi();              // The terminal's own 16 colours, which suit any background.
   static Theme on_any(bool exact);  // Middle tones, for a background that is not known.
-  static Theme ansi();
   // Its tints are mixed with `background`. `exact`: the terminal has 24-bit colour.
   static Theme on(const Rgb& background, bool exact);
 

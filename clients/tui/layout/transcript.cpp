@@ -31,7 +31,8 @@ void Transcript::add_block(Lines lines, bool is_short_card) {
 }
 
 void Transcript::note(Lines lines) {
-  reply_.open&& reply_begun_ ? notes_.push_back(std::move(lines)) : add_block(std::move(lines));
+  if (reply_.open && reply_begun_) return notes_.push_back(std::move(lines));
+  add_block(std::move(lines));
 }
 
 void Transcript::extend(Message& message, std::string_view id, std::string_view text) {

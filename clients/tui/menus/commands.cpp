@@ -129,7 +129,7 @@ bool run_shortcut(App& app, const Key& key) {
   if (key.is("ctrl+o")) show_transcript(app);
   if (key.is("ctrl+r")) search_history(app);
   if (key.is("ctrl+x")) copy_reply(app);
-  if (key.is("ctrl+s")) app.session.send({.prompt = {json::object{{"type", "text"}, {"text", "/star"}}}});
+  if (key.is("ctrl+s")) app.session.send_command("/star");
   return key.is("ctrl+o", "ctrl+r", "ctrl+x", "ctrl+s");
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "clients/cli/figures.hpp"
 #include "clients/tui/menus/menus.hpp"
 #include "protocol/types/auth_methods.hpp"
 #include "protocol/types/model_methods.hpp"
@@ -16,8 +17,7 @@ using Models = method::ListModels::Result;
 
 std::string facts_of(const method::ModelInfo& model) {
   const std::int64_t window = model.context.value_or(model.largest_context.value_or(0));
-  std::string facts = window > 0 ? fmt::format("{}k", window / 1'000) : "";
-  if (window >= 1'000'000) facts = fmt::format("{}M", window / 1'000'000);
+  std::string facts = window > 0 ? cli::window_text(window) : "";
   if (model.input_price > 0 && model.output_price)
     facts += fmt::format(" · ${:.3g} in, ${:.3g} out", *model.input_price, *model.output_price);
   return facts;
@@ -27,7 +27,7 @@ std::string facts_of(const method::ModelInfo& model) {
 void offer_trust(App& app) {
   const auto offer = [&session = app.session](const method::ProjectTrust::Result& trust) {
     if (trust.state == "undecided" && session.standing.title.empty() && !session.standing.is_busy())
-      session.send({.prompt = {json::object{{"type", "text"}, {"text", "/trust"}}}});
+      session.send_command("/trust");
   };
   app.session.link.ask(method::ProjectTrust{app.session.cwd}, offer, [](const rpc::RpcError&) {});
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "clients/cli/figures.hpp"
 #include "clients/tui/menus/menus.hpp"
 #include "protocol/types/library_methods.hpp"
 #include "protocol/types/text.hpp"
@@ -16,9 +17,7 @@ namespace {
 using method::SessionInfo;
 
 std::string age_of(const std::string& utc) {
-  std::tm time{};
-  ::strptime(utc.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
-  const std::time_t minutes = (std::time(nullptr) - ::timegm(&time)) / 60;
+  const std::time_t minutes = (std::time(nullptr) - cli::time_of(utc)) / 60;
   if (minutes < 60) return minutes < 1 ? "now" : fmt::format("{}m ago", minutes);
   return minutes < 24 * 60L ? fmt::format("{}h ago", minutes / 60) : fmt::format("{}d ago", minutes / 60 / 24);
 }
@@ -145,7 +144,7 @@ void pick_branch(App& app) {
                                                    {"Take the files along", "", [go] { go(true); }}});
     };
     items.push_back({fmt::format("{}  {}", branch.id, branch.name.empty() ? branch.firstLine : branch.name),
-                     counted(branch.messages, "message"), choose, current_mark(branch.current)});
+                     cli::counted(branch.messages, "message"), choose, current_mark(branch.current)});
   }
   app.show<Picker>("Branches", std::move(items));
 }

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "clients/cli/questions.hpp"
 #include "clients/cli/spelling.hpp"
 #include "clients/tui/layout/cards.hpp"
 #include "clients/tui/layout/markdown.hpp"
-#include "protocol/types/events.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tui {
@@ -96,14 +96,12 @@ Frame Question::view(Size size) {
 
 void Question::answer(int choice, const std::string& words) {
   if (is_inquiry_) {
-    result = json::object{{"action", "accept"},
-                          {"content", json::object{{"answer", is_writing() ? words : choices_[choice].label}}}};
+    result = cli::inquiry_result(is_writing() ? words : choices_[choice].label);
     return;
   }
   const std::string_view id = choice < 0 || ids_.empty() ? event::Answer::reject : std::string_view(ids_[choice]);
-  result = json::object{{"outcome", {{"outcome", "selected"}, {"optionId", id}}}};
+  result = cli::permission_result({std::string(id), words});
   if (choice >= 0 && !ids_.empty() && lasts_[choice]) lasting_choice = choices_[choice].label;
-  if (!words.empty()) (*result)["_meta"].emplace_object()["tenon"].emplace_object()["text"] = words;
 }
 
 bool Question::press(const Key& key) {
