@@ -59,9 +59,11 @@ std::optional<TurnEnd> Follower::handle(rpc::Message message) {
   if (message.method == method::QueueChanged::name) {
     const auto queue = from_json<method::QueueChanged>(message.body);
     more_waits_ = std::ranges::any_of(queue.messages, [](const auto& each) { return !each.held; });
-    if (started_ || (has_queue_ && !leaves_it_)) view_.show_queue(queue);
+    const std::optional<std::size_t> before = std::exchange(queue_length_, queue.messages.size());
+    const bool has_joined = before && *before < queue.messages.size() && !leaves_it_;
+    if (started_ || has_joined) view_.show_queue(queue);
     if (!leaves_it_) take_earlier_questions();
-    resumed_ = !std::exchange(has_queue_, true) && !started_;  // Resuming tells the queue, and then the state.
+    resumed_ = !before && !started_;  // Resuming tells the queue, and then the state.
   } else if (message.method == method::CancelRequest::name) {
     if (earlier_questions_)
       std::erase_if(*earlier_questions_, [&](const auto& each) { return each.id == body["requestId"].value(); });

@@ -39,7 +39,7 @@ class Follower {
   bool interrupted_ = false;
   bool more_waits_ = false;
   bool steers_ = false;
-  bool has_queue_ = false;
+  std::optional<std::size_t> queue_length_;
   bool resumed_ = false;  // The next state is the one that it had before the prompt.
   // Questions that were waiting already. They concern this client only once its prompt has to wait for them.
   std::optional<std::vector<rpc::Message>> earlier_questions_;
