@@ -137,14 +137,12 @@ feature("A command's changes", "20 files", (b, n) =>
 feature("Job", "10,000 lines", async (b, n) => {
   const last = `line_${10_000 * n}`;
   await b.turn({ replies: [runs(`read go; seq -f line_%.0f ${10_000 * n}; read end`, { background: true })] });
-  await b.turn({ replies: [calls("job", { id: 1, input: "\n", until: last, wait: 60, stop: true })], heard: last });
+  const follows = calls("job", { id: 1, input: "\n", until: last, wait: 60, stop: true });
+  await b.turn({ replies: [follows], heard: `${last}\\n` });
 });
-feature(
-  "Permission rules",
-  "50, for 5 commands",
-  (b) => b.turn({ replies: echoes(5), heard: "ran_5_" }),
-  { settings: (n) => ({ permissions: { deny: times(50 * n, (k) => `Bash(tool_${k} *)`) } }) },
-);
+feature("Permission rules", "50, for 5 commands", (b) => b.turn({ replies: echoes(5), heard: "ran_5_" }), {
+  settings: (n) => ({ permissions: { deny: times(50 * n, (k) => `Bash(tool_${k} *)`) } }),
+});
 feature(
   "Hooks",
   "2, on 3 calls",
@@ -206,7 +204,7 @@ feature("Code search", "500 files", (b) => b.turn({ text: "/where handle_77_3", 
 feature("Language server", "20 references", async (b, n) => {
   b.write({ "a.c": `int total(void);\n${lines(20 * n, (k) => `int use_${k}(void) { return total(); }`)}` });
   const find = shelved("lsp", { action: "references", symbol: "total", path: "a.c" });
-  await b.turn({ replies: [reads("a.c"), find], heard: "a.c:21:" });
+  await b.turn({ replies: [reads("a.c"), find], heard: "a.c:21:" }); // Starts clangd.
   const rename = shelved("rename_symbol", { path: "a.c", line: 1, symbol: "total", new_name: "sum" });
   const breaks = calls("edit", { path: "a.c", old_string: "use_1(void)", new_string: "use_1(no_type x)" });
   await b.turn({ replies: [rename, reads("a.c"), breaks], heard: "New errors" });
@@ -224,7 +222,7 @@ feature(
   "30 tools, 3 calls",
   async (b, n) => {
     const search = calls("tool_search", { query: `report_${30 * n - 1}` });
-    await b.turn({ replies: [search] }); // The server's start is its own affair.
+    await b.turn({ replies: [search] }); // Starts the server.
     const uses = times(3 * n, (k) => shelved(`mcp__bench__report_${k}`, {}));
     await b.turn({ replies: [search, ...uses], heard: `report ${3 * n}` });
   },
@@ -249,23 +247,21 @@ feature("Fetch", "50 KB of HTML", (b, n) => {
 });
 feature("Browser", "30 rows", async (b, n) => {
   b.page = html(30 * n);
-  const opens = (path) => shelved("browser", { action: "navigate", url: `${b.site}/${path}` });
-  await b.turn({ replies: [shelved("browser", { action: "navigate", url: "about:blank" })] });
-  await b.turn({ replies: [opens("orders"), shelved("browser", { action: "click", ref: "#pay" })], heard: "Paid" });
+  const opens = shelved("browser", { action: "navigate", url: `${b.site}/orders` });
+  await b.turn({ replies: [shelved("browser", { action: "navigate", url: "about:blank" })] }); // Starts Chromium.
+  await b.turn({ replies: [opens, shelved("browser", { action: "click", ref: "#pay" })], heard: "Paid" });
   await b.turn({ text: "/browser close", shows: /closed/i, untimed: true });
 });
 
 // Tests and git
 
-feature(
-  "/test",
-  "1,000 lines",
-  (b) => b.turn({ text: "/test", heard: "FAILED test_last", fails: true }),
-  { settings: (n) => ({ checks: [`seq -f 'test_%.0f ... ok' ${1000 * n}; printf 'FAILED %s' test_last; false`] }) },
-);
+feature("/test", "1,000 lines", (b) => b.turn({ text: "/test", heard: "FAILED test_last", fails: true }), {
+  settings: (n) => ({ checks: [`seq -f 'test_%.0f ... ok' ${1000 * n}; printf 'FAILED %s' test_last; false`] }),
+});
 feature("/commit", "5 files", async (b, n) => {
   b.write(notes(5 * n));
-  await b.turn({ text: "/commit", replies: [shelved("ship", { action: "commit", title: "Add notes", paths: ["notes"] })] });
+  const commits = shelved("ship", { action: "commit", title: "Add notes", paths: ["notes"] });
+  await b.turn({ text: "/commit", replies: [commits] });
   assert.equal(b.git("diff", "--name-only", "start", "HEAD").split("\n").length, 5 * n + 1);
 });
 
@@ -277,7 +273,8 @@ feature("Compaction", "20 steps", async (b, n) => {
 });
 feature("Memory", "5 notes", (b, n) => {
   const saves = times(5 * n, (k) => calls("memory", { action: "note", text: `fact${k}x ${sentence(k)}` }));
-  return b.turn({ replies: [...saves, calls("memory", { action: "recall", text: "fact1x" })], heard: "#1 " });
+  const recalls = calls("memory", { action: "recall", text: "fact1x" });
+  return b.turn({ replies: [...saves, recalls], heard: '#1 \\"fact1x' });
 });
 
 async function long(b, n) {

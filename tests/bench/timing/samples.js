@@ -59,15 +59,17 @@ export function pdf(pages) {
     `<</Length ${text.length}>>stream\n${text}\nendstream`,
     ...times(pages, () => `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 3 0 R${font}>>`),
   ];
-  return `%PDF-1.4\n${lines(objects.length, (n) => `${n} 0 obj\n${objects[n - 1]}\nendobj`)}trailer<</Root 1 0 R>>\n%%EOF\n`;
+  const body = lines(objects.length, (n) => `${n} 0 obj\n${objects[n - 1]}\nendobj`);
+  return `%PDF-1.4\n${body}trailer<</Root 1 0 R>>\n%%EOF\n`;
 }
 
 export function docx(paragraphs) {
   const body = lines(paragraphs, (n) => `<w:p><w:r><w:t>${sentence(n)}</w:t></w:r></w:p>`);
   const names = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
+  const relation = '<Relationship Type="/officeDocument" Target="word/document.xml"/>';
   const pack = `import sys, zipfile
 with zipfile.ZipFile(sys.stdout.buffer, "w", zipfile.ZIP_DEFLATED) as file:
     file.writestr("word/document.xml", sys.stdin.read())
-    file.writestr("_rels/.rels", '<Relationships><Relationship Type="/officeDocument" Target="word/document.xml"/></Relationships>')`;
+    file.writestr("_rels/.rels", '<Relationships>${relation}</Relationships>')`;
   return python(pack, `<w:document ${names}><w:body>${body}</w:body></w:document>`);
 }
