@@ -279,7 +279,6 @@ feature("Memory", "5 notes", (b, n) => {
 
 async function long(b, n) {
   b.long ??= importLong(b.box, 500 * n, (k) => [`Question ${k}?`, `${sentence(k)} Answer${k + 1}x`]);
-  await b.tenon("rename", b.long, "Long");
   await b.ui.resume(b.timed, { id: b.long, title: "Long" }, new RegExp(`Answer${250 * n}x`));
 }
 
