@@ -5,6 +5,7 @@ tenon_expose(tenon_cli ${CMAKE_CURRENT_SOURCE_DIR}/tui)
 
 add_executable(tenon cli/main.cpp)
 target_link_libraries(tenon PRIVATE tenon_cli)
+tenon_order_functions(tenon)
 add_dependencies(tenon tenond)
 
 # The daemon serves the pages from beside its own folder. web/build.js makes them.

@@ -21,3 +21,4 @@ endforeach()
 
 add_executable(tenond main.cpp)
 target_link_libraries(tenond PRIVATE tenon_daemon)
+tenon_order_functions(tenond)

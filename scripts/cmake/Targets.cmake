@@ -38,6 +38,17 @@ function(tenon_library target folder)
   target_link_libraries(${target} PUBLIC ${ARGN})
 endfunction()
 
+# The kernel maps a program 64 KB at a time. With the functions of an ordinary turn side by side, that is a third less
+# memory, and fewer page faults. scripts/order lists them; a name that is gone does no harm.
+function(tenon_order_functions target)
+  set(order ${PROJECT_SOURCE_DIR}/scripts/cmake/ordinary_turn.txt)
+  if(TENON_LLD AND CMAKE_BUILD_TYPE STREQUAL Release)
+    target_link_options(${target} PRIVATE "SHELL:-Xlinker \"--symbol-ordering-file=${order}\""
+                        LINKER:--no-warn-symbol-ordering,-z,keep-text-section-prefix)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${order})
+  endif()
+endfunction()
+
 # Embeds a text file: `#include "NAME.inc"`, with the file's whole name, is its content as a string literal.
 function(tenon_embed target file)
   cmake_path(ABSOLUTE_PATH file)
