@@ -1,5 +1,6 @@
 #include "clients/cli/command.hpp"
 
+#include <array>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -28,16 +29,26 @@ std::optional<int> Given::number(std::string_view name, int least, int most) con
   return value;
 }
 
+constexpr std::array groups{run_commands,    web_commands,        session_commands, undo_commands,     job_commands,
+                            cron_commands,   batch_commands,      gateway_commands, library_commands,  upkeep_commands,
+                            memory_commands, skill_commands,      mcp_commands,     model_commands,    auth_commands,
+                            usage_commands,  permission_commands, plugin_commands,  settings_commands, daemon_commands};
+
 Commands all_commands() {
   Commands all;
-  for (const auto group :
-       {run_commands,    web_commands,        session_commands, undo_commands,     job_commands,
-        cron_commands,   batch_commands,      gateway_commands, library_commands,  upkeep_commands,
-        memory_commands, skill_commands,      mcp_commands,     model_commands,    auth_commands,
-        usage_commands,  permission_commands, plugin_commands,  settings_commands, daemon_commands}) {
+  for (const auto group : groups) {
     for (Command& command : group()) all.push_back(std::move(command));
   }
   return all;
+}
+
+Commands commands_under(std::string_view word) {
+  for (const auto group : groups) {
+    Commands commands = group();
+    std::erase_if(commands, [&](const Command& each) { return each.path.substr(0, each.path.find(' ')) != word; });
+    if (!commands.empty()) return commands;
+  }
+  return {};
 }
 
 }  // namespace tenon::cli

@@ -41,6 +41,8 @@ using Commands = std::vector<Command>;
 
 // In the order of the help.
 Commands all_commands();
+// Those whose path starts with this word. They must be in one file.
+Commands commands_under(std::string_view word);
 
 // Each is in the file of that name.
 Commands auth_commands();

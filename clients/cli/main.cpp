@@ -28,15 +28,13 @@ class CommandLine {
   explicit CommandLine(std::string_view first_word) {
     app.set_version_flag("--version", "tenon " + std::string(version()));
     app.require_subcommand(0, 1);
-    const bool asks_for_help = first_word == "--help" || first_word == "-h";
-    for (const Command& command : all_commands()) {
-      if (command.path.substr(0, command.path.find(' ')) == first_word) {
-        add(command);
-      } else if (asks_for_help && command.path.find(' ') == std::string::npos) {
-        app.add_subcommand(command.path, command.help);
+    for (const Command& command : commands_under(first_word)) add(command);
+    if (is_command_) return;
+    if (first_word == "--help" || first_word == "-h") {
+      for (const Command& command : all_commands()) {
+        if (command.path.find(' ') == std::string::npos) app.add_subcommand(command.path, command.help);
       }
     }
-    if (is_command_) return;
     const Command terminal = tui::command();
     action = terminal.action;
     for (const Parameter& parameter : terminal.parameters) add(app, parameter);
@@ -113,7 +111,7 @@ void take_host(Words& words) {
   words.erase(words.begin(), words.begin() + 2);
   work_on(host);
   if (words.empty() || words[0] == "attach" || words[0] == "acp") return;
-  if (std::ranges::count(all_commands(), words[0], &Command::path) > 0) run_there(Host(host), words);
+  if (!commands_under(words[0]).empty()) run_there(Host(host), words);
 }
 
 }  // namespace

@@ -49,6 +49,12 @@ void Connection::send(std::string_view frame) {
   if (!std::exchange(busy_, true)) net::post([self = shared_from_this()] { self->write_more(); });
 }
 
+void Connection::flush() {
+  if (is_writing()) return;
+  const ssize_t count = ::send(socket_.native_handle(), queued_.data(), queued_.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (count > 0) queued_.erase(0, count);
+}
+
 void Connection::write_more() {
   writing_ = std::exchange(queued_, {});
   asked_for_ = largest_ = 0;

@@ -29,6 +29,7 @@ class Connection final : public Outlet, public std::enable_shared_from_this<Conn
   void feed(std::string_view bytes) { frames_.feed(bytes); }
 
   void send(std::string_view frame) override;
+  void flush() override;
   void hold_until_exit() override;
 
   // Stops reading. What is queued is still written.

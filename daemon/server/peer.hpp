@@ -14,6 +14,8 @@ class Outlet {
  public:
   virtual ~Outlet() = default;
   virtual void send(std::string_view frame) = 0;
+  // Writes what it can at once, for a handler that has more to do after its answer.
+  virtual void flush() {}
   // The client will see the end of the stream only when this process has gone.
   virtual void hold_until_exit() = 0;
 };

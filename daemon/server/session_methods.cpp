@@ -48,6 +48,7 @@ void answer_opening(const Parts& parts, Peer& peer, const SessionPtr& session, c
       peer.dialect, session::options_of(session->state(), parts.models, config, peer.origin->environment));
   if (is_new) result["sessionId"] = session->id();
   reply.ok(std::move(result));
+  peer.outlet.flush();
   const agent::Situation situation{*session, config, peer.origin->environment};
   if (!agent::announce_commands(situation)) peer.tell(session->id(), agent::all_commands(situation), 0);
 }
