@@ -30,8 +30,6 @@ void for_each_child(json::value& value, const Visit& visit) {
   }
 }
 
-}  // namespace
-
 std::string put_blob(Database& database, std::string_view session, std::string_view bytes) {
   std::string hash = sha256(bytes);
   if (!database.query("SELECT 1 FROM blobs WHERE hash = ?", hash).next()) {
@@ -52,6 +50,8 @@ std::string get_blob(Database& database, std::string_view hash) {
   }
   throw Error(fmt::format("{} is damaged: blob {} cannot be read", database.path().native(), hash));
 }
+
+}  // namespace
 
 void release_blobs(Database& database, std::string_view session) {
   database.run(

@@ -6,8 +6,6 @@
 
 namespace tenon::storage {
 
-std::string put_blob(Database& database, std::string_view session, std::string_view bytes);
-std::string get_blob(Database& database, std::string_view hash);
 void release_blobs(Database& database, std::string_view session);
 
 // Replaces each large string in `value` by {"$blob": hash}, and back.
