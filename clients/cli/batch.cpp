@@ -10,7 +10,7 @@
 #include "clients/cli/console.hpp"
 #include "clients/cli/given_text.hpp"
 #include "clients/cli/permissions.hpp"
-#include "clients/cli/run.hpp"
+#include "clients/cli/session_flags.hpp"
 
 namespace tenon::cli {
 namespace {

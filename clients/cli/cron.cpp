@@ -4,8 +4,8 @@
 #include "clients/cli/follower.hpp"
 #include "clients/cli/given_text.hpp"
 #include "clients/cli/permissions.hpp"
-#include "clients/cli/run.hpp"
 #include "clients/cli/service.hpp"
+#include "clients/cli/session_flags.hpp"
 #include "protocol/types/automation_methods.hpp"
 
 namespace tenon::cli {

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clients/cli/run.hpp"
+#include "clients/cli/session_flags.hpp"
 #include "clients/tui/terminal.hpp"
 #include "protocol/types/exec.hpp"
 #include "protocol/types/text.hpp"

@@ -1,6 +1,6 @@
 #include "clients/tui/prompt.hpp"
 
-#include "clients/cli/run.hpp"
+#include "clients/cli/session_flags.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tui {

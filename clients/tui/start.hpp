@@ -1,7 +1,7 @@
 // The way into the terminal UI.
 #pragma once
 
-#include "clients/cli/run.hpp"
+#include "clients/cli/session_flags.hpp"
 
 namespace tenon::tui {
 

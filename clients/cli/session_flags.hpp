@@ -1,4 +1,4 @@
-// What `tenon run` shares with the terminal UI.
+// The flags that set a session up, which `tenon run` shares with the terminal UI, schedules and batches.
 #pragma once
 
 #include "clients/cli/command.hpp"
