@@ -25,9 +25,11 @@ constexpr std::size_t max_text_size = 256 << 10;
 // Only one is used, as the second often repeats the first. They are tried by name, as a folder may be huge.
 std::vector<fs::path> candidates(const fs::path& folder) {
   std::vector<fs::path> found;
-  for (const char* name :
-       {"AGENTS.md", "AGENTS.MD", "Agents.md", "agents.md", "CLAUDE.md", "CLAUDE.MD", "Claude.md", "claude.md"}) {
-    if (std::error_code missing; fs::exists(fs::symlink_status(folder / name, missing))) found.push_back(folder / name);
+  for (const std::string stem : {"AGENTS", "Agents", "agents", "CLAUDE", "Claude", "claude"}) {
+    for (const char* ending : {".md", ".MD", ".Md"}) {
+      const fs::path file = folder / (stem + ending);
+      if (std::error_code missing; fs::exists(fs::symlink_status(file, missing))) found.push_back(file);
+    }
   }
   return found;
 }

@@ -159,7 +159,7 @@ net::Task<std::optional<team::Worktree::Changes>> tidy_up(const server::Parts& p
   const auto worktree = session->cwd() == project ? std::nullopt : team::Worktree::around(parts.home, session->cwd());
   if (!worktree) co_return std::nullopt;
 
-  tools::Runner runner("/proc/self/exe");
+  tools::Runner runner;
   runner.configure(origin->environment, origin->umask);
   const auto changes = co_await net::offload([&] { return worktree->changes(runner); });
   if (changes.empty() && is_left_alone()) {

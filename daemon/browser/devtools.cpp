@@ -119,7 +119,7 @@ struct DevTools::Pipe {
   }
 
   Listener on_event;
-  tools::Runner runner{"/proc/self/exe"};
+  tools::Runner runner;
   tools::Process process;  // The reader's.
   std::stop_source leaving;
 

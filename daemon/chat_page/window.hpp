@@ -52,7 +52,7 @@ class Window {
 
   std::unique_ptr<browser::DevTools> tools_;
   std::string tab_;
-  tools::Runner converter_{"/proc/self/exe"};
+  tools::Runner converter_;
   std::string html_, markdown_;  // As last converted.
 };
 

@@ -49,7 +49,8 @@ void remove_below(json::object& settings, Keys& above, std::vector<std::string>&
     above.emplace_back(key);
     const bool is_named = policy::is_one_of(parent, "providers profiles models");  // By the user.
     const bool is_text = value.is_string() || value.is_structured();
-    const bool has_secret_name = !is_named && (key == "headers" || (is_text && sounds_secret(key)));
+    const bool has_secret_name =
+        !is_named && is_text && value != json::object() && (key == "headers" || sounds_secret(key));
     if (!has_secret_name && parent == "permissions" && value.is_array()) {  // The other rules must stay.
       json::array& rules = kept[key].emplace_array();
       for (const json::value& rule : value.get_array()) {

@@ -1,8 +1,8 @@
 #include "daemon/fetch/exchange.hpp"
 
 #include "daemon/fetch/body.hpp"
-#include "daemon/models/side_by_side.hpp"
 #include "protocol/net/blocking.hpp"
+#include "protocol/net/side_by_side.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -16,7 +16,7 @@ net::Task<> check_length(net::HttpResponse& so_far) {
 net::Task<net::HttpResponse> send_in_time(net::HttpClient& http, const net::HttpRequest& request,
                                           const Environment& environment, std::stop_token stop) {
   if (stop.stop_requested()) throw Cancelled();
-  const models::Deadline deadline(std::chrono::minutes(1), stop);
+  const net::TimeLimit deadline(std::chrono::minutes(1), stop);
   try {
     co_return co_await http.send(request, environment, deadline.token());
   } catch (const Cancelled&) {

@@ -5,7 +5,7 @@
 
 #include "daemon/models/inquiry.hpp"
 #include "daemon/models/models.hpp"
-#include "daemon/models/side_by_side.hpp"
+#include "protocol/net/side_by_side.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/listings.hpp"
 #include "providers/presence.hpp"
@@ -79,7 +79,7 @@ Task<std::vector<Offer>> Models::survey(std::vector<std::string> names, const Ca
   if (!named)
     names = providers::providers_at_hand(as_set_up(caller.config, caller.environment), caller.config.providers);
   std::vector<std::optional<Offer>> answers(names.size());
-  co_await side_by_side(names.size(), names.size(), [&](std::size_t n) -> Task<> {
+  co_await net::side_by_side(names.size(), names.size(), [&](std::size_t n) -> Task<> {
     try {
       answers[n] = co_await offer_of(names[n], named, caller);
     } catch (const Cancelled&) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/models/side_by_side.hpp"
+#include "protocol/net/side_by_side.hpp"
 #include "providers/listings.hpp"
 
 namespace tenon::models {
@@ -40,7 +40,7 @@ std::string Inquiry::list_url() const {
 }
 
 Task<net::HttpResponse> Inquiry::exchange(net::HttpRequest& request, std::chrono::seconds time) {
-  const Deadline deadline(time, caller_.stop);
+  const net::TimeLimit deadline(time, caller_.stop);
   try {
     co_return co_await http_.send(request, caller_.environment, deadline.token());
   } catch (const net::NetworkError& error) {
@@ -126,7 +126,7 @@ Task<> Inquiry::add_details(std::vector<Listed>& models) {
     providers::read_llama_props(Peek(props), models[0].facts);
   }
   if (account_.provider != "ollama") co_return;
-  co_await side_by_side(models.size(), 8, [&](std::size_t n) -> Task<> {
+  co_await net::side_by_side(models.size(), 8, [&](std::size_t n) -> Task<> {
     const json::value shown = co_await ask("/api/show", {{"model", models[n].id}});
     if (shown.is_null()) co_return;
     const auto facts = providers::read_ollama_model(Peek(shown));

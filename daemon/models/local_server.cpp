@@ -40,7 +40,7 @@ class LlamaServer::Watcher {
  public:
   void run(const tools::Command& command, Environment environment, const std::stop_token& stop) {
     try {
-      tools::Runner runner("/proc/self/exe");
+      tools::Runner runner;
       runner.configure(std::move(environment), 077);
       tools::Process process = runner.start(command);
       for (bool listens = false; !process.status() && !process.gone();) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/models/side_by_side.hpp"
+#include "protocol/net/side_by_side.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/listings.hpp"
 #include "providers/presence.hpp"
@@ -76,7 +76,7 @@ Task<AssistantMessage> ask_for_a_call(net::HttpClient& http, providers::Model& m
   const auto encoder = providers::encoder_in_tool_mode(model, prefix, random_id());
   encoder->add_user({Text{"Call the tool ping with the word \"hello\"."}});
   const std::chrono::seconds time = providers::runs_models_locally(model.provider) ? 5min : 1min;
-  const Deadline deadline(time, caller.stop);
+  const net::TimeLimit deadline(time, caller.stop);
   const providers::OnDelta ignore = [](providers::Channel, std::string_view) {};
   try {
     co_return co_await providers::stream_reply(http, model, caller.environment, encoder->request(), ignore,
@@ -176,7 +176,7 @@ Task<method::CheckModels::Result> check_models(Models& models, net::HttpClient& 
   }
   if (queues.empty() && result.verdicts.empty()) throw Error(fmt::format("no model is set up. {}", how_to_get_a_model));
 
-  co_await side_by_side(queues.size(), queues.size(), [&](std::size_t n) -> Task<> {
+  co_await net::side_by_side(queues.size(), queues.size(), [&](std::size_t n) -> Task<> {
     for (const std::string& name : queues[n]) conclude(co_await check(models, http, name, caller));
   });
   co_return result;

@@ -33,7 +33,7 @@ std::string without_password(std::string url) {
 }
 
 void clone(const std::string& url, const session::Origin& origin, const fs::path& target, const std::stop_token& stop) {
-  tools::Runner runner("/proc/self/exe");
+  tools::Runner runner;
   Environment environment = origin.environment;
   environment["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file";
   runner.configure(std::move(environment), 022);

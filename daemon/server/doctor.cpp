@@ -61,7 +61,7 @@ std::string check_program(std::string_view name, std::string_view package, const
 
 std::string check_sandbox(const config::Sandbox& settings) {
   if (!settings.enabled) return "turned off by sandbox.enabled, so commands ask";
-  tools::Runner runner("/proc/self/exe");
+  tools::Runner runner;
   if (const std::string why = tools::why_no_sandbox(runner); !why.empty()) throw Error("none, so commands ask: " + why);
   return settings.network ? "bubblewrap, with the network" : "bubblewrap";
 }

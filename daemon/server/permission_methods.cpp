@@ -120,7 +120,7 @@ void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, c
                              origin = peer.origin] {
     const config::Config config = config::load(parts.home, project, session.profile, origin->environment);
     const policy::Policy policy = policy::make_policy(config, session, parts.home, project, origin->environment);
-    tools::Runner runner("/proc/self/exe");
+    tools::Runner runner;
     runner.configure(origin->environment, origin->umask);
     const auto has_sandbox = [&] { return config.uses_sandbox() && tools::why_no_sandbox(runner).empty(); };
     const policy::Action action{ToolKind::execute, "bash", {}, command};

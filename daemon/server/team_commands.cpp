@@ -98,7 +98,7 @@ net::Task<std::string> worktrees(const Parts& parts, Invocation call) {
     co_return fmt::format("A new session works in {}. {}", made->cwd(), open_in_client(call, *made));
   }
 
-  tools::Runner runner("/proc/self/exe");
+  tools::Runner runner;
   runner.configure(call.origin->environment, call.origin->umask);
   if (verb.empty() || verb == "list")
     co_return co_await net::offload([&] { return list_worktrees(parts.home, cwd, runner); });

@@ -34,7 +34,7 @@ std::shared_ptr<const session::Origin> origin_of(const method::Hello& hello) {
 // It must really be that version, or the next hello would start this again. It holds the loop for a few milliseconds,
 // so that the client which brought it is served by the new daemon from its first request.
 void check_version(const std::string& program, const std::string& version) {
-  tools::Runner runner("/proc/self/exe");
+  tools::Runner runner;
   tools::Process process = runner.start({.arguments = {program, "--version"}, .folder = "/"});
   const auto deadline = tools::Clock::now() + 5s;
   while (!process.status() && !process.gone() && process.output.size() < 1'000 && process.wait(deadline)) continue;

@@ -34,7 +34,7 @@ Session::Session(storage::Store& store, storage::SessionRow row)
       store_(store),
       row_(std::move(row)),
       workspace_(std::make_unique<tools::Workspace>(tools::Workspace::Options{.root = row_.cwd})),
-      runner_(std::make_unique<tools::Runner>("/proc/self/exe")),
+      runner_(std::make_unique<tools::Runner>()),
       last_line_(row_.last_line),
       draft_(store, row_.id) {
   if (store_.last(id()) == 0) return;

@@ -1,20 +1,20 @@
-#include "daemon/models/side_by_side.hpp"
+#include "protocol/net/side_by_side.hpp"
 
 #include "protocol/types/error.hpp"
 
-namespace tenon::models {
+namespace tenon::net {
 namespace {
 
 struct Crew {
   std::size_t count;
   std::size_t working;
-  std::function<net::Task<>(std::size_t)> work;
+  std::function<Task<>(std::size_t)> work;
   std::size_t next = 0;
   std::exception_ptr failure;
-  net::Signal done;
+  Signal done;
 };
 
-net::Task<> work_in(Crew& crew) {
+Task<> work_in(Crew& crew) {
   try {
     while (crew.next < crew.count && !crew.failure) co_await crew.work(crew.next++);
   } catch (...) {
@@ -23,9 +23,9 @@ net::Task<> work_in(Crew& crew) {
   if (--crew.working == 0) crew.done.set();
 }
 
-net::Task<> stop_after(std::chrono::seconds time, std::stop_source source) {
+Task<> stop_after(std::chrono::seconds time, std::stop_source source) {
   try {
-    co_await net::sleep(time, source.get_token());
+    co_await sleep(time, source.get_token());
   } catch (const Cancelled&) {
     co_return;
   }
@@ -34,18 +34,18 @@ net::Task<> stop_after(std::chrono::seconds time, std::stop_source source) {
 
 }  // namespace
 
-net::Task<> side_by_side(std::size_t count, std::size_t width, std::function<net::Task<>(std::size_t)> work) {
+Task<> side_by_side(std::size_t count, std::size_t width, std::function<Task<>(std::size_t)> work) {
   if (count == 0) co_return;
   width = std::min(width, count);
   Crew crew{count, width, std::move(work)};
-  for (std::size_t n = 0; n < width; ++n) net::spawn(work_in(crew));
+  for (std::size_t n = 0; n < width; ++n) spawn(work_in(crew));
   co_await crew.done.wait({});
   if (crew.failure) std::rethrow_exception(crew.failure);
 }
 
-Deadline::Deadline(std::chrono::seconds time, const std::stop_token& outer)
+TimeLimit::TimeLimit(std::chrono::seconds time, const std::stop_token& outer)
     : follow_(outer, [this] { source_.request_stop(); }) {
-  net::spawn(stop_after(time, source_));
+  spawn(stop_after(time, source_));
 }
 
-}  // namespace tenon::models
+}  // namespace tenon::net

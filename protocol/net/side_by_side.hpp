@@ -3,16 +3,16 @@
 
 #include "protocol/net/async.hpp"
 
-namespace tenon::models {
+namespace tenon::net {
 
 // Runs work(0) to work(count - 1), at most `width` at a time. When all have ended, throws the first failure.
-net::Task<> side_by_side(std::size_t count, std::size_t width, std::function<net::Task<>(std::size_t)> work);
+Task<> side_by_side(std::size_t count, std::size_t width, std::function<Task<>(std::size_t)> work);
 
 // Its token fires when the time is up, or when `outer` does.
-class Deadline {
+class TimeLimit {
  public:
-  Deadline(std::chrono::seconds time, const std::stop_token& outer);
-  ~Deadline() { source_.request_stop(); }
+  TimeLimit(std::chrono::seconds time, const std::stop_token& outer);
+  ~TimeLimit() { source_.request_stop(); }
 
   std::stop_token token() const { return source_.get_token(); }
 
@@ -21,4 +21,4 @@ class Deadline {
   std::stop_callback<std::function<void()>> follow_;
 };
 
-}  // namespace tenon::models
+}  // namespace tenon::net

@@ -123,6 +123,7 @@ BOOST_DESCRIBE_STRUCT(RunBatch, (),
 BOOST_DESCRIBE_STRUCT(RunBatch::Result, (), (tally))
 
 // A request to the client that runs a batch. It answers with the file's next bytes as `base64`, or none at its end.
+// With `size`, that of the whole file, one that is too large is refused at once.
 struct ReadBatch {
   static constexpr std::string_view name = "_tenon/batch/read";
 };

@@ -42,7 +42,7 @@ struct Command {
 class Runner {
  public:
   // `program --runner` must call runner_main.
-  explicit Runner(fs::path program);
+  explicit Runner(fs::path program = "/proc/self/exe");
   ~Runner();
 
   // For the commands to come.

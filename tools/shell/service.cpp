@@ -30,7 +30,7 @@ std::string last_words(const Process& process) {
 }  // namespace
 
 std::string Service::run(const std::stop_token& closing) const try {
-  Runner runner("/proc/self/exe");
+  Runner runner;
   Process process = start_service(runner, *this, closing);
   on_start(process.keyboard.release());
   while (!closing.stop_requested()) {

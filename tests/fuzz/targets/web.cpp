@@ -74,7 +74,7 @@ void web_visit(std::string_view input) {
 
 void site_file(std::string_view input) {
   const auto site = unless_refused<BadInput>([&] { return chat_page::parse_site("", input); });
-  if (!site) return;
+  if (!site || site->url.size() > 8'192) return;  // Escaping can take it past the limit on a visit.
   require(!browser::place_of(site->url).host.empty(), "a site is on the web");
   const std::string text = serialize(to_json(*site));
   require(serialize(to_json(chat_page::parse_site(text, "{}"))) == text, "a site reads the same again");
