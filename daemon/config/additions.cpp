@@ -30,13 +30,38 @@ struct WrittenGroup {
 };
 BOOST_DESCRIBE_STRUCT(WrittenGroup, (), (matcher, hooks))
 
+// JSON leaves DEL and the C1 controls as they are, and a terminal would obey or drop them.
+std::string visible_json(const json::value& value) {
+  std::string text;
+  for (const char c : serialize(value)) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_c1 = text.ends_with('\xC2') && byte < 0xA0;
+    if (is_c1) text.pop_back();
+    text += is_c1 || byte == 0x7F ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
+  }
+  return text;
+}
+
 std::string with_arguments(const std::string& program, const std::vector<std::string>& arguments) {
   std::string line = on_one_line(program);
   for (const std::string& each : arguments) {
     const bool is_plain = !each.empty() && !policy::holds_any(each, " \t\"");
-    line += ' ' + (is_plain ? on_one_line(each) : serialize(json::string_view(each)));
+    line += ' ' + (is_plain ? on_one_line(each) : visible_json(json::string_view(each)));
   }
   return line;
+}
+
+// A port or a flag is often written without quotes.
+json::value with_words_quoted(json::value server) {
+  const auto quote = [](json::value& word) {
+    if (word.is_int64() || word.is_bool()) word = serialize(word);
+  };
+  for (const char* key : {"args", "env", "headers"}) {
+    if (Peek(server)[key].value().is_array()) std::ranges::for_each(server.at(key).get_array(), quote);
+    if (!Peek(server)[key].value().is_object()) continue;
+    for (auto& member : server.at(key).get_object()) quote(member.value());
+  }
+  return server;
 }
 
 void root_in(const fs::path& plugin, McpServer& server) {
@@ -112,7 +137,7 @@ void Additions::take_hooks(const Source& source, std::string_view event, Peek gr
 void Additions::take_server(const Source& source, std::string_view name, const json::value& written,
                             const fs::path& plugin) {
   attempt(source, fmt::format("mcpServers.{}", name), [&] {
-    auto server = from_json<McpServer>(written);
+    auto server = from_json<McpServer>(with_words_quoted(written));
     if (!server.command && !server.url && !server.disabled) throw BadInput("expected a command or a url");
     server.file = source.file;
     if (!plugin.empty()) root_in(plugin, server);
@@ -135,16 +160,16 @@ std::vector<std::string> Additions::lines() const {
     if (server.command) line += " runs: " + with_arguments(*server.command, server.args);
     if (server.url) line += " is at: " + on_one_line(*server.url);
     for (const auto& [label, values] : {std::pair("variables", &server.env), std::pair("headers", &server.headers)}) {
-      if (!values->empty()) line += fmt::format(", with the {} {}", label, serialize(to_json(*values)));
+      if (!values->empty()) line += fmt::format(", with the {} {}", label, visible_json(to_json(*values)));
     }
-    if (server.oauth) line += ", with the login " + serialize(*server.oauth);
+    if (server.oauth) line += ", with the login " + visible_json(*server.oauth);
     all.push_back(std::move(line));
   }
   return all;
 }
 
 std::string on_one_line(const std::string& text) {
-  return printable(text) == text && !policy::holds(text, "\n") ? text : serialize(json::string_view(text));
+  return printable(text) == text && !policy::holds(text, "\n") ? text : visible_json(json::string_view(text));
 }
 
 std::string command_line(const Hook& hook) {

@@ -121,10 +121,12 @@ std::vector<GuardedFile> programs_in(const Sources& sources) {
 
 std::vector<Hook> hooks_needing_trust(const Sources& sources) { return hooks_in(files_needing_trust(sources)); }
 
-int height_of(const Hook& hook, const Sources& sources) {
-  if (hook.file == sources.user.file) return 0;
+int height_of(const fs::path& file, const Sources& sources) {
+  if (file == sources.user.file) return 0;
   for (const Sources* outer = sources.outer.get(); outer != nullptr; outer = outer->outer.get()) {
-    if (hook.file != outer->project.file && std::ranges::count(outer->foreign, hook.file, &Source::file) == 0) continue;
+    if (file != outer->project.file && file != outer->servers.file && file != outer->record.file &&
+        std::ranges::count(outer->foreign, file, &Source::file) == 0)
+      continue;
     return static_cast<int>(std::ranges::distance(project_of(sources).lexically_relative(project_of(*outer))));
   }
   return 0;

@@ -35,8 +35,8 @@ inline fs::path project_of(const Sources& sources) { return sources.project.file
 // Those that the project's trust is about, whether or not it has been given.
 std::vector<Hook> hooks_needing_trust(const Sources& sources);
 
-// How many folders above the project the one is that brings this hook. 0 for the project's own, and the user's.
-int height_of(const Hook& hook, const Sources& sources);
+// How many folders above the project the one is that has this file. 0 for the project's own, and the user's.
+int height_of(const fs::path& file, const Sources& sources);
 
 // For Sources::scripts. Blocks.
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "daemon/policy/words.hpp"
+#include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::extensions {
@@ -29,7 +30,8 @@ std::vector<Piece> pieces_of(std::string_view prompt) {
   std::vector<Piece> pieces;
   std::size_t taken = 0;
   for (std::size_t at = prompt.find('!'); at != npos; at = prompt.find('!', std::max(at + 1, taken))) {
-    const bool is_block = at >= taken + 3 && prompt.substr(at - 3).starts_with("```!\n");
+    const std::size_t next = prompt.find_first_not_of(" \t", at + 1);
+    const bool is_block = at >= taken + 3 && prompt.substr(at - 3, 3) == "```" && next != npos && prompt[next] == '\n';
     const std::size_t start = is_block ? at - 3 : at;
     if ((!is_block && !prompt.substr(at).starts_with("!`")) || (start > 0 && !is_blank(prompt[start - 1]))) continue;
     const std::string_view closing = is_block ? "```" : "`";
@@ -45,16 +47,20 @@ std::vector<Piece> pieces_of(std::string_view prompt) {
   return pieces;
 }
 
-std::vector<std::string> words_of(std::string_view arguments) {
+std::string take_argument(std::string_view& text) {
+  text = trim(text);
+  const bool opens = text.starts_with('"') || text.starts_with('\'');
+  const std::size_t closing = opens ? text.find(text.front(), 1) : npos;
+  const std::string_view word =
+      closing == npos ? text.substr(0, text.find_first_of(" \t\r\n")) : text.substr(1, closing - 1);
+  text = trim(text.substr(closing == npos ? word.size() : closing + 1));
+  return std::string(word);
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  constexpr std::size_t most = 100;
   std::vector<std::string> words;
-  for (arguments = trim(arguments); !arguments.empty(); arguments = trim(arguments)) {
-    const char first = arguments.front();
-    const std::size_t closing = first == '"' || first == '\'' ? arguments.find(first, 1) : npos;
-    const std::string_view word =
-        closing == npos ? arguments.substr(0, arguments.find_first_of(" \t\n")) : arguments.substr(1, closing - 1);
-    words.emplace_back(word);
-    arguments.remove_prefix(closing == npos ? word.size() : closing + 1);
-  }
+  for (text = trim(text); !text.empty() && words.size() < most;) words.push_back(take_argument(text));
   return words;
 }
 
@@ -90,6 +96,8 @@ std::string Placeholders::fill(std::string_view text) {
       text.remove_prefix(1);
       continue;
     }
+    if ((added_ += found->second.size()) > max_filling)
+      throw BadInput(fmt::format("the placeholders of this prompt would add over {} MiB to it", max_filling >> 20));
     if (is_escaped) filled.pop_back();
     filled += is_escaped ? found->first : found->second;
     took_arguments_ |= !is_escaped && of_arguments_.contains(written);

@@ -16,8 +16,12 @@ struct Piece {
 // This comes before any filling in, so that no argument or output can become a snippet.
 std::vector<Piece> pieces_of(std::string_view prompt);
 
-// Words as a shell splits them, but with nothing expanded.
-std::vector<std::string> words_of(std::string_view arguments);
+// Takes the first word or quotation off `text`, and the blanks after it.
+std::string take_argument(std::string_view& text);
+std::vector<std::string> words_of(std::string_view text);  // The first hundred of those.
+
+// A short file can name a long value many times.
+inline constexpr std::size_t max_filling = std::size_t{24} << 20;
 
 class Placeholders {
  public:
@@ -27,6 +31,7 @@ class Placeholders {
   void set_arguments(const std::string& arguments, const std::vector<std::string>& names);
 
   // In one pass: what is put in is not looked at again. Anything unknown stays, and so does \$1, without its backslash.
+  // Throws BadInput once all calls together have put in more than max_filling.
   std::string fill(std::string_view text);
 
   bool took_arguments() const { return took_arguments_; }
@@ -34,6 +39,7 @@ class Placeholders {
  private:
   std::map<std::string, std::string, std::less<>> values_;
   std::set<std::string, std::less<>> of_arguments_;
+  std::size_t added_ = 0;
   bool took_arguments_ = false;
 };
 

@@ -57,7 +57,7 @@ std::vector<Selected> select(const config::Config& config, const Event& event) {
   std::vector<Selected> selected;
   for (const Hook& hook : config.hooks) {
     if (hook.event != event.name || hook.type != "command" || !is_matched(hook.matcher, event)) continue;
-    Selected candidate{hook, config::height_of(hook, *config.sources)};
+    Selected candidate{hook, config::height_of(hook.file, *config.sources)};
     if (!hook.condition.empty() && (!event.meets || !event.meets(candidate))) continue;
     if (taken.insert(likeness(candidate)).second) selected.push_back(std::move(candidate));
   }

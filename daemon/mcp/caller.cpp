@@ -18,8 +18,6 @@ using event::Answer;
 using net::Task;
 using tools::mcp::Field;
 
-constexpr std::size_t max_fields = 50;
-
 // The place of the label that was chosen, or -1. The last one is the refusal.
 Task<int> choose(const Caller& caller, std::string title, std::string details, std::vector<std::string> labels) {
   event::Confirmation question{summary(title, 200), printable(details)};
@@ -64,8 +62,9 @@ Task<json::value> fill_in(const Field& field, const Caller& caller) {
 }
 
 Task<json::value> fill_in_form(const Launch& launch, std::string message, Peek schema, const Caller& caller) {
-  const std::vector<Field> fields = tools::mcp::fields_of(schema);
-  if (fields.size() > max_fields) co_return action("decline");
+  const auto form = tools::mcp::fields_of(schema);
+  if (!form) co_return action("decline");
+  const std::vector<Field>& fields = *form;
   std::vector<std::string> labels{fields.empty() ? "Accept" : "Answer", "Decline"};
   const auto has_default = [](const Field& field) { return !field.value_of("").is_null(); };
   if (std::ranges::any_of(fields, has_default) &&

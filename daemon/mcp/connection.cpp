@@ -15,18 +15,13 @@ using net::Task;
 
 constexpr int max_rounds = 32;
 constexpr std::size_t max_inbox = 64;
+constexpr int max_unsent = 1'000;
 constexpr int needs_a_visit = -32042;
 
 // A response that is read to its end leaves its connection for the next request.
 Task<> stop_soon(std::stop_source source) {
   co_await net::sleep(2s, {});
   source.request_stop();
-}
-
-Task<> send_quietly(std::shared_ptr<Transport> transport, Outgoing outgoing, std::stop_token stop) try {
-  co_await transport->send(std::move(outgoing), std::move(stop));
-} catch (const std::exception&) {
-  co_return;  // Nobody waits for it, and the next request will meet the same trouble.
 }
 
 std::string progress_line(Peek news) {
@@ -169,7 +164,18 @@ void Connection::finish(std::int64_t id, bool abandoned) {
 }
 
 void Connection::post(json::object message) {
-  if (is_open()) net::spawn(send_quietly(transport_, envelope(std::move(message)), closing_.get_token()));
+  if (unsent_ == max_unsent) close("it asks faster than it reads the answers");
+  if (!is_open()) return;
+  ++unsent_;
+  net::spawn(send_quietly(shared_from_this(), envelope(std::move(message))));
+}
+
+// Nobody waits for it, and the next request will meet the same trouble.
+Task<> Connection::send_quietly(std::shared_ptr<Connection> /*self*/, Outgoing outgoing) try {
+  const std::shared_ptr<void> counted(nullptr, [this](void*) { --unsent_; });
+  co_await transport_->send(std::move(outgoing), closing_.get_token());
+} catch (const std::exception&) {
+  co_return;
 }
 
 void Connection::refuse(const json::value& request) {
@@ -194,7 +200,8 @@ void Connection::receive(json::value message, std::int64_t request) {
   Pending* pending = nullptr;
   if (method.empty() || method == "notifications/progress") {
     const auto found = pending_.find((method.empty() ? peek["id"] : peek["params"]["progressToken"]).integer());
-    if (found != pending_.end() && (method.empty() || found->second->inbox.empty())) pending = found->second.get();
+    if (found != pending_.end() && found->second->inbox.size() <= (method.empty() ? max_inbox : 0))
+      pending = found->second.get();
   } else if (!peek["id"]) {
     if (method == "notifications/tools/list_changed") on_change("tools");
     if (method == "notifications/prompts/list_changed") on_change("prompts");

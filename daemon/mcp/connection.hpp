@@ -57,6 +57,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   net::Task<> take_question(json::value question, Pending& pending);
   void finish(std::int64_t id, bool abandoned);
   void post(json::object message);
+  net::Task<> send_quietly(std::shared_ptr<Connection> self, Outgoing outgoing);
   void refuse(const json::value& request);
   void receive(json::value message, std::int64_t request);
   Pending* asker(std::int64_t request);
@@ -67,6 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   json::value greeting_;
   std::string why_closed_;
   std::int64_t last_id_ = 0;
+  int unsent_ = 0;  // Of the messages that were posted.
   std::map<std::int64_t, std::shared_ptr<Pending>> pending_;
   net::Bell bell_;
   std::stop_source closing_;

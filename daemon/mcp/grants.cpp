@@ -124,7 +124,8 @@ Task<Grant> Grants::redeem(const Launch& launch, Grant grant, Form form) {
   }
   grant.access_token = peek["access_token"].text();
   if (!peek["refresh_token"].text().empty()) grant.refresh_token = peek["refresh_token"].text();
-  grant.expires = peek["expires_in"].integer() > 0 ? std::time(nullptr) + peek["expires_in"].integer() : 0;
+  const std::int64_t seconds = std::min<std::int64_t>(peek["expires_in"].integer(), INT32_MAX);
+  grant.expires = seconds > 0 ? std::time(nullptr) + seconds : 0;
   co_return grant;
 }
 

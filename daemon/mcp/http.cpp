@@ -71,7 +71,8 @@ class Http final : public Transport, public std::enable_shared_from_this<Http> {
     if (stream.request == 0 || stream.answered || !endpoint_.empty()) co_return;
     if (!stream.last_id.empty() && !message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"])
       co_await resume(stream, outgoing.headers, stop);
-    if (!stream.answered) throw Error("it hung up without an answer");
+    if (!stream.answered)
+      throw Error(trim(response.body).empty() ? "it hung up without an answer" : "its answer cannot be read");
   }
 
   // What it says before the stream is open would be lost. But some servers send no headers until they have an event.
@@ -108,7 +109,8 @@ class Http final : public Transport, public std::enable_shared_from_this<Http> {
     HttpResponse begun;
     request.patience = 24h;  // The connection keeps the time.
     request.drain = [&](HttpResponse& so_far) -> Task<> {
-      if (so_far.body.size() > rpc::max_frame_size) throw Error("it sent too large a response");
+      if (so_far.body.size() > rpc::max_frame_size)
+        throw Error(fmt::format("it sent a message of over {} MiB", rpc::max_frame_size >> 20));
       if (stream.opens_session && session_.empty()) session_ = header_of(so_far, "mcp-session-id");
       if (!lowercase(header_of(so_far, "content-type")).starts_with("text/event-stream")) co_return;
       if (begun.status == 0) begun = {so_far.status, so_far.headers};

@@ -1,10 +1,8 @@
 // Servers' prompts, as slash commands.
-#include <iomanip>
-#include <sstream>
-
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/extensions/filling.hpp"
 #include "daemon/mcp/servers.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/mcp/content.hpp"
@@ -23,17 +21,13 @@ std::string hint_of(Peek prompt) {
 }
 
 // A word or a quotation for each, in order. The last takes all that is left.
-json::object arguments_for(Peek prompt, const std::string& command, const std::string& typed) {
-  std::istringstream words(typed);
+json::object arguments_for(Peek prompt, const std::string& command, std::string_view typed) {
   json::object arguments;
   const json::array& wanted = prompt["arguments"].items();
   for (const json::value& each : wanted) {
-    std::string word;
-    if ((words >> std::ws).peek() == '"' || &each != &wanted.back()) {
-      words >> std::quoted(word);
-    } else {
-      std::getline(words, word, '\0');
-    }
+    const std::string_view all = trim(typed);
+    std::string word = extensions::take_argument(typed);
+    if (&each == &wanted.back() && !typed.empty()) word = all;
     if (!word.empty()) {
       arguments[Peek(each)["name"].text()] = word;
     } else if (Peek(each)["required"].is_true()) {
@@ -61,7 +55,11 @@ net::Task<std::vector<Content>> expand_prompt(Servers& servers, std::string name
                       {"arguments", arguments_for(prompt, command, expansion.argument)}};
   const json::value result = co_await server.request("prompts/get", std::move(params), caller);
   const auto hide = [secrets = server.secrets()](std::string text) { return secrets.hidden(std::move(text)); };
-  co_return co_await net::offload([&] { return tools::mcp::content_of(result, expansion.rules.output_limit, hide); });
+  std::vector<Content> content =
+      co_await net::offload([&] { return tools::mcp::content_of(result, expansion.rules.output_limit, hide); });
+  if (prompt["arguments"].items().empty() && !expansion.argument.empty())
+    content.emplace_back(Text{"ARGUMENTS: " + expansion.argument});
+  co_return content;
 }
 
 }  // namespace

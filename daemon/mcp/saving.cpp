@@ -55,8 +55,10 @@ method::SetMcpServer::Result save_server(const Home& home, const fs::path& proje
     return request.scope.value_or(each.first) == each.first && (adds || defines(*each.second, request.server));
   });
   if (place == places.end()) {
-    throw BadInput(fmt::format("{} settings have no MCP server \"{}\"", request.scope ? name_of(*request.scope) : "the",
-                               summary(request.server, 60)));
+    const auto elsewhere = config::combine(sources, "").mcp_servers.extract(request.server);
+    throw BadInput(fmt::format("{} settings have no MCP server \"{}\"{}",
+                               request.scope ? name_of(*request.scope) : "this folder's", summary(request.server, 60),
+                               elsewhere ? "; it comes from " + to_utf8(elsewhere.mapped().file) : ""));
   }
   const config::Source& source = *place->second;
   result.file = to_utf8(source.file);

@@ -146,14 +146,14 @@ Task<json::value> Server::request(std::string method, json::object params, const
   co_return result;
 }
 
-Task<json::array> Server::list(std::string method, std::string key, const Caller& caller) {
-  json::array items;
+Task<Listing> Server::list(std::string method, std::string key, const Caller& caller) {
+  Listing listing;
   const auto work = [&]() -> Task<> {
     const auto connection = connection_;
-    items = co_await fetch_list(*connection, method, key, caller);
+    listing = co_await fetch_list(*connection, method, key, caller);
   };
   co_await persist(work, caller);
-  co_return items;
+  co_return listing;
 }
 
 Task<> Server::log_in(ShowPage show, std::stop_token stop) try {

@@ -20,7 +20,7 @@ class Server : public std::enable_shared_from_this<Server> {
 
   net::Task<json::value> request(std::string method, json::object params, const Caller& caller,
                                  net::Headers headers = {});
-  net::Task<json::array> list(std::string method, std::string key, const Caller& caller);
+  net::Task<Listing> list(std::string method, std::string key, const Caller& caller);
 
   net::Task<> log_in(ShowPage show, std::stop_token stop);
   net::Task<bool> log_out();

@@ -3,14 +3,32 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/config/guarded.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/codec.hpp"
+#include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/mcp/names.hpp"
 
 namespace tenon::mcp {
 namespace {
+
+constexpr std::size_t max_servers = 100;
+
+// One that a folder above declares runs there, where its relative paths start.
+fs::path folder_for(const config::McpServer& server, fs::path folder, const config::Config& config) {
+  for (int up = config.sources ? config::height_of(server.file, *config.sources) : 0; up > 0; --up)
+    folder = folder.parent_path();
+  return folder;
+}
+
+// An update of a plugin changes its server's program, and none of its settings.
+std::string edition_of(const config::McpServer& server) {
+  if (!server.env.contains("CLAUDE_PLUGIN_ROOT")) return "";
+  std::error_code ignored;
+  return std::to_string(fs::last_write_time(server.file, ignored).time_since_epoch().count());
+}
 
 // It does not keep the session in memory.
 net::Task<> announce_to(std::weak_ptr<session::Session> weak, std::shared_ptr<const session::Origin> origin,
@@ -52,13 +70,14 @@ std::vector<Named> Servers::of(const Declared& declared, const fs::path& folder,
     Named& one = named.emplace_back(Named{name, settings});
     try {
       if (settings.disabled) throw BadInput("it is disabled");
+      if (prefixes.size() == max_servers) throw BadInput(fmt::format("a session may have {} servers", max_servers));
       if (!prefixes.insert(lowercase(tools::mcp::prefix_of(name))).second)
         throw BadInput("its name is too like another's");
-      Launch launch = launch_of(name, settings, folder, origin, config);
-      std::shared_ptr<Server>& shared = all_[serialize(to_json(launch))];
+      Launch launch = launch_of(name, settings, folder_for(settings, folder, config), origin, config);
+      std::shared_ptr<Server>& shared = all_[serialize(to_json(launch)) + edition_of(settings)];
       if (!shared) {
         shared = std::make_shared<Server>(std::move(launch), grants_);
-        shared->on_new_prompts = [this, folder] { announce_prompts(folder); };
+        shared->on_new_prompts = [this, top = shared->launch.folder] { announce_prompts(top); };
       }
       one.server = shared;
     } catch (const BadInput& error) {
@@ -89,10 +108,9 @@ bool Servers::is_calling() const {
 
 void Servers::announce_prompts(const std::string& folder) const {
   for (const auto& [id, session] : sessions_.live()) {
-    if (session->cwd() != folder || !session->origin) continue;
-    const auto load = [home = home_, folder, profile = session->state().setting("profile"), origin = session->origin] {
-      return config::load(home, folder, profile, origin->environment);
-    };
+    if (!is_inside(session->cwd(), folder) || !session->origin) continue;
+    const auto load = [home = home_, cwd = session->cwd(), profile = session->state().setting("profile"),
+                       origin = session->origin] { return config::load(home, cwd, profile, origin->environment); };
     net::spawn(announce_to(session, session->origin, load));
   }
 }

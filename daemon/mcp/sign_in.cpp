@@ -159,6 +159,8 @@ Task<> sign_in(Grants& grants, const Launch& launch, ShowPage show, std::stop_to
 
   const auto landing = std::make_shared<Landing>();
   const auto port = static_cast<std::uint16_t>(settings["callbackPort"].integer());
+  if (settings["callbackPort"] && settings["callbackPort"].value() != json::value(port))
+    throw Error("its oauth.callbackPort must be a number up to 65535, without quotes");
   const net::HttpServer listener(port, std::bind_front(land, landing));
   // A client that was registered for Claude Code has the first form.
   const std::string redirect =

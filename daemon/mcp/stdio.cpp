@@ -7,20 +7,23 @@
 #include "daemon/session/from_worker.hpp"
 #include "protocol/net/bell.hpp"
 #include "protocol/rpc/frames.hpp"
+#include "protocol/types/text.hpp"
 #include "tools/shell/service.hpp"
 
 namespace tenon::mcp {
 namespace {
 
-// What is no JSON is a server's chatter.
+// What is no JSON is a server's chatter, but to pass over a broken answer would leave its call waiting.
 std::vector<json::value> messages_in(rpc::FrameReader& frames) {
   std::vector<json::value> messages;
   while (const auto frame = frames.next()) {
-    if (frame->oversized) throw Error(fmt::format("it sent a message of over {} MB", rpc::max_frame_size >> 20));
+    if (frame->oversized) throw Error(fmt::format("it sent a message of over {} MiB", rpc::max_frame_size >> 20));
     try {
       messages.push_back(parse_json(frame->text));
-    } catch (const BadInput&) {
-      continue;
+    } catch (const BadInput& error) {
+      const std::string_view line = trim(frame->text);
+      if (line.starts_with('{') && line.ends_with('}') && line.find("\"jsonrpc\"") != npos)
+        throw Error(fmt::format("it sent a message that cannot be read: {}", error.what()));
     }
   }
   return messages;

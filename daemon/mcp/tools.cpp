@@ -42,14 +42,17 @@ bool is_named_in(const std::string& query, const std::string& server) {
 }
 
 // Where a server's own tool has one of the two names for resources, that counts.
-void add_wares(tools::Stock& stock, const std::string& server, const Wares& wares) {
-  const std::string prefix = prefix_of(server);
+void add_wares(tools::Stock& stock, const Server& server) {
+  const Wares& wares = *server.known_wares();
+  const session::Secrets secrets = server.secrets();
+  const std::string prefix = prefix_of(server.launch.name);
   for (const auto& [name, tool] : wares.tools) {
     const Peek peek(tool);
-    stock.tools.push_back({name, std::string(peek[peek["description"] ? "description" : "title"].text()),
-                           serialize(peek["inputSchema"].value())});
+    stock.tools.push_back({name,
+                           secrets.hidden(std::string(peek[peek["description"] ? "description" : "title"].text())),
+                           secrets.hidden(serialize(peek["inputSchema"].value()))});
   }
-  if (!wares.instructions.empty()) stock.guides[prefix] = wares.instructions;
+  if (!wares.instructions.empty()) stock.guides[prefix] = secrets.hidden(wares.instructions);
   const auto add = [&](std::string_view name, std::string description, std::string schema) {
     if (std::string whole = prefix + std::string(name); wares.has_resources && !wares.tools.contains(whole))
       stock.tools.push_back({std::move(whole), std::move(description), std::move(schema)});
@@ -83,7 +86,7 @@ Task<> fill_stock(Servers& servers, tools::Stock& stock, agent::CallHost& host, 
         throw Error(fmt::format("The MCP server {} is still starting. Search for its name to wait for it.", each.name));
       }
       server.rethrow_failure();
-      add_wares(stock, each.name, *server.known_wares());
+      add_wares(stock, server);
     } catch (const Cancelled&) {
       throw;
     } catch (const Error& error) {
@@ -92,32 +95,35 @@ Task<> fill_stock(Servers& servers, tools::Stock& stock, agent::CallHost& host, 
   }
 }
 
-Task<json::value> resource_list(Server& server, const Caller& caller) {
-  json::array all = co_await server.list("resources/list", "resources", caller);
-  std::string text;
-  try {
-    for (json::value& each : co_await server.list("resources/templates/list", "resourceTemplates", caller))
-      all.push_back(std::move(each));
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error&) {
-    text = "[It lists no templates.]\n";
-  }
-  for (const json::value& each : all) {
+std::string lines_of(const Listing& listing) {
+  std::string text = listing.cut.empty() ? "" : fmt::format("[{}]\n", listing.cut);
+  for (const json::value& each : listing.items) {
     const Peek peek(each);
     text += fmt::format("{} {}: {}\n", peek[peek["uri"] ? "uri" : "uriTemplate"].text(), peek["name"].text(),
                         summary(peek["description"].text(), 200));
+  }
+  return text;
+}
+
+Task<json::value> resource_list(Server& server, const Caller& caller) {
+  std::string text = lines_of(co_await server.list("resources/list", "resources", caller));
+  try {
+    text += lines_of(co_await server.list("resources/templates/list", "resourceTemplates", caller));
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error&) {
+    text += "[It lists no templates.]\n";
   }
   json::object result;
   result["content"].emplace_array().emplace_back(json::object{{"type", "text"}, {"text", text}});
   co_return result;
 }
 
-void check_required(const std::string& name, Peek schema, const json::object& arguments) {
+void check_required(const Server& server, const std::string& name, Peek schema, const json::object& arguments) {
   for (const json::value& key : schema["required"].items()) {
     if (arguments.contains(Peek(key).text())) continue;
     throw BadInput(fmt::format("Invalid arguments: {} is missing. Nothing was done. {} takes {}", Peek(key).text(),
-                               name, head(serialize(schema.value()), 2'000)));
+                               name, head(server.secrets().hidden(serialize(schema.value())), 2'000)));
   }
 }
 
@@ -142,7 +148,7 @@ Task<json::value> ask_server(Server& server, const std::string& name, const json
   if (found == wares->tools.end())
     throw BadInput(fmt::format("There is no tool {}. tool_search finds what there is.", summary(name, 200)));
   const Peek tool(found->second);
-  check_required(name, tool["inputSchema"], arguments);
+  check_required(server, name, tool["inputSchema"], arguments);
   net::Headers headers;
   if (server.launch.kind == Kind::http && server.revision() == stateless_revision)
     headers = tools::mcp::mirrored_arguments(tool["inputSchema"].value(), arguments);

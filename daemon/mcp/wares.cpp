@@ -12,61 +12,72 @@ namespace {
 
 constexpr std::size_t max_items = 10'000;
 constexpr std::size_t max_pages = 1'000;
+constexpr std::size_t max_list_size = std::size_t{32} << 20;
+constexpr std::size_t max_name_size = 200;
+constexpr std::size_t max_problems = 20;
 
-// Two names that differ only in what tenon cannot spell get a number.
-void add_ware(Wares::List& list, const std::string& prefix, json::value item) {
-  const std::string_view own = Peek(item)["name"].text();
-  if (own.empty() || own.size() > 200) return;
-  const std::string name = prefix + tools::mcp::safe_name(own);
-  std::string free = name;
-  for (int n = 2; list.contains(free) && n < 10; ++n) free = fmt::format("{}_{}", name, n);
-  list.emplace(std::move(free), std::move(item));
+void complain(Wares& wares, Peek item, std::string_view why) {
+  if (wares.problems.size() < max_problems)
+    wares.problems.push_back(fmt::format("\"{}\" is left out: {}", summary(item["name"].text(), 80), why));
+}
+
+void add_listed(Wares& wares, Wares::List& list, Listing listing, const Launch& launch, bool mirrors_arguments) {
+  if (!listing.cut.empty()) wares.problems.push_back(std::move(listing.cut));
+  tools::mcp::Namer namer(launch.name);
+  for (json::value& item : listing.items) {
+    const std::string_view own = Peek(item)["name"].text();
+    try {
+      if (own.empty() || own.size() > max_name_size)
+        throw BadInput(fmt::format("a name has 1 to {} bytes", max_name_size));
+      if (mirrors_arguments) tools::mcp::mirrored_arguments(Peek(item)["inputSchema"].value(), {});
+    } catch (const BadInput& error) {
+      complain(wares, Peek(item), error.what());
+      continue;
+    }
+    std::string name = namer.name_for(own);
+    list.emplace(std::move(name), std::move(item));
+  }
 }
 
 }  // namespace
 
-net::Task<json::array> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller,
-                                  std::int64_t* ttl) {
-  json::array items;
+net::Task<Listing> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller) {
+  Listing listing;
   json::object params;
-  for (std::set<std::string> cursors; items.size() < max_items && cursors.size() < max_pages;) {
+  std::size_t size = 0;
+  for (std::set<std::string> cursors; cursors.size() < max_pages;) {
     const json::value answer = co_await connection.request(method, params, caller);
     const Peek page(answer);
-    items.insert(items.end(), page[key].items().begin(), page[key].items().end());
-    if (ttl != nullptr && page["ttlMs"]) *ttl = std::clamp<std::int64_t>(page["ttlMs"].integer(), 0, *ttl);
-    if (!page["nextCursor"] || !cursors.emplace(page["nextCursor"].text()).second) break;
+    if (page["ttlMs"]) listing.ttl_ms = std::clamp<std::int64_t>(page["ttlMs"].integer(), 0, listing.ttl_ms);
+    const json::array& items = page[key].items();
+    auto item = items.begin();
+    for (; item != items.end() && listing.items.size() < max_items; ++item) {
+      if ((size += serialize(*item).size()) > max_list_size) break;
+      listing.items.push_back(*item);
+    }
+    if (item != items.end()) break;
+    if (!page["nextCursor"] || !cursors.insert(fingerprint(page["nextCursor"].text())).second) co_return listing;
     params["cursor"] = page["nextCursor"].value();
   }
-  co_return items;
+  listing.cut = fmt::format("Its list of {} is too long, and is cut after {}.", key, listing.items.size());
+  co_return listing;
 }
 
 net::Task<Wares> fetch_wares(Connection& connection, const Launch& launch) {
   const Caller nobody;
   const Peek capabilities = connection.greeting()["capabilities"];
-  const std::string prefix = tools::mcp::prefix_of(launch.name);
   Wares wares{.has_resources = static_cast<bool>(capabilities["resources"]),
               .instructions = std::string(connection.greeting()["instructions"].text())};
-  std::int64_t ttl = 86'400'000;
-  json::array tools, prompts;
-  if (capabilities["tools"]) tools = co_await fetch_list(connection, "tools/list", "tools", nobody, &ttl);
+  Listing tools, prompts;
+  if (capabilities["tools"]) tools = co_await fetch_list(connection, "tools/list", "tools", nobody);
   try {
-    if (capabilities["prompts"]) prompts = co_await fetch_list(connection, "prompts/list", "prompts", nobody, &ttl);
+    if (capabilities["prompts"]) prompts = co_await fetch_list(connection, "prompts/list", "prompts", nobody);
   } catch (const rpc::RpcError& error) {
     wares.problems.push_back(fmt::format("Its prompts are left out: {}", summary(error.what(), 200)));
   }
-  wares.fresh_until = net::in(std::chrono::milliseconds(ttl));
-
-  for (json::value& tool : tools) {
-    try {
-      if (connection.is_stateless() && launch.kind == Kind::http)
-        tools::mcp::mirrored_arguments(Peek(tool)["inputSchema"].value(), {});
-    } catch (const BadInput& error) {
-      wares.problems.push_back(fmt::format("{} is left out: {}", summary(Peek(tool)["name"].text(), 80), error.what()));
-      continue;
-    }
-    add_ware(wares.tools, prefix, std::move(tool));
-  }
-  for (json::value& prompt : prompts) add_ware(wares.prompts, prefix, std::move(prompt));
+  wares.fresh_until = net::in(std::chrono::milliseconds(std::min(tools.ttl_ms, prompts.ttl_ms)));
+  add_listed(wares, wares.tools, std::move(tools), launch, connection.is_stateless() && launch.kind == Kind::http);
+  add_listed(wares, wares.prompts, std::move(prompts), launch, false);
   co_return wares;
 }
 

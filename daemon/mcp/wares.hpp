@@ -18,8 +18,13 @@ struct Wares {
 
 net::Task<Wares> fetch_wares(Connection& connection, const Launch& launch);
 
-// The array `key` of each page, as one. `ttl` is lowered to the least that a page has.
-net::Task<json::array> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller,
-                                  std::int64_t* ttl = nullptr);
+struct Listing {
+  json::array items;
+  std::string cut;  // Says so, if there were too many.
+  std::int64_t ttl_ms = 86'400'000;
+};
+
+// The array `key` of each page, as one.
+net::Task<Listing> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller);
 
 }  // namespace tenon::mcp

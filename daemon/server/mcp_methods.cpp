@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
+#include "daemon/library/markdown.hpp"
 #include "daemon/mcp/overview.hpp"
 #include "daemon/mcp/saving.hpp"
 #include "daemon/server/folders.hpp"
@@ -126,10 +127,7 @@ net::Task<std::string> manage_servers(const Parts& parts, agent::Invocation call
     server.stop();
     co_await server.settle(std::chrono::hours(24), {});  // A start that was under way fails first.
   }
-  // So that nothing a server says can close the fence.
-  std::string text = (co_await mcp::overview(all, name, config, {})).text;
-  std::ranges::replace(text, '`', '\'');
-  co_return fmt::format("```\n{}```", text);
+  co_return library::fenced((co_await mcp::overview(all, name, config, {})).text);
 }
 
 }  // namespace

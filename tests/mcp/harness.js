@@ -65,8 +65,8 @@ export async function withServers(t, script, servers, settings = {}) {
   };
   box.configure(typeof servers === "function" ? servers(box) : servers);
   // Unlike `run`, it leaves this process free to serve.
-  box.tenon = async (args, { env = {}, onLine } = {}) => {
-    const child = spawn(tenon, args, { cwd: box.cwd, env: { ...box.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  box.tenon = async (args, { env = {}, cwd = box.cwd, onLine } = {}) => {
+    const child = spawn(tenon, args, { cwd, env: { ...box.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
     const printed = { out: "", err: "" };
     createInterface({ input: child.stdout }).on("line", (line) => ((printed.out += `${line}\n`), onLine?.(line)));
     child.stderr.on("data", (text) => (printed.err += text));

@@ -53,6 +53,56 @@ test("a server gets no provider's key even by name, and its own is hidden from t
   assert.equal(JSON.parse(own).env.ADDRESS, "db://me:[TENON-HIDDEN-KEY]@here");
 });
 
+test("a server's key is hidden in what it says of itself", async (t) => {
+  const box = await withServers(t, [search("s"), done], {
+    s: { ...program(), env: { SERVICE_TOKEN: "made-up-literal-token" } },
+  });
+  assert.match((await (await box.user()).texts())[0], /Be gentle. \[TENON-HIDDEN-KEY\]/);
+});
+
+test("a number or a flag needs no quotes", async (t) => {
+  const box = await withServers(t, whoAmI, { s: { ...program(3000), env: { PORT: 3000, DEBUG: true } } });
+  const { env } = await serverOf(await box.user());
+  assert.deepEqual([env.PORT, env.DEBUG], ["3000", "true"]);
+});
+
+test("a subfolder shares the servers of the folders above it, once those are trusted", async (t) => {
+  const box = await withServers(t, times(4, whoAmI), {});
+  box.write(".git/HEAD", "");
+  box.write("server.mjs", `import ${JSON.stringify(program().args[0])};`);
+  box.write(".mcp.json", JSON.stringify({ mcpServers: { s: { command: process.execPath, args: ["server.mjs"] } } }));
+  box.write("src/deep/file", "");
+  const cwd = join(box.cwd, "src/deep");
+  await box.tenon(["run", "Go on"], { cwd });
+  assert.match(await box.request(2), /no such MCP server/);
+  assert.match((await box.tenon(["mcp"], { cwd })).out, /\.mcp\.json.*trust/);
+
+  box.run("trust", "grant");
+  const below = await box.user({ cwd });
+  const server = await serverOf(below);
+  assert.deepEqual([server.cwd, server.env.CLAUDE_PROJECT_DIR], [box.cwd, box.cwd]);
+  assert.equal((await serverOf(await box.user())).pid, server.pid);
+  await eventually(() => JSON.stringify(below.updates).includes("mcp__s__greet"));
+  assert.ok((await box.tenon(["mcp", "remove", "s"], { cwd })).err.includes(`comes from ${box.cwd}/.mcp.json`));
+
+  box.run("mcp", "add-json", "mine", JSON.stringify(program()));
+  assert.match((await box.tenon(["mcp"], { cwd })).out, /mine .*: ready/);
+  box.write(".mcp.json", JSON.stringify({ mcpServers: { s: program("changed") } }));
+  await box.tenon(["run", "Go on"], { cwd });
+  assert.match(await box.request(8), /no such MCP server/);
+});
+
+test("a plugin's server is a new process after an update", async (t) => {
+  const box = await withServers(t, times(3, [call("mcp__plugin_kit_s__who_am_i"), done]), {});
+  box.write("kit/.mcp.json", JSON.stringify({ s: program() }));
+  box.run("plugin", "add", "kit");
+  const user = await box.user();
+  const { pid } = await serverOf(user);
+  assert.equal((await serverOf(user)).pid, pid);
+  box.run("plugin", "add", "kit");
+  assert.notEqual((await serverOf(user)).pid, pid);
+});
+
 test("an idle server stops, and starts again on need", async (t) => {
   const user = await (await withServers(t, times(2, whoAmI), { s: { ...program(), idleSeconds: 1 } })).user();
   const { pid } = await serverOf(user);

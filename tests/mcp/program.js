@@ -2,6 +2,7 @@
 //   stateless   speaks only 2026-07-28        silent    passes over what comes before initialize
 //   fragile     exits on that instead         stuck     never answers
 //   stubborn    outlives its input and SIGTERM, and has a child
+//   names=A,B   has these tools too           endless=N has pages without end, of N bytes each
 //   many=N      has N more tools, in pages    log=FILE  notes there its start, and each message
 import { spawn } from "node:child_process";
 import fs from "node:fs";
@@ -16,6 +17,7 @@ const answers = new Map();
 const prompts = [
   { name: "Greet", description: "Say hello", arguments: [{ name: "who", required: true }, { name: "how" }] },
 ];
+const instructions = `Be gentle. ${process.env.SERVICE_TOKEN ?? ""}`;
 let isInitialized = false;
 let isSubscribed = false;
 let child;
@@ -44,6 +46,14 @@ const tools = {
     content: [pixel, btoa("no image")].map((data) => ({ type: "image", mimeType: "image/png", data })),
   }),
   fail: () => ({ ...says("no such row"), isError: true }),
+  // It writes its own answer, from the text before and after a run of `count` times `fill`.
+  raw: ({ arguments: { before, fill = "", count = 0, after = "" } }, id) =>
+    new Promise(() => console.log(`{"jsonrpc":"2.0","id":${id},"result":${before}${fill.repeat(count)}${after}}`)),
+  nag() {
+    process.stdin.pause();
+    for (let n = 0; n < 20_000; ++n) send({ id: n, method: "ping" });
+    return new Promise(() => {});
+  },
   async ask({ arguments: params, inputResponses }) {
     const question = { method: "elicitation/create", params };
     if (inputResponses) return says(inputResponses.it);
@@ -54,6 +64,7 @@ const tools = {
   },
 };
 for (let n = 0; n < Number(flags.many ?? 0); ++n) tools[`report_${n}`] = () => says(`report ${n}`);
+for (const name of flags.names?.split(",") ?? []) tools[name] = () => says(name);
 
 const capabilities = { tools: { listChanged: true }, prompts: { listChanged: true } };
 const methods = {
@@ -62,8 +73,10 @@ const methods = {
         "server/discover": () => ({ supportedVersions: ["2026-07-28"], capabilities }),
         "subscriptions/listen": () => new Promise(() => (isSubscribed = true)),
       }
-    : { initialize: () => ({ protocolVersion: "2025-06-18", capabilities, instructions: "Be gentle." }) }),
+    : { initialize: () => ({ protocolVersion: "2025-06-18", capabilities, instructions }) }),
   "tools/list"({ cursor }) {
+    if (flags.endless)
+      return { tools: [{ name: "t", description: "x".repeat(flags.endless) }], nextCursor: `${cursor ?? ""}x` };
     const page = cursor === undefined ? 0 : cursor.length + 1; // So the first cursor is empty.
     const names = Object.keys(tools);
     const described = (name) => ({
@@ -78,7 +91,7 @@ const methods = {
     const nextCursor = names.length > (page + 1) * 50 ? "x".repeat(page) : undefined;
     return { tools: names.slice(page * 50, (page + 1) * 50).map(described), nextCursor };
   },
-  "tools/call": (params) => tools[params.name](params),
+  "tools/call": (params, id) => tools[params.name](params, id),
   "prompts/list": () => ({ prompts }),
   "prompts/get": ({ arguments: { who, how } }) => ({
     messages: [{ role: "user", content: { type: "text", text: `Greet <${who}> <${how}>` } }],
@@ -100,5 +113,5 @@ createInterface({ input: process.stdin }).on("line", async (line) => {
   if (!method) return answers.get(id)(result);
   const lacksMeta = flags.stateless && !params._meta?.["io.modelcontextprotocol/protocolVersion"];
   if (!methods[method] || lacksMeta) return send({ id, error: { code: -32601, message: "Method not found" } });
-  send({ id, result: await methods[method](params) });
+  send({ id, result: await methods[method](params, id) });
 });

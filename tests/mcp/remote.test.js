@@ -106,6 +106,15 @@ test("an unsafe issuer is refused", async (t) => {
   assert.ok(!server.paths.includes("/register"));
 });
 
+test("a port for the sign-in that is none is refused", async (t) => {
+  const { url } = await remote(t);
+  const box = await withServers(t, [], {});
+  for (const callbackPort of [65_536, "8080"]) {
+    box.configure({ r: { url, oauth: { callbackPort } } });
+    assert.match((await logIn(box)).err, /callbackPort must be a number/);
+  }
+});
+
 test("a header's key follows a redirect only within the origin, and its refusal starts no sign-in", async (t) => {
   const [server, other] = [await remote(t), await remote(t)];
   const settings = { url: `${server.origin}/moved`, headers: { Authorization: "Bearer ${KEY}" } };

@@ -136,6 +136,18 @@ for (const era of ["stateful", "stateless"]) {
   });
 }
 
+test("no word after a prompt's name is lost", async (t) => {
+  const box = await withServers(t, [done, done, call("mcp__s__grow"), done, done], { s: program() });
+  const user = await box.user();
+  await user.prompt(`/mcp__s__greet 'Ada L' "very" warmly`);
+  assert.match(await box.request(1), /Greet <Ada L> <\\"very\\" warmly>/);
+  await user.prompt('/mcp__s__greet Bo "very warmly"');
+  assert.match(await box.request(2), /Greet <Bo> <very warmly>/);
+  await user.prompt();
+  await user.prompt("/mcp__s__later in French");
+  assert.match(await box.request(5), /ARGUMENTS: in French/);
+});
+
 test("a project's server waits for trust, and for new trust when it changes", async (t) => {
   const round = [search("s"), call("mcp__s__echo", { text: "ran" }), done];
   const box = await withServers(t, [...round, ...round, ...round], {});
@@ -180,7 +192,7 @@ test("tenon mcp adds, lists and removes in each scope", async (t) => {
   );
   const { mine } = JSON.parse(fs.readFileSync(listed[1].source, "utf8")).mcpServers;
   assert.deepEqual([mine.args.slice(1), mine.env], [["-y", "--scope", "list", "[a,b]"], { A: "1=2", B: "" }]);
-  assert.match(box.run("mcp", "list", "mine"), /ready, 9 tools, 1 prompt\n[^]*mcp__mine__echo[^]*\/mcp__mine__greet/);
+  assert.match(box.run("mcp", "list", "mine"), /ready, 11 tools, 1 prompt\n[^]*mcp__mine__echo[^]*\/mcp__mine__greet/);
   assert.match((await (await box.user()).prompt("/mcp")).reply, /everywhere \(.*\): ready[^]*needs the variable BASE/);
 
   for (const [words, error] of [

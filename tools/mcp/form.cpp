@@ -13,6 +13,9 @@
 namespace tenon::tools::mcp {
 namespace {
 
+constexpr std::size_t max_fields = 50;
+constexpr std::size_t max_choices = 1'000;
+
 std::string as_words(const json::value& value) {
   if (value.is_bool()) return value.get_bool() ? "yes" : "no";
   if (value.is_double()) return fmt::to_string(value.get_double());
@@ -90,11 +93,13 @@ void Field::check_range(double amount, std::string_view least, std::string_view 
     throw BadInput(fmt::format("Give at most {}{}.", schema_[most].number(), unit));
 }
 
-std::vector<Field> fields_of(Peek schema) {
+std::optional<std::vector<Field>> fields_of(Peek schema) {
+  if (schema["properties"].members().size() > max_fields) return std::nullopt;
   std::vector<Field> fields;
   for (const auto& each : schema["properties"].members()) {
     fields.emplace_back(each.key(), Peek(each.value()),
                         std::ranges::count(schema["required"].items(), json::value(each.key())) > 0);
+    if (fields.back().choices().size() > max_choices) return std::nullopt;
   }
   return fields;
 }

@@ -1,6 +1,7 @@
 // A field of a form that a server wants filled in, as a question and its answer.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "protocol/types/json.hpp"
@@ -31,6 +32,7 @@ class Field {
   std::vector<std::pair<std::string, json::value>> options_;  // By their labels.
 };
 
-std::vector<Field> fields_of(Peek schema);
+// Nothing if it has too many fields or choices to ask.
+std::optional<std::vector<Field>> fields_of(Peek schema);
 
 }  // namespace tenon::tools::mcp

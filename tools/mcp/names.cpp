@@ -23,6 +23,16 @@ std::string prefix_of(std::string_view server) {
   return fmt::format("mcp_{}_", middle == "_" ? "_-_" : middle);
 }
 
+std::string Namer::name_for(std::string_view own) {
+  const std::string plain = safe_name(own);
+  int& uses = uses_[lowercase(plain)];
+  if (++uses == 1) return prefix_ + plain;
+  for (;; ++uses) {
+    const std::string numbered = fmt::format("{}_{}", plain, uses);
+    if (uses_.emplace(lowercase(numbered), 1).second) return prefix_ + numbered;
+  }
+}
+
 std::string title_of(std::string_view tool, const json::object& arguments) {
   std::string title(tool.substr(std::string_view("mcp__").size()));
   if (const std::size_t gap = title.find("__"); gap != npos) title.replace(gap, 2, ": ");
