@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -37,16 +38,20 @@ const Item* find_named(const std::vector<Item>& items, std::string_view typed) {
 // Puts the shelves' items together, the later over the earlier.
 class Assembly {
  public:
-  explicit Assembly(const Guarded& trusted) : trusted_(trusted) {
+  explicit Assembly(const Guarded& trusted) : trusted_(trusted.begin(), trusted.end()) {
     for (const AgentSpec& agent : built_in_agents()) agents_[agent.name] = agent;
     for (const Skill& command : built_in_commands()) commands_[command.name] = command;
     made_.templates = built_in_templates();
   }
 
   void add(const Shelf& shelf) {
-    for (const Skill& skill : shelf.skills) skills_[skill.name] = admitted(skill, shelf);
-    for (const Skill& command : shelf.commands) commands_[command.name] = admitted(command, shelf);
-    for (const AgentSpec& agent : shelf.agents) add(agent, shelf);
+    // The user must have seen these very lines: a file may have changed since the settings were read.
+    for (const auto& line : shelf.guarded) {
+      if (shelf.scope == Scope::project && !trusted_.contains(line)) untrusted_files_.insert(line.first);
+    }
+    for (const Skill& skill : shelf.skills) skills_[skill.name] = admitted(skill);
+    for (const Skill& command : shelf.commands) commands_[command.name] = admitted(command);
+    for (const AgentSpec& agent : shelf.agents) add(agent);
     for (const auto& [kind, text] : shelf.templates) made_.templates[kind] = text;
     made_.problems.insert(made_.problems.end(), shelf.problems.begin(), shelf.problems.end());
     if (shelf.scope == Scope::plugin) made_.folders.push_back(shelf.bounds);
@@ -76,23 +81,16 @@ class Assembly {
     made_.problems.push_back(printable(fmt::format("{}: {}", spec.file.native(), what)));
   }
 
-  // The user must have seen these very lines: the file may have changed since the settings were read.
-  bool is_trusted(const Spec& spec, const Shelf& shelf) const {
-    return shelf.scope != Scope::project || std::ranges::all_of(shelf.guarded, [&](const auto& line) {
-             return line.first.native() != spec.file.native() || std::ranges::find(trusted_, line) != trusted_.end();
-           });
-  }
-
-  Skill admitted(Skill skill, const Shelf& shelf) const {
-    skill.trusted = is_trusted(skill, shelf);
+  Skill admitted(Skill skill) const {
+    skill.trusted = !untrusted_files_.contains(skill.file);
     if (skill.trusted) return skill;
     skill.allowed.clear();
     skill.model.clear();
     return skill;
   }
 
-  void add(AgentSpec agent, const Shelf& shelf) {
-    if (!is_trusted(agent, shelf)) {
+  void add(AgentSpec agent) {
+    if (untrusted_files_.contains(agent.file)) {
       if (is_built_in_name(agent.name))
         return complain(agent, "until you run `tenon trust`, the built-in agent of its name stays");
       agent.model.clear();
@@ -108,7 +106,8 @@ class Assembly {
     agents_[name] = std::move(agent);
   }
 
-  const Guarded& trusted_;
+  const std::set<Guarded::value_type> trusted_;
+  std::set<fs::path> untrusted_files_;
   std::map<std::string, Skill> skills_, commands_;
   std::map<std::string, AgentSpec> agents_;
   Catalogue made_;

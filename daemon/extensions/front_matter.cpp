@@ -12,6 +12,8 @@
 namespace tenon::extensions {
 namespace {
 
+constexpr std::size_t max_list_items = 500;
+
 BadInput on_line(int line, std::string_view what) { return BadInput{fmt::format("on line {}: {}", line, what)}; }
 
 bool starts_with_any(std::string_view text, std::string_view characters) {
@@ -20,9 +22,10 @@ bool starts_with_any(std::string_view text, std::string_view characters) {
 
 // Text from a web page has no-break spaces, which would become part of a tool's name.
 std::string with_plain_spaces(std::string_view line) {
-  std::string plain(line);
-  for (std::size_t at = 0; (at = plain.find("\u00A0", at)) != npos;) plain.replace(at, 2, " ");
-  return plain;
+  std::string plain;
+  for (std::size_t at = 0; (at = line.find("\u00A0")) != npos; line.remove_prefix(at + 2))
+    plain.append(line.substr(0, at)) += ' ';
+  return plain += line;
 }
 
 // Empty if the line starts no field.
@@ -36,8 +39,10 @@ std::vector<std::string> items_of(std::string_view text) {
   std::vector<std::string> items{""};
   int depth = 0;
   for (const char c : text) {
-    depth += c == '(' ? 1 : (c == ')' ? -1 : 0);
-    if (depth > 0 || !policy::holds(", \t\n", {&c, 1})) {
+    // "Bash (git *)" is one rule. As two, it would allow every command.
+    if (c == '(' && items.back().empty() && items.size() > 1) items.pop_back();
+    depth = std::max(0, depth + (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0));
+    if (depth > 0 || !policy::holds(",; \t\n", {&c, 1})) {
       items.back() += c;
     } else if (!items.back().empty()) {
       items.emplace_back();
@@ -56,7 +61,7 @@ std::string_view take_line(std::string_view& text) {
 }
 
 std::string one_line(std::string_view text) {
-  std::string line = printable(trim(text));
+  std::string line(trim(printable(text)));
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
   const auto doubled = std::ranges::unique(line, [](char a, char b) { return a == ' ' && b == ' '; });
   line.erase(doubled.begin(), doubled.end());
@@ -74,6 +79,7 @@ Document::Document(std::string_view text) {
   }
 
   const int opening = number;
+  const std::size_t last_closing = text.rfind("</example>");
   bool in_example = false;  // Agents' descriptions often hold unindented dialogues between such tags.
   while (!rest.empty()) {
     const std::string spaced = with_plain_spaces(take_line(rest));
@@ -94,7 +100,8 @@ Document::Document(std::string_view text) {
     }
     const std::size_t opened = line.rfind("<example>"), closed = line.rfind("</example>");
     if (closed != npos) in_example = false;
-    if (opened != npos && (closed == npos || closed < opened)) in_example = policy::holds(rest, "</example>");
+    if (opened != npos && (closed == npos || closed < opened))
+      in_example = last_closing != npos && last_closing >= text.size() - rest.size();
   }
   throw on_line(opening, "no \"---\" ends the front matter that starts here");
 }
@@ -154,13 +161,14 @@ std::optional<bool> Document::flag(std::string_view key) const {
 std::optional<std::vector<std::string>> Document::list(std::string_view key) const {
   const YAML::Node node = parsed(key);
   if (node.IsNull()) return std::nullopt;
-  if (node.IsScalar()) return items_of(node.Scalar());
-  std::string all;  // In a list between brackets, YAML also splits at the commas in Bash(a, b).
+  std::string all = node.Scalar();  // In a list between brackets, YAML also splits at the commas in Bash(a, b).
   for (const auto& item : node) {
     if (node.IsMap() || !item.IsScalar()) throw mistake(key, "expected a list of names");
     all += (all.empty() ? "" : ", ") + item.Scalar();
   }
-  return items_of(all);
+  std::vector<std::string> items = items_of(all);
+  if (items.size() > max_list_items) throw mistake(key, fmt::format("a list may have {} items", max_list_items));
+  return items;
 }
 
 std::optional<std::vector<std::string>> Document::switched_off(std::string_view key) const {

@@ -22,7 +22,7 @@ class Document {
   std::string prose(std::string_view key) const;
   std::string word(std::string_view key) const;
   std::optional<bool> flag(std::string_view key) const;
-  // A YAML list, or words apart by commas or spaces outside brackets. Absent if the key has no value.
+  // A YAML list, or words apart by commas, semicolons or spaces outside brackets. Absent if the key has no value.
   std::optional<std::vector<std::string>> list(std::string_view key) const;
   // Of a map of flags, as in {write: false}, the keys that are off. Absent if it is no map.
   std::optional<std::vector<std::string>> switched_off(std::string_view key) const;

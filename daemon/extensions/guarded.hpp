@@ -14,6 +14,4 @@ using Guarded = std::vector<std::pair<fs::path, std::string>>;
 // Blocks, but where nothing has changed it costs a stat for each file.
 Guarded guarded_in(const fs::path& project, const Environment& environment);
 
-Guarded guarded_in_plugin(const fs::path& folder);
-
 }  // namespace tenon::extensions

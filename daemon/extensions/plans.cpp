@@ -9,6 +9,7 @@
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/extensions/filling.hpp"
 #include "daemon/extensions/front_matter.hpp"
+#include "daemon/extensions/shelf.hpp"
 #include "daemon/extensions/steps.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/settings.hpp"
@@ -23,6 +24,7 @@ namespace tenon::extensions {
 namespace {
 
 constexpr std::string_view plans_folder = ".tenon/plans";
+constexpr std::size_t max_steps_size = 32'000;
 
 // The plans of a session's project. It is made on the loop, and used on a worker.
 class PlanFiles {
@@ -40,9 +42,7 @@ class PlanFiles {
     const tools::Current current = tools::load_current(workspace_, path);
     if (current.kind != tools::Loaded::Kind::file) throw Error("there is no such file");
     workspace_.remember({path, fingerprint(current.bytes)});
-    std::string text = to_utf8(tools::TextFile(workspace_, path, current.bytes).text());
-    std::erase(text, '\r');
-    return text;
+    return markdown_in(workspace_, path, current.bytes);
   }
 
   // False if the mode allows no change for now. Throws Error if a rule is against it.
@@ -113,6 +113,7 @@ void follow(session::Session& session, const std::string& file, const Steps& ste
 Steps steps_to_follow(std::string_view document) {
   Steps steps = steps_in(document);
   if (steps.empty()) throw Error("it has no steps, which are lines such as \"- [ ] Add the column\"");
+  if (step_lines(steps).size() > max_steps_size) throw Error("its steps are too long for a to-do list");
   return steps;
 }
 

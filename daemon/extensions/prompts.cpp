@@ -41,7 +41,7 @@ std::string agent_prompt(const AgentSpec& agent, const Catalogue& catalogue, con
   std::string text = placeholders_of(agent, catalogue, project).fill(agent.prompt);
   for (const std::string& name : agent.skills) {
     const Skill* skill = catalogue.find_skill(name);
-    if (skill == nullptr) continue;
+    if (skill == nullptr || text.size() > max_filling) continue;
     text += fmt::format("\n\n<skill name=\"{}\">\n{}{}\n</skill>", skill->name, where_files_are(*skill),
                         placeholders_of(*skill, catalogue, project).fill(skill->prompt));
   }

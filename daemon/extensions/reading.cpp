@@ -21,6 +21,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::size_t max_description = 1'024;
+constexpr std::ptrdiff_t max_snippets = 50;
 
 std::string description_in(const Document& document) {
   std::string text = document.prose("description");
@@ -54,10 +55,16 @@ void take_name(const Document& document, Spec& spec) {
   if (!name.empty() && name != spec.name) spec.aliases.push_back(std::exchange(spec.name, name));
 }
 
-Words tools_in(const Words& written) {
-  Words named(written.size());
-  std::ranges::transform(written, named.begin(), tool_named);
-  return named;
+std::optional<Words> tools_in(const Document& document, std::string_view key) {
+  std::optional<Words> tools = document.list(key);
+  if (!tools) return std::nullopt;
+  for (std::string& tool : *tools) {
+    // It has swallowed the names after it, and a tool would stay allowed.
+    if (std::ranges::count(tool, '(') > std::ranges::count(tool, ')'))
+      throw document.mistake(key, "a bracket is not closed");
+    if (tool != "*") tool = tool_named(tool);
+  }
+  return tools;
 }
 
 std::string mode_in(const Document& document) {
@@ -92,6 +99,8 @@ Skill read_command(const Document& document, Spec known, Words& warnings) {
   Skill skill{std::move(known)};
   read_common(document, skill, warnings);
   if (skill.prompt.empty()) throw document.mistake("", "the file has no instructions");
+  if (std::ranges::count(pieces_of(skill.prompt), true, &Piece::runs) > max_snippets)
+    throw BadInput(fmt::format("it has over {} shell snippets", max_snippets));
   skill.hint = summary(document.prose("argumenthint"), 120);
   try {
     skill.arguments = document.list("arguments").value_or(Words());
@@ -128,13 +137,13 @@ AgentSpec read_agent(const Document& document, Spec known, bool replaces_system,
   agent.replaces_system = !agent.prompt.empty() && (system.empty() ? replaces_system : system == "replace");
   agent.mode = mode_in(document);
 
-  Words disallowed = document.list("disallowedtools").value_or(Words());
+  agent.disallowed_tools = tools_in(document, "disallowedtools").value_or(Words());
   if (const auto off = document.switched_off("tools")) {
-    disallowed.insert(disallowed.end(), off->begin(), off->end());
-  } else if (const auto tools = document.list(document.has("tools") ? "tools" : "allowedtools")) {
-    if (std::ranges::count(*tools, "*") == 0) agent.tools = tools_in(*tools);
+    std::ranges::transform(*off, std::back_inserter(agent.disallowed_tools), tool_named);
+  } else if (auto tools = tools_in(document, document.has("tools") ? "tools" : "allowedtools")) {
+    if (std::ranges::count(*tools, "*") == 0) agent.tools = std::move(tools);
   }
-  agent.disallowed_tools = tools_in(disallowed);
+  if (std::ranges::count(agent.disallowed_tools, "*") > 0) agent.tools.emplace();
   agent.skills = document.list("skills").value_or(Words());
   agent.max_turns = count_in(document, "maxturns");
   agent.background = document.flag("background").value_or(false);

@@ -7,7 +7,7 @@
 namespace tenon::extensions {
 
 // `known` has what the file's place tells: its name, scope and path. What is ignored is added to `warnings`.
-// All throw BadInput, naming the line.
+// All throw BadInput.
 Skill read_command(const Document& document, Spec known, std::vector<std::string>& warnings);
 Skill read_skill(const Document& document, Spec known, std::vector<std::string>& warnings);
 AgentSpec read_agent(const Document& document, Spec known, bool replaces_system, std::vector<std::string>& warnings);

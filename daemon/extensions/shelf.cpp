@@ -20,6 +20,7 @@ namespace {
 constexpr std::array<std::string_view, 3> shelf_names{".claude", ".agents", ".tenon"};
 constexpr std::size_t max_markdown_size = std::size_t{256} << 10;
 constexpr std::size_t max_shelf_files = 5'000;
+constexpr std::size_t max_shelf_size = std::size_t{32} << 20;
 constexpr int max_folder_depth = 4;
 
 // Unlike a tools::Stamp's, a folder's changes with the names in it.
@@ -70,14 +71,18 @@ class Scanner {
 
   void complain(const fs::path& path, std::string_view what) {
     const bool is_named = what.find(path.native()) != npos;
-    if (shelf_.seen.size() <= max_shelf_files + 1)
+    if (refusals_ <= 1)
       shelf_.problems.push_back(one_line(is_named ? std::string(what) : fmt::format("{}: {}", path.native(), what)));
   }
 
   void watch(const fs::path& path) {
+    if (shelf_.seen.size() >= max_shelf_files || size_ >= max_shelf_size) {
+      ++refusals_;
+      throw Error("it and what follows it are left out, after " +
+                  (size_ >= max_shelf_size ? fmt::format("{} MiB", max_shelf_size >> 20)
+                                           : fmt::format("{} files and folders", max_shelf_files)));
+    }
     shelf_.seen.emplace_back(path, stamp_at(path));
-    if (shelf_.seen.size() > max_shelf_files)
-      throw Error(fmt::format("it and what follows it are left out, after {} files and folders", max_shelf_files));
   }
 
   Place enter(const Place& folder, const fs::path& name) {
@@ -136,13 +141,12 @@ class Scanner {
   }
 
   // Else a checkout's link could show the model .env.
-  std::string text_at(const Place& file) const {
+  std::string text_at(const Place& file) {
     if (shelf_.scope != Scope::user && !is_markdown(file.real)) throw Error("it is a link to what is no Markdown file");
     const tools::Workspace workspace({.root = "/"});
     const std::string bytes = read_file(file.path, max_markdown_size).value_or("");
-    std::string text = to_utf8(tools::TextFile(workspace, file.path, bytes).text());
-    std::erase(text, '\r');
-    return text;
+    size_ += bytes.size();
+    return markdown_in(workspace, file.path, bytes);
   }
 
   template <class Item, class Read>
@@ -177,6 +181,8 @@ class Scanner {
 
   const fs::path& root_;
   Shelf shelf_;
+  std::size_t size_ = 0;
+  int refusals_ = 0;  // For being past a limit. Only the first is told.
 };
 
 std::vector<fs::path> user_roots(const Environment& environment) {
@@ -188,15 +194,15 @@ std::vector<fs::path> user_roots(const Environment& environment) {
   return roots;
 }
 
-Guarded guarded_on(const Shelves& shelves) {
-  Guarded all;
-  for (const auto& shelf : shelves) {
-    if (shelf) all.insert(all.end(), shelf->guarded.begin(), shelf->guarded.end());
-  }
-  return all;
-}
-
 }  // namespace
+
+std::string markdown_in(const tools::Workspace& workspace, const fs::path& file, std::string_view bytes) try {
+  std::string text = to_utf8(tools::TextFile(workspace, file, bytes).text());
+  std::erase(text, '\r');
+  return text;
+} catch (const Error&) {
+  throw Error("it is a binary file");  // The tools' own words are advice for the model.
+}
 
 std::shared_ptr<const Shelf> Shelf::at(const fs::path& root, Scope scope) {
   constexpr std::size_t most_kept = 64;
@@ -245,9 +251,10 @@ Shelves project_shelves(const fs::path& project, const Environment& environment)
 }
 
 Guarded guarded_in(const fs::path& project, const Environment& environment) {
-  return guarded_on(project_shelves(project, environment));
+  Guarded all;
+  for (const auto& shelf : project_shelves(project, environment))
+    all.insert(all.end(), shelf->guarded.begin(), shelf->guarded.end());
+  return all;
 }
-
-Guarded guarded_in_plugin(const fs::path& folder) { return guarded_on({Shelf::at(folder, Scope::plugin)}); }
 
 }  // namespace tenon::extensions

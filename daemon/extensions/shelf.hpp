@@ -8,7 +8,14 @@
 #include "daemon/extensions/specs.hpp"
 #include "tools/workspace/stamp.hpp"
 
+namespace tenon::tools {
+class Workspace;
+}
+
 namespace tenon::extensions {
+
+// In UTF-8, with LF for line endings. Throws Error.
+std::string markdown_in(const tools::Workspace& workspace, const fs::path& file, std::string_view bytes);
 
 struct Shelf {
   // Null if there is no such folder. Blocks. It is the same object for as long as none of its files changes.

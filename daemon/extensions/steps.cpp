@@ -29,7 +29,7 @@ std::optional<Boxed> boxed_in(std::string_view line) {
   const std::size_t box = line.find(" [");
   if (box == 0 || box == npos || !policy::holds_only(line.substr(0, box), "-*+.)0123456789")) return std::nullopt;
   const std::string_view rest = line.substr(box + 2);
-  if (rest.size() < 4 || rest.substr(1, 2) != "] " || trim(rest.substr(3)).empty()) return std::nullopt;
+  if (rest.size() < 4 || rest.substr(1, 2) != "] " || one_line(rest.substr(3)).empty()) return std::nullopt;
   const std::size_t mark = marks.find(lowercase(rest.substr(0, 1)));
   if (mark == npos) return std::nullopt;
   return Boxed{{one_line(rest.substr(3)), static_cast<TodoStatus>(mark)}, std::string(line.substr(0, box + 1))};

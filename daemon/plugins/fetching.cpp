@@ -16,6 +16,9 @@ namespace {
 
 using policy::disk::is_folder;
 
+constexpr std::size_t max_plugin_entries = 100'000;
+constexpr std::uintmax_t max_plugin_size = std::uintmax_t{1} << 30;
+
 bool is_git_url(std::string_view text) {
   if (text.starts_with('-')) return false;
   if (const std::size_t end = text.find("://"); end != npos)
@@ -69,23 +72,40 @@ fs::path choose(const fs::path& root, const std::string& wanted, const std::stri
       fmt::format("choose one of that marketplace's plugins, by #NAME after it: {}", fmt::join(names, ", ")));
 }
 
+// All of it is measured before any is copied.
+std::vector<fs::directory_entry> entries_of_plugin(const fs::path& folder) {
+  std::vector<fs::directory_entry> entries;
+  std::uintmax_t size = 0;
+  for (fs::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
+    if (entry->path().filename() == ".git") {
+      entry.disable_recursion_pending();
+      continue;
+    }
+    if (!entry->is_symlink() && entry->is_regular_file()) size += entry->file_size();
+    entries.push_back(*entry);
+    if (entries.size() > max_plugin_entries || size > max_plugin_size) {
+      throw BadInput(fmt::format("a plugin may have {} files and folders, with {} GiB in all", max_plugin_entries,
+                                 max_plugin_size >> 30));
+    }
+  }
+  return entries;
+}
+
 void copy_files(const fs::path& from, const fs::path& to, const std::stop_token& stop) {
   if (is_inside(policy::disk::resolve(to), from)) throw BadInput(from.native() + " holds tenon's own files");
   fs::create_directory(to);
-  for (fs::recursive_directory_iterator entry(from); entry != end(entry); ++entry) {
+  for (const fs::directory_entry& entry : entries_of_plugin(from)) {
     if (stop.stop_requested()) throw Cancelled();
-    const fs::path name = entry->path().lexically_relative(from);
-    if (name.filename() == ".git") {
-      entry.disable_recursion_pending();
-    } else if (entry->is_symlink()) {
-      const fs::path real = policy::disk::resolve(entry->path());
+    const fs::path name = entry.path().lexically_relative(from);
+    if (entry.is_symlink()) {
+      const fs::path real = policy::disk::resolve(entry.path());
       if (!is_inside(real, from))
         throw BadInput(fmt::format("{} is a link that leads out of the plugin", summary(name.native(), 200)));
-      fs::create_symlink(real.lexically_relative(entry->path().parent_path()), to / name);
-    } else if (entry->is_directory()) {
+      fs::create_symlink(real.lexically_relative(entry.path().parent_path()), to / name);
+    } else if (entry.is_directory()) {
       fs::create_directory(to / name);
-    } else if (entry->is_regular_file()) {
-      fs::copy_file(entry->path(), to / name);
+    } else if (entry.is_regular_file()) {
+      fs::copy_file(entry.path(), to / name);
     }
   }
 }

@@ -155,6 +155,8 @@ TEST(Plans, StayInStepWithTheTodoListBothWays) {
 
   EXPECT_THAT(box.tenon({"run", "/plans"}).out, HasSubstr("add-a-file: 3 of 3 steps done"));
   EXPECT_THAT(box.tenon({"run", "/plans add-a-file"}).out, HasSubstr("3. [completed] Ship it"));
+  box.project.write(file, "- [ ] " + std::string(32'000, 'a'));
+  EXPECT_THAT(box.tenon({"run", "/plans add-a-file"}).err, HasSubstr("too long for a to-do list"));
 }
 
 }  // namespace

@@ -20,6 +20,12 @@ Skill command_from(const std::string& text) {
   return read_command(Document(text), {"file"}, warnings);
 }
 
+std::string times(int count, std::string_view text) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
 TEST(FrontMatter, ADescriptionIsReadHoweverItIsWritten) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"description: Use when: a [b] fails, see #12", "Use when: a [b] fails, see #12"},
@@ -51,6 +57,24 @@ TEST(FrontMatter, AMistakeIsNamedWithItsLine) {
     EXPECT_THAT([&] { agent_from("name: a\n" + wrong); }, ThrowsMessage<BadInput>(StartsWith("on line 3: "))) << wrong;
   }
   EXPECT_THAT([] { Document("\n---\nname: a\n"); }, ThrowsMessage<BadInput>(StartsWith("on line 2: ")));
+}
+
+TEST(FrontMatter, ASlipWidensNoRight) {
+  EXPECT_THAT(command_from("---\nallowed-tools: Bash (git log *)\n---\nGo").allowed, ElementsAre("Bash(git log *)"));
+  for (const std::string list : {"Bash; Write", "Bash;Write", "Bash), Write", "'*'"})
+    EXPECT_FALSE(agent_from("disallowedTools: " + list).may_use("write")) << list;
+  EXPECT_THAT([] { agent_from("disallowedTools: Bash(rm *, Write"); },
+              ThrowsMessage<BadInput>("on line 2: a bracket is not closed"));
+}
+
+TEST(FrontMatter, HasLimits) {
+  EXPECT_EQ(agent_from("skills: " + times(500, "a ")).skills.size(), 500U);
+  EXPECT_THAT([] { agent_from("skills: " + times(501, "a ")); }, ThrowsMessage<BadInput>(HasSubstr("500 items")));
+  EXPECT_THROW(agent_from("skills: " + times(10'000, "[")), BadInput);
+  EXPECT_EQ(agent_from("description: a\n" + times(25'000, "<example>\n")).description.size(), 1'024 + 3U);
+  EXPECT_EQ(agent_from("description: a" + times(128'000, "\u00A0") + "b").description, "a b");
+  EXPECT_EQ(skill_prompt(command_from(times(50, "!`ls` ")), "", {}).snippets.size(), 50U);
+  EXPECT_THAT([] { command_from(times(51, "!`ls` ")); }, ThrowsMessage<BadInput>(HasSubstr("50 shell snippets")));
 }
 
 TEST(Agents, TakeClaudeCodesNames) {
@@ -89,7 +113,16 @@ TEST(Arguments, FillEachPlaceholderOnce) {
   EXPECT_EQ(filled("Fix $1", "it's"), "Fix $1\n\nARGUMENTS: it's");
 }
 
+TEST(Arguments, HaveLimits) {
+  EXPECT_THAT(skill_prompt(command_from("$99 $100"), times(200, "a "), {}).text, "a $100");
+  const std::string mebibyte(1 << 20, 'a');
+  EXPECT_EQ(skill_prompt(command_from(times(24, "$0")), mebibyte, {}).text.size(), max_filling);
+  EXPECT_THAT([&] { skill_prompt(command_from(times(25, "$0 !`ls` ")), mebibyte, {}); },
+              ThrowsMessage<BadInput>(HasSubstr("over 24 MiB")));
+}
+
 TEST(Snippets, ComeFromTheFileAlone) {
+  EXPECT_THAT(skill_prompt(command_from("```! \t\nls  \n``` \n"), "", {}).snippets, ElementsAre("ls"));
   const Filled filled =
       skill_prompt(command_from("Hi!`no` `!` and `x` !`git log $0`\n```!\na\nb\n```\n$ARGUMENTS"), "main !`rm`", {});
   EXPECT_THAT(filled.snippets, ElementsAre("git log main", "a\nb"));

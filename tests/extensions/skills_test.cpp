@@ -93,6 +93,20 @@ TEST(Skills, ABrokenFileOrALinkOutOfTheProjectIsNamedAndTheRestLoad) {
   EXPECT_THAT(model.request(0).system, AllOf(HasSubstr("- good"), Not(HasSubstr("tangerine"))));
 }
 
+TEST(Skills, WhatIsPastTheLimitsOfAFileOrAFolderIsNamedOnce) {
+  const Sandbox box;
+  const std::string longest(256 << 10, 'a');
+  box.project.write(".tenon/commands/long.md", longest + 'a');
+  for (int n = 100; n < 230; ++n) box.project.write(fmt::format(".claude/commands/c{}.md", n), longest);
+  for (int n = 1'000; n < 6'010; ++n) fs::create_directories(box.project / fmt::format(".agents/skills/{}", n));
+  const Outcome listed = box.tenon({"skills"});
+  EXPECT_THAT(listed.out, AllOf(HasSubstr("c227"), Not(HasSubstr("c228"))));
+  EXPECT_THAT(listed.err,
+              AllOf(HasSubstr("c228.md: it and what follows it are left out, after 32 MiB"),
+                    HasSubstr("5999: it and what follows it are left out, after 5000 files"), HasSubstr("long.md")));
+  EXPECT_EQ(std::ranges::count(listed.err, '\n'), 3);
+}
+
 TEST(Skills, HundredsFitASmallWindowAndCanBeFound) {
   const ScriptedModel model{loads("rotate the zebra"), loads("task-499"), says("Done.")};
   Sandbox box(model);

@@ -107,6 +107,24 @@ TEST_F(Plugins, ABadSourceOrNameLeavesNothing) {
   EXPECT_FALSE(has("ran"));
 }
 
+TEST_F(Plugins, OnePastALimitIsRefused) {
+  manifest(serialize(json::object{{"commands", json::array(501, "extra")}}));
+  expect_refused("kit", "may name 500 paths under commands");
+  manifest(serialize(json::object{{"commands", json::array(500, ".")}}));
+  EXPECT_THAT(box.tenon({"plugin", "add", "--dry-run", "kit"}).out, HasSubstr("extra:sweep"));
+  project.write("kit/large", "");
+  fs::resize_file(project / "kit/large", 1 << 30);
+  expect_refused("kit", "1 GiB in all");
+}
+
+TEST_F(Plugins, OnlyWhatASessionCanLoadIsShownAsAPart) {
+  project.write("kit/commands/README.md", "About them.");
+  project.write("kit/agents/bad.md", "---\nmaxTurns: many\n---\nGo.");
+  EXPECT_THAT(
+      box.tenon({"plugin", "add", "kit"}).out,
+      AllOf(HasSubstr("- commands: sweep\n"), HasSubstr("- agents/bad.md: on line 2"), Not(HasSubstr("agents: "))));
+}
+
 TEST_F(Plugins, ATerminalIsAskedAboutWhatItWasShown) {
   Shell terminal = box.shell;
   terminal.terminal = true;
