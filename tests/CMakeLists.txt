@@ -70,7 +70,9 @@ target_compile_definitions(automation_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FIL
 add_dependencies(automation_tests tenon tenond tripwire)
 
 tenon_tests(extensions tenon_test_harness tenon_daemon)
-add_dependencies(extensions_tests tenon tenond)
+target_sources(extensions_tests PRIVATE soak/soak.cpp soak/victim.cpp soak/wired_daemon.cpp)
+target_compile_definitions(extensions_tests PRIVATE TENON_TRIPWIRE="$<TARGET_FILE:tripwire>")
+add_dependencies(extensions_tests tenon tenond tripwire)
 
 tenon_find_library(vterm vterm.h)
 tenon_tests(tui tenon_test_harness tenon_cli tenon_storage lib::vterm)
@@ -155,7 +157,7 @@ foreach(suite bots chats Kills matrix openai webhooks)
                                                    ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-foreach(suite conformance reference processes sessions remote)
+foreach(suite conformance reference processes sessions remote limits)
   add_test(NAME mcp_${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/mcp/${suite}.test.js)
   set_tests_properties(mcp_${suite} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
                                                ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})

@@ -26,8 +26,8 @@ const Targets& all_targets() {
     Targets joined;
     for (const auto some :
          {protocol_targets, stream_targets, provider_targets, editing_targets, document_targets, tool_targets,
-          map_targets, code_targets, policy_targets, settings_targets, hook_targets, session_targets,
-          automation_targets, gateway_targets, browser_targets, terminal_targets, web_targets}) {
+          map_targets, code_targets, mcp_targets, extension_targets, policy_targets, settings_targets, hook_targets,
+          session_targets, automation_targets, gateway_targets, browser_targets, terminal_targets, web_targets}) {
       std::ranges::move(some(), std::back_inserter(joined));
     }
     return joined;

@@ -30,6 +30,8 @@ Targets document_targets();
 Targets tool_targets();
 Targets map_targets();
 Targets code_targets();
+Targets mcp_targets();
+Targets extension_targets();
 Targets policy_targets();
 Targets settings_targets();
 Targets hook_targets();
