@@ -67,6 +67,26 @@ std::optional<Words> tools_in(const Document& document, std::string_view key) {
   return tools;
 }
 
+Words rules_in(const Document& document, Words& warnings) {
+  const auto warn = [&](std::string_view what) {
+    warnings.emplace_back(document.mistake("allowedtools", what).what());
+  };
+  Words rules;
+  for (const std::string& rule : document.list("allowedtools").value_or(Words())) {
+    try {
+      rules.push_back(policy::parse_rule(rule).text);
+    } catch (const BadInput& error) {  // A tool that tenon lacks needs no rule.
+      if (policy::holds(rule, "(")) {
+        warn(error.what());
+      } else if (policy::holds_any(rule, "*[]{}")) {  // "Bash git *" would allow every command.
+        warn("it allows nothing, as a pattern must be in round brackets, as in Bash(git *)");
+        return {};
+      }
+    }
+  }
+  return rules;
+}
+
 std::string mode_in(const Document& document) {
   const std::string written = tools::plain_name(document.word("permissionmode"));
   if (written.empty() || written == "default") return "";
@@ -107,13 +127,7 @@ Skill read_command(const Document& document, Spec known, Words& warnings) {
   } catch (const BadInput& error) {
     warnings.emplace_back(error.what());
   }
-  for (const std::string& rule : document.list("allowedtools").value_or(Words())) {
-    try {
-      skill.allowed.push_back(policy::parse_rule(rule).text);
-    } catch (const BadInput& error) {  // A tool that tenon lacks needs no rule.
-      if (policy::holds(rule, "(")) warnings.emplace_back(document.mistake("allowedtools", error.what()).what());
-    }
-  }
+  skill.allowed = rules_in(document, warnings);
   if (lowercase(document.word("context")) == "fork") skill.fork = slug_of(document.word("agent"));
   skill.for_model = !document.flag("disablemodelinvocation").value_or(false);
   skill.for_user = document.flag("userinvocable").value_or(true);

@@ -61,6 +61,8 @@ TEST(FrontMatter, AMistakeIsNamedWithItsLine) {
 
 TEST(FrontMatter, ASlipWidensNoRight) {
   EXPECT_THAT(command_from("---\nallowed-tools: Bash (git log *)\n---\nGo").allowed, ElementsAre("Bash(git log *)"));
+  for (const std::string list : {"Bash git *", "Bash [git log]", "Bash git:*", "[Bash, git *]"})
+    EXPECT_THAT(command_from("---\nallowed-tools: " + list + "\n---\nGo").allowed, IsEmpty()) << list;
   for (const std::string list : {"Bash; Write", "Bash;Write", "Bash), Write", "'*'"})
     EXPECT_FALSE(agent_from("disallowedTools: " + list).may_use("write")) << list;
   EXPECT_THAT([] { agent_from("disallowedTools: Bash(rm *, Write"); },
