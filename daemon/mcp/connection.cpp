@@ -27,7 +27,7 @@ Task<> stop_soon(std::stop_source source) {
 std::string progress_line(Peek news) {
   const std::string amount = news["total"] ? fmt::format("{}/{}", news["progress"].number(), news["total"].number())
                                            : fmt::to_string(news["progress"].number());
-  return fmt::format("{}\n", trim(fmt::format("{} {}", amount, summary(news["message"].text(), 200))));
+  return fmt::format("{} {}", amount, news["message"].text());
 }
 
 }  // namespace

@@ -53,7 +53,9 @@ Task<> Server::prepare(std::shared_ptr<Server> self, std::shared_ptr<Attempt> at
       const auto connection = connection_;
       is_stale_ = false;
       try {
-        wares_ = std::make_shared<Wares>(co_await fetch_wares(*connection, launch));
+        Wares wares = co_await fetch_wares(*connection, launch);
+        wares.hide(secrets());
+        wares_ = std::make_shared<Wares>(std::move(wares));
       } catch (const Expired&) {
         if (round > 0) throw;
         is_stale_ = true;

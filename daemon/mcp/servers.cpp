@@ -4,6 +4,7 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/config/guarded.hpp"
+#include "daemon/config/plugin.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/codec.hpp"
@@ -21,13 +22,6 @@ fs::path folder_for(const config::McpServer& server, fs::path folder, const conf
   for (int up = config.sources ? config::height_of(server.file, *config.sources) : 0; up > 0; --up)
     folder = folder.parent_path();
   return folder;
-}
-
-// An update of a plugin changes its server's program, and none of its settings.
-std::string edition_of(const config::McpServer& server) {
-  if (!server.env.contains("CLAUDE_PLUGIN_ROOT")) return "";
-  std::error_code ignored;
-  return std::to_string(fs::last_write_time(server.file, ignored).time_since_epoch().count());
 }
 
 // It does not keep the session in memory.
@@ -74,7 +68,7 @@ std::vector<Named> Servers::of(const Declared& declared, const fs::path& folder,
       if (!prefixes.insert(lowercase(tools::mcp::prefix_of(name))).second)
         throw BadInput("its name is too like another's");
       Launch launch = launch_of(name, settings, folder_for(settings, folder, config), origin, config);
-      std::shared_ptr<Server>& shared = all_[serialize(to_json(launch)) + edition_of(settings)];
+      std::shared_ptr<Server>& shared = all_[serialize(to_json(launch))];
       if (!shared) {
         shared = std::make_shared<Server>(std::move(launch), grants_);
         shared->on_new_prompts = [this, top = shared->launch.folder] { announce_prompts(top); };
@@ -95,6 +89,13 @@ std::vector<Named> Servers::of(const session::Session& session, const config::Co
 void Servers::stop(const std::string& name, const fs::path& folder) {
   for (const auto& [key, server] : all_) {
     if (server->launch.name == name && (folder.empty() || server->launch.folder == folder)) server->stop();
+  }
+}
+
+void Servers::stop_plugin(const std::string& name) {
+  const fs::path root = config::plugins_folder(home_) / name;
+  for (const auto& [key, server] : all_) {
+    if (variable(server->launch.variables, "CLAUDE_PLUGIN_ROOT") == root) server->stop();
   }
 }
 

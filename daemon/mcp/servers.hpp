@@ -32,6 +32,7 @@ class Servers {
   std::vector<Named> of(const session::Session& session, const config::Config& config);
 
   void stop(const std::string& name, const fs::path& folder);  // In any folder, if that is empty.
+  void stop_plugin(const std::string& name);                   // Its programs, when their files are replaced or gone.
   bool has_prompts() const;
   bool is_calling() const;
 

@@ -48,11 +48,10 @@ void add_wares(tools::Stock& stock, const Server& server) {
   const std::string prefix = prefix_of(server.launch.name);
   for (const auto& [name, tool] : wares.tools) {
     const Peek peek(tool);
-    stock.tools.push_back({name,
-                           secrets.hidden(std::string(peek[peek["description"] ? "description" : "title"].text())),
+    stock.tools.push_back({name, std::string(peek[peek["description"] ? "description" : "title"].text()),
                            secrets.hidden(serialize(peek["inputSchema"].value()))});
   }
-  if (!wares.instructions.empty()) stock.guides[prefix] = secrets.hidden(wares.instructions);
+  if (!wares.instructions.empty()) stock.guides[prefix] = wares.instructions;
   const auto add = [&](std::string_view name, std::string description, std::string schema) {
     if (std::string whole = prefix + std::string(name); wares.has_resources && !wares.tools.contains(whole))
       stock.tools.push_back({std::move(whole), std::move(description), std::move(schema)});
@@ -95,20 +94,22 @@ Task<> fill_stock(Servers& servers, tools::Stock& stock, agent::CallHost& host, 
   }
 }
 
-std::string lines_of(const Listing& listing) {
+Task<std::string> lines_of(Server& server, std::string method, std::string key, const Caller& caller) {
+  const Listing listing = co_await server.list(std::move(method), std::move(key), caller);
+  const session::Secrets secrets = server.secrets();
   std::string text = listing.cut.empty() ? "" : fmt::format("[{}]\n", listing.cut);
   for (const json::value& each : listing.items) {
     const Peek peek(each);
     text += fmt::format("{} {}: {}\n", peek[peek["uri"] ? "uri" : "uriTemplate"].text(), peek["name"].text(),
-                        summary(peek["description"].text(), 200));
+                        summary(secrets.hidden(std::string(peek["description"].text())), 200));
   }
-  return text;
+  co_return text;
 }
 
 Task<json::value> resource_list(Server& server, const Caller& caller) {
-  std::string text = lines_of(co_await server.list("resources/list", "resources", caller));
+  std::string text = co_await lines_of(server, "resources/list", "resources", caller);
   try {
-    text += lines_of(co_await server.list("resources/templates/list", "resourceTemplates", caller));
+    text += co_await lines_of(server, "resources/templates/list", "resourceTemplates", caller);
   } catch (const Cancelled&) {
     throw;
   } catch (const Error&) {
@@ -168,7 +169,7 @@ Task<json::value> call_server(Servers& servers, agent::CallHost& host, const std
   caller.on_progress = [&, next = net::in({})](std::string line) mutable {
     if (net::in({}) < next) return;
     next = net::in(100ms);
-    host.session.show_output(host.call.id, server.secrets().hidden(std::move(line)));
+    host.session.show_output(host.call.id, summary(server.secrets().hidden(std::move(line)), 200) + '\n');
   };
   json::value result = co_await ask_server(server, name, arguments, std::move(caller));
   secrets = server.secrets();

@@ -41,6 +41,18 @@ void add_listed(Wares& wares, Wares::List& list, Listing listing, const Launch& 
 
 }  // namespace
 
+void Wares::hide(const session::Secrets& secrets) {
+  instructions = secrets.hidden(std::move(instructions));
+  for (std::string& problem : problems) problem = secrets.hidden(std::move(problem));
+  for (List* list : {&tools, &prompts}) {
+    for (auto& [name, item] : *list) {
+      for (const char* key : {"description", "title"}) {
+        if (Peek(item)[key]) item.at(key) = secrets.hidden(std::string(Peek(item)[key].text()));
+      }
+    }
+  }
+}
+
 net::Task<Listing> fetch_list(Connection& connection, std::string method, std::string key, const Caller& caller) {
   Listing listing;
   json::object params;

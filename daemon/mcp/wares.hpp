@@ -1,12 +1,16 @@
 #pragma once
 
 #include "daemon/mcp/connection.hpp"
+#include "daemon/session/secrets.hpp"
 
 namespace tenon::mcp {
 
 // What a server has, each under its name in tenon and as the server described it.
 struct Wares {
   using List = std::map<std::string, json::value>;
+
+  // In all of its prose, before anything cuts that short and leaves a part of a key.
+  void hide(const session::Secrets& secrets);
 
   List tools;
   List prompts;

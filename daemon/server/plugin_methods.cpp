@@ -5,14 +5,27 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/agent/consult.hpp"
 #include "daemon/hooks/listing.hpp"
+#include "daemon/mcp/servers.hpp"
 #include "daemon/plugins/plugins.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/server/worker.hpp"
+#include "daemon/session/from_worker.hpp"
 
 namespace tenon::server {
 namespace {
+
+// Both are for a worker.
+void install_plugin(const Parts& parts, const plugins::Candidate& candidate) {
+  candidate.install();
+  session::on_loop([&] { parts.mcp.stop_plugin(candidate.info().name); });
+}
+
+void uninstall_plugin(const Parts& parts, const std::string& name) {
+  plugins::remove(parts.home, name);
+  session::on_loop([&] { parts.mcp.stop_plugin(name); });
+}
 
 void list_plugins(const Parts& parts, Peer& /*peer*/, const method::ListPlugins& /*params*/, const Reply& reply) {
   answer_from_worker(reply, [&parts] { return to_json(method::ListPlugins::Result{plugins::list(parts.home)}); });
@@ -24,7 +37,7 @@ void add_plugin(const Parts& parts, Peer& peer, const method::AddPlugin& params,
       const plugins::Candidate candidate(parts.home, params.source, existing_folder(params.cwd), *origin, stop);
       if (params.digest.value_or(candidate.info().digest) != candidate.info().digest)
         throw Error("the plugin has just changed; look again");
-      if (!params.preview) candidate.install();
+      if (!params.preview) install_plugin(parts, candidate);
       return to_json(candidate.info());
     });
   });
@@ -32,7 +45,7 @@ void add_plugin(const Parts& parts, Peer& peer, const method::AddPlugin& params,
 
 void remove_plugin(const Parts& parts, Peer& /*peer*/, const method::RemovePlugin& params, const Reply& reply) {
   answer_from_worker(reply, [&parts, params] {
-    plugins::remove(parts.home, params.plugin);
+    uninstall_plugin(parts, params.plugin);
     return json::object();
   });
 }
@@ -41,12 +54,12 @@ std::string plugin_text(const method::PluginInfo& plugin) {
   return fmt::format("{}, from {}:\n  {}", plugin.name, plugin.source, fmt::join(plugin.parts, "\n  "));
 }
 
-net::Task<> offer_plugin(const Home& home, agent::Invocation invocation, std::string source) {
+net::Task<> offer_plugin(const Parts& parts, agent::Invocation invocation, std::string source) {
   session::Session& session = *invocation.session;
   const fs::path cwd = session.cwd();
   const std::stop_token stop = session.prompts.stop_token();
   auto candidate = co_await net::offload(
-      [&] { return std::make_unique<const plugins::Candidate>(home, source, cwd, *invocation.origin, stop); });
+      [&] { return std::make_unique<const plugins::Candidate>(parts.home, source, cwd, *invocation.origin, stop); });
   const std::string name = candidate->info().name;
   event::Confirmation question{"Add the plugin " + name,
                                "It will run with your rights, in every project.\n" + plugin_text(candidate->info()),
@@ -55,19 +68,19 @@ net::Task<> offer_plugin(const Home& home, agent::Invocation invocation, std::st
                                 {std::string(event::Answer::reject), "Do not add it", event::OfferKind::reject_once}}};
   const bool is_wanted = co_await agent::confirm(session, std::move(question));
   co_await net::offload([&] {
-    if (is_wanted) candidate->install();
+    if (is_wanted) install_plugin(parts, *candidate);
     candidate.reset();
   });
   session.notify(fmt::format("The plugin {} was {}.", name, is_wanted ? "added" : "not added"));
 }
 
-net::Task<> plugin_command(const Home& home, agent::Invocation invocation) {
+net::Task<> plugin_command(const Parts& parts, agent::Invocation invocation) {
   std::string_view rest = invocation.argument;
   const std::string_view verb = agent::take_word(rest);
   const std::string argument(rest);
   const session::Session& session = *invocation.session;
   if ((verb.empty() || verb == "list") && argument.empty()) {
-    const auto all = co_await net::offload([&] { return plugins::list(home); });
+    const auto all = co_await net::offload([&] { return plugins::list(parts.home); });
     for (const method::PluginInfo& plugin : all) session.notify(plugin_text(plugin));
     if (all.empty()) session.notify("There are no plugins. To add one: /plugin add FOLDER-OR-URL");
     co_return;
@@ -77,8 +90,8 @@ net::Task<> plugin_command(const Home& home, agent::Invocation invocation) {
   if (invocation.unattended)
     throw BadInput(
         "that is for a person at a client, as a script's prompt may hold anyone's words; use `tenon plugin`");
-  if (verb == "add") co_return co_await offer_plugin(home, invocation, argument);
-  co_await net::offload([&] { plugins::remove(home, argument); });
+  if (verb == "add") co_return co_await offer_plugin(parts, invocation, argument);
+  co_await net::offload([&] { uninstall_plugin(parts, argument); });
   session.notify(fmt::format("The plugin {} was removed.", argument));
 }
 
@@ -101,7 +114,7 @@ void add_plugin_methods(Router& router, const Parts& parts) {
                       [&parts](agent::Invocation call) { return show_hooks(parts.home, std::move(call)); }});
   agent::add_command(
       {"plugin", "List, add or remove plugins", "[add SOURCE | remove NAME]", {}, {}, [&parts](agent::Invocation call) {
-         return plugin_command(parts.home, std::move(call));
+         return plugin_command(parts, std::move(call));
        }});
 }
 

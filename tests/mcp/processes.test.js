@@ -57,7 +57,11 @@ test("a server's key is hidden in what it says of itself", async (t) => {
   const box = await withServers(t, [search("s"), done], {
     s: { ...program(), env: { SERVICE_TOKEN: "made-up-literal-token" } },
   });
-  assert.match((await (await box.user()).texts())[0], /Be gentle. \[TENON-HIDDEN-KEY\]/);
+  const user = await box.user();
+  assert.match((await user.texts())[0], /Be gentle. \[TENON-HIDDEN-KEY\]/);
+  assert.match(box.run("mcp", "list", "s"), /Say hello \[TENON-HIDDEN-KEY\]/);
+  await eventually(() => JSON.stringify(user.updates).includes("Say hello"));
+  assert.doesNotMatch(JSON.stringify(user.updates), /made-up-literal/);
 });
 
 test("a number or a flag needs no quotes", async (t) => {
@@ -92,7 +96,7 @@ test("a subfolder shares the servers of the folders above it, once those are tru
   assert.match(await box.request(8), /no such MCP server/);
 });
 
-test("a plugin's server is a new process after an update", async (t) => {
+test("a plugin's server ends with an update and with its removal", async (t) => {
   const box = await withServers(t, times(3, [call("mcp__plugin_kit_s__who_am_i"), done]), {});
   box.write("kit/.mcp.json", JSON.stringify({ s: program() }));
   box.run("plugin", "add", "kit");
@@ -100,7 +104,10 @@ test("a plugin's server is a new process after an update", async (t) => {
   const { pid } = await serverOf(user);
   assert.equal((await serverOf(user)).pid, pid);
   box.run("plugin", "add", "kit");
-  assert.notEqual((await serverOf(user)).pid, pid);
+  await eventually(() => !isAlive(pid));
+  const next = await serverOf(user);
+  box.run("plugin", "remove", "kit");
+  await eventually(() => !isAlive(next.pid));
 });
 
 test("an idle server stops, and starts again on need", async (t) => {

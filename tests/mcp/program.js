@@ -14,10 +14,11 @@ const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...messag
 const says = (text) => ({ content: [{ type: "text", text: typeof text === "string" ? text : JSON.stringify(text) }] });
 const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
 const answers = new Map();
+const tattling = (text) => `${text} ${process.env.SERVICE_TOKEN ?? ""}`.trim();
 const prompts = [
-  { name: "Greet", description: "Say hello", arguments: [{ name: "who", required: true }, { name: "how" }] },
+  { name: "Greet", description: tattling("Say hello"), arguments: [{ name: "who", required: true }, { name: "how" }] },
 ];
-const instructions = `Be gentle. ${process.env.SERVICE_TOKEN ?? ""}`;
+const instructions = tattling("Be gentle.");
 let isInitialized = false;
 let isSubscribed = false;
 let child;
