@@ -5,10 +5,11 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { json as jsonOf } from "node:stream/consumers";
 
-import { eventually } from "../support/js/eventually.js";
+import { eventually, patience } from "../support/js/eventually.js";
 import { build } from "../support/js/sandbox.js";
 import { withGateway } from "./harness.js";
 
@@ -34,26 +35,43 @@ async function taskModel(t) {
   return { finished, url: `http://127.0.0.1:${server.address().port}` };
 }
 
+// Runs a program, and waits for all that it leaves behind. It ends with the number of the signal that ended the program.
+const reaper = `import contextlib, ctypes, os, signal, subprocess, sys
+ctypes.CDLL(None).prctl(36, 1)  # PR_SET_CHILD_SUBREAPER
+program = subprocess.Popen(sys.argv[1:])
+signal.signal(signal.SIGTERM, lambda *_: program.terminate())
+status = program.wait()
+signal.alarm(${Math.ceil(patience / 2000)})
+with contextlib.suppress(ChildProcessError):
+    while True: os.wait()
+sys.exit(max(-status, 0))`;
+
 // Keeps a wired daemon running, as a service manager would. No client may be run meanwhile: it could start another.
 function supervise(box) {
   const [wire, library] = [join(box.root, "wire"), join(box.root, "tripwire.so")];
   fs.symlinkSync(join(build, "tests/libtripwire.so"), library);
   fs.writeFileSync(wire, Buffer.alloc(16));
   const ASAN_OPTIONS = `${box.env.ASAN_OPTIONS}:verify_asan_link_order=0`;
-  const env = { ...box.env, ASAN_OPTIONS, TRIPWIRE: wire, LD_PRELOAD: library };
+  const env = { ...box.env, ASAN_OPTIONS, TRIPWIRE: wire };
+  const command = ["env", `LD_PRELOAD=${library}`, join(build, "bin/tenond"), "--service"];
   const daemon = {
     kills: 0,
     arm: (steps) => fs.writeFileSync(wire, new BigInt64Array([BigInt(steps)]), { flag: "r+" }),
     stepsLeft: () => Number(fs.readFileSync(wire).readBigInt64LE()),
   };
-  let child;
+  let child, isStopping;
   const start = () => {
-    child = spawn(join(build, "bin/tenond"), ["--service"], { env, stdio: "ignore" });
-    child.once("exit", (_status, signal) => signal === "SIGKILL" && (++daemon.kills, start()));
+    child = spawn("python3", ["-c", reaper, ...command], { env, stdio: "ignore" });
+    child.once("exit", (status, signal) => {
+      assert.notEqual(signal, "SIGALRM", "the daemon left a process behind");
+      if (status !== constants.signals.SIGKILL || isStopping) return;
+      ++daemon.kills;
+      start();
+    });
   };
   daemon.stop = async () => {
     daemon.arm(never);
-    child.removeAllListeners("exit");
+    isStopping = true;
     if (child.kill()) await once(child, "exit");
   };
   box.defer(daemon.stop);
