@@ -4,6 +4,7 @@ import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 
@@ -11,13 +12,14 @@ import { eventually } from "../../support/js/eventually.js";
 import { sandbox, tenon } from "../../support/js/sandbox.js";
 import { cpuClock } from "./cpu.js";
 import { Model, listen } from "./model.js";
-import { project } from "./samples.js";
+import { project, vector } from "./samples.js";
 
 export class Bench {
   #cleanUp;
   #turns = 0;
   #time;
-  page = ""; // What the site at `site` serves.
+  page = ""; // What the site at `site` serves. It is an embedding model too,
+  embedded = 0; // which has had so many texts.
 
   constructor(size, { tls, confined }) {
     Object.assign(this, { size, tls, confined, mode: confined ? "auto" : "bypass" });
@@ -31,7 +33,7 @@ export class Bench {
     for (const words of ["init -q -b main", "add .", "commit -q -m Start", "tag start"]) this.git(...words.split(" "));
 
     this.model = new Model({ tlsFolder: this.tls && box.root, pace });
-    const site = http.createServer((_, response) => response.setHeader("content-type", "text/html").end(this.page));
+    const site = http.createServer((request, response) => this.#serve(request, response));
     [this.url, this.site] = [await listen(this.model.server), await listen(site)];
     for (const server of [this.model.server, site]) box.defer(() => server.close().closeAllConnections());
     this.#configure({});
@@ -40,6 +42,13 @@ export class Bench {
     this.daemon = JSON.parse(box.run("daemon", "status", "--json")).pid;
     this.ui = await openInterface(box);
     await this.turn({ replies: [[{ calls: "bash", with: { command: "touch warm && rm warm" } }]] });
+  }
+
+  async #serve(request, response) {
+    if (request.url !== "/embeddings") return response.setHeader("content-type", "text/html").end(this.page);
+    const { input } = await json(request);
+    this.embedded += input.length;
+    response.end(JSON.stringify({ data: input.map((text, index) => ({ index, embedding: vector(text) })) }));
   }
 
   close = () => this.#cleanUp?.();
@@ -53,9 +62,12 @@ export class Bench {
 
   #configure({ permissions, ...settings }) {
     const model = { context: 100_000_000, abilities: { images: true } };
-    const allow = ["WebFetch(domain:127.0.0.1)", "Browser", "mcp__bench", "Bash(git *)"];
+    const allow = ["WebFetch(domain:127.0.0.1)", "WebSearch", "Browser", "mcp__bench", "Bash(git *)"];
     const config = {
-      providers: { bench: { format: "anthropic", url: this.url, key: "made-up", models: { model } } },
+      providers: {
+        bench: { format: "anthropic", url: this.url, key: "made-up", models: { model } },
+        site: { format: "openai-chat", url: this.site, key: "made-up" },
+      },
       model: "bench/model",
       mode: this.mode,
       limits: { calls: 0 },
@@ -69,7 +81,7 @@ export class Bench {
 
   // Gives the times of what the feature passed to `timed`.
   async time({ run, settings }) {
-    this.#configure(settings?.(this.size) ?? {});
+    this.#configure(settings?.(this.size, this) ?? {});
     try {
       await this.ui.fresh();
       await run(this, this.size);
@@ -103,9 +115,9 @@ export class Bench {
   };
 
   // Has the model give these replies, and then one that ends in a new word, which is returned.
-  script(replies = [], last = []) {
+  script(replies = [], last = [], aside = undefined) {
     const word = `Finished${++this.#turns}x`;
-    this.model.play([...replies, [...last, { says: `\n\n${word}` }]]);
+    this.model.play([...replies, [...last, { says: `\n\n${word}` }]], aside);
     return new RegExp(word);
   }
 
@@ -113,8 +125,8 @@ export class Bench {
 
   // Sends a message, and times it until `shows` or the model's last word is shown.
   // The model's last request must hold `heard`, and no call may fail unless `fails` says so.
-  async turn({ text = "Go on", replies, last, shows, heard, fails, untimed }) {
-    const word = this.script(replies, last);
+  async turn({ text = "Go on", replies, last, aside, shows, heard, fails, untimed }) {
+    const word = this.script(replies, last, aside);
     await this.ui.type(text);
     const enter = () => this.ui.enter(shows ?? word);
     await (untimed ? enter() : this.timed(enter));

@@ -117,6 +117,16 @@ feature("PDF and Word", "5 pages each", (b, n) => {
   b.write({ "a.pdf": pdf(5 * n), "a.docx": docx(200 * n) });
   return b.turn({ replies: [reads("a.pdf"), reads("a.docx")], heard: "Sentence 200 " });
 });
+feature(
+  "OCR",
+  "1 page of 5 lines",
+  (b, n) => {
+    b.write({ "a.pdf": pdf(n, 5) });
+    const heard = `[Page ${n} of ${n}]\\nSentence 1 `;
+    return b.turn({ replies: [shelved("image", { action: "ocr", path: "a.pdf" })], heard });
+  },
+  { most: 10 },
+);
 feature("Notebook", "20 cells", (b, n) => {
   b.write({ "a.ipynb": notebook(20 * n) });
   const edit = shelved("notebook", { action: "edit", path: "a.ipynb", cell: 20 * n, source: "edited()" });
@@ -201,6 +211,21 @@ feature("Undo", "4 files", async (b, n) => {
 
 feature("Map", "500 files", (b) => b.turn({ text: "/map handle_77_3", shows: /module_77/ }), { most: 40 });
 feature("Code search", "500 files", (b) => b.turn({ text: "/where handle_77_3", shows: /module_77/ }), { most: 40 });
+
+const byMeaning = { most: 40, settings: () => ({ embeddings: { model: "site/vectors", wait_seconds: 60 } }) };
+
+async function embeds(b, n) {
+  await b.turn({ text: "/where handle_77_3", shows: /module_77/ });
+  assert.ok(b.embedded >= 500 * n, `only ${b.embedded} pieces were embedded`);
+}
+
+feature("Embedding", "500 files", embeds, byMeaning);
+feature(
+  "Code search by meaning",
+  "500 files",
+  (b, n) => embeds(b, n).then(() => b.turn({ text: "/where handle_88_3", shows: /module_88/ })),
+  byMeaning,
+);
 feature("Language server", "20 references", async (b, n) => {
   b.write({ "a.c": `int total(void);\n${lines(20 * n, (k) => `int use_${k}(void) { return total(); }`)}` });
   const find = shelved("lsp", { action: "references", symbol: "total", path: "a.c" });
@@ -212,11 +237,30 @@ feature("Language server", "20 references", async (b, n) => {
 
 // Extensions
 
+const skills = (folder, count) =>
+  files(count, (k) => [`${folder}/skills/s${k}/SKILL.md`, `---\ndescription: ${sentence(k)}\n---\nskill_${k}_\n`]);
+const loadsSkill = (b, k) => b.turn({ replies: [calls("skill", { skill: `s${k}` })], heard: `skill_${k}_` });
+
 feature("Skills", "10", (b, n) => {
-  const skill = (k) => [`.tenon/skills/s${k}/SKILL.md`, `---\ndescription: ${sentence(k)}\n---\nskill_${k}_\n`];
-  b.write(files(10 * n, skill));
-  return b.turn({ replies: [calls("skill", { skill: `s${10 * n}` })], heard: `skill_${10 * n}_` });
+  b.write(skills(".tenon", 10 * n));
+  return loadsSkill(b, 10 * n);
 });
+
+// From a git repository beside the project.
+async function withPlugin(b, n, use) {
+  const kit = join(b.box.root, "kit");
+  if (!fs.existsSync(kit)) {
+    b.write(skills("../kit", 10 * n));
+    for (const words of ["init -q", "add .", "commit -q -m Start"]) b.git("-C", kit, ...words.split(" "));
+  }
+  const shown = await b.timed(() => b.tenon("plugin", "add", "--yes", `file://${kit}`));
+  assert.match(shown, new RegExp(`\\bs${10 * n}\\b`));
+  await use?.();
+  await b.tenon("plugin", "remove", "kit");
+}
+
+feature("Adding a plugin", "10 skills", withPlugin, cli);
+feature("A plugin's skill", "10 skills", (b, n) => withPlugin(b, n, () => loadsSkill(b, 10 * n)));
 feature(
   "MCP",
   "30 tools, 3 calls",
@@ -241,6 +285,33 @@ feature("Worktree", "500 files", (b) => {
   const work = [calls("write", { path: "made.py", content: code(5) }), says("Made.")];
   return changes(b, [calls("agent", { prompt: "Make it", worktree: true }), ...work], "made.py", "value_5");
 });
+feature("Team", "5 reports of 2 KB", (b, n) => {
+  const replies = times(5, (k) => says(`report_${k}_\n${sections(4 * n)}`));
+  return b.turn({ text: "/team Make it", replies, heard: "report_5_" });
+});
+feature(
+  "/deep",
+  "3 attempts, 500 files",
+  async (b) => {
+    const step = (request) =>
+      request.includes("tool_result") ? says("Made.") : calls("write", { path: "made.py", content: code(5) });
+    const aside = (request) => request.includes("private copy") && step(request);
+    await b.turn({ text: "/deep Make it", aside, heard: "passed 1 of 1 checks" });
+    assert.equal(b.box.read("made.py"), code(5));
+  },
+  { settings: () => ({ checks: ["test -s made.py"] }) },
+);
+feature(
+  "Web search",
+  "2 searches, 20 hits each",
+  (b, n) => {
+    const hit = (k) => ({ title: `Order ${k}`, url: `${b.site}/order/${k}`, content: lines(4, sentence) });
+    b.page = JSON.stringify({ results: times(20, hit) });
+    const searches = times(2 * n, (k) => shelved("web_search", { query: `orders ${k}`, limit: 20 }));
+    return b.turn({ replies: searches, heard: "Order 20" });
+  },
+  { settings: (_, b) => ({ web_search: { engine: "searxng", url: b.site } }) },
+);
 feature("Fetch", "50 KB of HTML", (b, n) => {
   b.page = html(300 * n);
   return b.turn({ replies: [calls("fetch", { url: `${b.site}/orders` })], heard: "Order 20" });
@@ -319,6 +390,20 @@ feature("Search of sessions", "All of the above", async (b, n) => {
   await batch(b, n);
   await b.ui.search(b.timed, "haystack", /Done with/);
 });
+feature(
+  "A schedule's run",
+  "In a worktree of 500 files",
+  async (b, n) => {
+    await b.tenon("cron", "add", "@yearly", "Look", "--worktree");
+    const id = String(JSON.parse(await b.tenon("cron", "list", "--json")).at(-1).id);
+    const word = b.script([reads(`src/part_${20 * n}/module_${500 * n}.py`)]);
+    assert.match(await b.timed(() => b.tenon("cron", "run", id)), word);
+    b.check(`handle_${500 * n}_5`);
+    await b.idle();
+    await b.tenon("cron", "remove", id);
+  },
+  cli,
+);
 feature(
   "Schedules",
   "5",

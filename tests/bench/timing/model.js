@@ -57,6 +57,7 @@ export async function listen(server) {
 export class Model {
   #replies = [];
   #request = [];
+  #aside;
 
   // With `tlsFolder`, clients must trust the authority.pem that is made there.
   constructor({ tlsFolder, pace }) {
@@ -73,7 +74,8 @@ export class Model {
 
   async #answer(request, response, pace) {
     this.#request = request;
-    const writes = this.#replies[Math.min(this.requests++, this.#replies.length - 1)];
+    const own = this.#aside?.(Buffer.concat(request));
+    const writes = own ? encode(own) : this.#replies[Math.min(this.requests++, this.#replies.length - 1)];
     response.setHeader("content-type", "text/event-stream");
     for (const text of writes.slice(0, -1)) {
       response.write(text);
@@ -82,8 +84,9 @@ export class Model {
     response.end(writes.at(-1));
   }
 
-  // The last reply is given again and again.
-  play(replies) {
+  // The last reply is given again and again. Where requests come in no fixed order, `aside` gives a reply by their bytes.
+  play(replies, aside) {
+    this.#aside = aside;
     this.#replies = replies.map(encode);
     this.#request = [];
     this.requests = 0;

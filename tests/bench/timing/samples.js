@@ -23,6 +23,13 @@ export const project = (size) =>
       lines(5, (k) => `def handle_${n}_${k}(request):\n    return handle_${n >> 1}_1(request) + ${k}\n`),
   ]);
 
+// Texts with the same words are near each other.
+export function vector(text) {
+  const counts = Array(384).fill(0);
+  for (const word of text.match(/\w+/g) ?? []) ++counts[crc32(word) % counts.length];
+  return counts;
+}
+
 export const html = (rows) =>
   `<!doctype html><title>Orders</title><main><h1>Orders</h1><table>` +
   lines(rows, (n) => `<tr><td><a href="/order/${n}">Order ${n}</a><td>${sentence(n)}<td><button>Cancel</button>`) +
@@ -50,8 +57,8 @@ export function png(pixels) {
 }
 
 // Without the table of offsets, which readers rebuild.
-export function pdf(pages) {
-  const text = `BT /F 10 Tf 12 TL 50 750 Td ${lines(40, (n) => `(${sentence(n)}) '`)}ET`;
+export function pdf(pages, rows = 40) {
+  const text = `BT /F 10 Tf 12 TL 50 750 Td ${lines(rows, (n) => `(${sentence(n)}) '`)}ET`;
   const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
