@@ -58,7 +58,10 @@ class Loop {
     if (const std::vector<ToolCall> open = open_calls(); !open.empty()) co_await act_on(open);
     if (const auto& saved = turn_.saved; saved && saved->prepare)
       co_await saved->prepare({session_, "", turn_.call_rules()});
-    co_return co_await team::lead(session_, turn_.prompt, turn_.call_rules());
+    const Seq before = session_.state().last;
+    std::optional<TurnEnd> end = co_await team::lead(session_, turn_.prompt, turn_.call_rules());
+    turn_.has_called |= session_.state().last != before;  // Sub-agents have, or a worktree came back.
+    co_return end;
   }
 
   // Only a turn that was handed over has any before its first reply.

@@ -13,7 +13,11 @@ ToolResult run_own_call(session::Session& session, const CallRules& rules, ToolC
 using Around = std::function<ToolResult(const std::function<ToolResult(tools::Context&)>& run, tools::Context&)>;
 
 // What an Around needs of the call's arguments.
-enum class Arguments : char { open_to_hooks, fixed };
+enum class Arguments : char {
+  open_to_hooks,
+  fixed,  // A hook's change is ignored.
+  exact,  // A hook's change refuses the call.
+};
 
 // The `run` of such a call. Hooks look for it, so that it stays around whatever they make of the call.
 struct Surrounded {

@@ -49,6 +49,10 @@ bool take_inputs(const std::vector<Answer>& answers, std::vector<Form>& forms) {
   return changes;
 }
 
+[[noreturn]] void refuse_change() {
+  throw Error("Refused by the user's hook, which would change what is written. Use edit or write.");
+}
+
 }  // namespace
 
 CallHooks::CallHooks(TurnHooks* turn, undo::Source source, const ToolCall& call, const tools::Call& prepared,
@@ -76,7 +80,9 @@ bool CallHooks::consult_on_input(std::string_view event, agent::Advice& advice) 
   const std::vector<Answer> answers = ask_about(event, forms, advice);
   if (!take_inputs(answers, forms)) return all_allow(answers);
   const auto* surrounded = prepared_.run.target<agent::Surrounded>();
-  if (surrounded != nullptr && surrounded->arguments == agent::Arguments::fixed) return false;
+  const agent::Arguments arguments = surrounded != nullptr ? surrounded->arguments : agent::Arguments::open_to_hooks;
+  if (arguments == agent::Arguments::fixed) return false;
+  if (arguments == agent::Arguments::exact) refuse_change();
   change_input(forms);
   advice.original = &prepared_;
   return all_allow(answers);
@@ -91,8 +97,7 @@ bool CallHooks::consult_on_effects(std::string_view event, agent::Advice& advice
   if (!is_wanted("Edit") && !is_wanted("Write")) return false;
   std::vector<Form> forms = effects_foreseen(call(), context_);
   const std::vector<Answer> answers = ask_about(event, forms, advice);
-  if (take_inputs(answers, forms))
-    throw Error("Refused by the user's hook, which would change what is written. Use edit or write.");
+  if (take_inputs(answers, forms)) refuse_change();
   return all_allow(answers);
 }
 

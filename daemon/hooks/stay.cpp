@@ -32,7 +32,7 @@ void show(const session::Session& session, const std::vector<std::string>& notic
   for (const std::string& notice : notices) {
     session.notify(notice);
     if (session.audience.empty())
-      log::warn("session {}: {}", session.id(), session.secrets.hidden(summary(notice, 400)));
+      log::warn("session {}: {}", session.id(), summary(session.secrets.hidden(notice), 400));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "daemon/hooks/turn_hooks.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "daemon/hooks/recording.hpp"
@@ -22,15 +24,29 @@ const char* trigger_of(const session::Session& session) { return session.state()
 }  // namespace
 
 TurnHooks::TurnHooks(session::Session& session, config::Config& config, Stays& stays, undo::Checkpoints& checkpoints)
-    : session_(session), config_(config), checkpoints_(checkpoints), stay_(stays.of(session, config)) {
+    : session_(session), config_(config), stays_(stays), checkpoints_(checkpoints), stay_(stays.of(session, config)) {
   if (!stay_) return;
   for (const auto& [name, value] : stay_->variables) config_.env[name] = value;
 }
 
 TurnHooks::TurnHooks(const TurnHooks& turn, config::Config& config)
-    : session_(turn.session_), config_(config), checkpoints_(turn.checkpoints_), stay_(turn.stay_) {}
+    : session_(turn.session_),
+      config_(config),
+      stays_(turn.stays_),
+      checkpoints_(turn.checkpoints_),
+      stay_(turn.stay_) {}
 
-bool TurnHooks::listens_for(std::string_view event) const { return stay_ && stay_->listens_for(event); }
+TurnHooks::TurnHooks(const TurnHooks& turn, session::Session& child)
+    : session_(child),
+      config_(turn.config_),
+      stays_(turn.stays_),
+      checkpoints_(turn.checkpoints_),
+      stay_(stays_.of(child, config_)) {}
+
+// Workers ask too, so it does not go by the stay, whose settings a later turn replaces.
+bool TurnHooks::listens_for(std::string_view event) const {
+  return stay_ && std::ranges::count(config_.hooks, event, &Hook::event) > 0;
+}
 
 net::Task<Answer> TurnHooks::fire(Event event) {
   if (!listens_for(event.name)) co_return Answer{};

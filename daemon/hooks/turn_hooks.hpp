@@ -25,6 +25,8 @@ class TurnHooks {
   TurnHooks(session::Session& session, config::Config& config, Stays& stays, undo::Checkpoints& checkpoints);
   // For calls that may outlive that turn, with a copy of its settings.
   TurnHooks(const TurnHooks& turn, config::Config& config);
+  // For calls that the turn makes in a sub-agent's session.
+  TurnHooks(const TurnHooks& turn, session::Session& child);
 
   // Once the session's runner is equipped.
   net::Task<> start_session();
@@ -51,6 +53,7 @@ class TurnHooks {
 
   session::Session& session_;
   config::Config& config_;
+  Stays& stays_;
   undo::Checkpoints& checkpoints_;
   std::shared_ptr<Stay> stay_;  // Null if there are no hooks.
   int objections_ = 0;

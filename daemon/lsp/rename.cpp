@@ -2,6 +2,7 @@
 // makes an edit that hooks, policy, the user and undo see like any other.
 #include <fmt/ranges.h>
 
+#include "daemon/agent/own_call.hpp"
 #include "daemon/lsp/inquiry.hpp"
 #include "daemon/lsp/tools.hpp"
 #include "daemon/session/from_worker.hpp"
@@ -74,13 +75,14 @@ class Renamer {
       fill(plan, context);
       return plan.diffs();
     };
-    edit.run = [&](tools::Context& context) {
+    const auto run = [&](const auto& /*plain_edit*/, tools::Context& context) {
       tools::Plan plan(workspace_, edit.intent.paths, tools::Plan::Reading::needless);
       const std::string review = fill(plan, context);
       ToolResult result = plan.carry_out(report().append(tools::first_words(review, context.output_limit)));
       tools::buffers().files_changed();
       return result;
     };
+    edit.run = agent::Surrounded{run, agent::Arguments::exact};
     agent::CallHost& host = access_.host;
     const ToolCall as_edit{host.call.id, "edit", serialize(json::object{{"edits", edits}})};
     return session::on_loop([&] { return agent::CallHost(host.session, as_edit, edit, host.rules); }).execute();

@@ -32,6 +32,7 @@ struct Attempt {
   std::string patch;
   std::size_t passed = 0;
   std::string failures;
+  bool needs_mending = false;  // A check has run and failed. No work helps with one that was refused.
 
   // To have done nothing is worst, even where that passes.
   auto score() const { return std::tuple(!patch.empty(), passed, report.is_complete()); }
@@ -119,14 +120,17 @@ class Contest {
     attempt.patch = changes.patch();
     attempt.passed = 0;
     attempt.failures.clear();
+    attempt.needs_mending = false;
     for (const std::string& check : attempt.patch.empty() ? std::vector<std::string>() : checks_) {
       const ToolResult result = attempt.agent->run_command(check);
       errand_->check_stop();
-      if (result.status == ToolStatus::completed)
+      if (result.status == ToolStatus::completed) {
         ++attempt.passed;
-      else
-        attempt.failures += fmt::format("\n$ {}\n{}", check,
-                                        checks::digest(text_of(result.content), true, max_feedback / checks_.size()));
+        continue;
+      }
+      const std::string output = text_of(result.content);
+      attempt.needs_mending |= !output.starts_with("Refused");
+      attempt.failures += fmt::format("\n$ {}\n{}", check, checks::digest(output, true, max_feedback / checks_.size()));
     }
     worktree.drop_files_made_since(changes, runner);  // What the checks built is no part of the attempt.
     errand_->show(standing_of(attempt));
@@ -135,8 +139,8 @@ class Contest {
   // False if there is no need, or no hope.
   bool refine() {
     std::vector<Attempt*> best = ranking();
-    if (best[0]->failures.empty()) return false;
-    std::erase_if(best, [](const Attempt* each) { return each->failures.empty() || !each->report.is_complete(); });
+    if (!best[0]->needs_mending) return false;
+    std::erase_if(best, [](const Attempt* each) { return !each->needs_mending || !each->report.is_complete(); });
     best.resize(std::min(best.size(), refined_at_once));
     side_by_side(best.size(), [&](std::size_t n) {
       work(*best[n], "The checks fail. Find out why, and mend your work." + best[n]->failures);

@@ -5,6 +5,7 @@
 #include "daemon/agent/own_call.hpp"
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/hooks/turn_hooks.hpp"
+#include "daemon/session/from_worker.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/net/awaited.hpp"
 #include "protocol/net/loop.hpp"
@@ -53,8 +54,15 @@ void Errand::show(std::string line) const {
 ToolResult Errand::call(session::Session& target, ToolCall call, const tools::Call& prepared) const {
   check_stop();
   agent::CallRules own = rules;
-  if (&target == session.get()) own.hooks = hooks_.get();
+  own.hooks = session::on_loop([&] { return hooks_in(target); });
   return agent::run_own_call(target, own, std::move(call), prepared);
+}
+
+hooks::TurnHooks* Errand::hooks_in(session::Session& target) const {
+  if (!hooks_ || &target == session.get()) return hooks_.get();
+  std::unique_ptr<hooks::TurnHooks>& known = childrens_hooks_[target.id()];
+  if (!known) known = std::make_unique<hooks::TurnHooks>(*hooks_, target);
+  return known.get();
 }
 
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& work) {

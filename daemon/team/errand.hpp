@@ -40,15 +40,18 @@ class Errand {
 
   // From any thread.
   void show(std::string line) const;
-  // Runs a call of tenon's own in `target`, under its permissions, and shows it to its clients. It is in no log.
-  // Blocks.
+  // Runs a call of tenon's own in `target`, under its permissions and hooks, and shows it to its clients. It is in
+  // no log. Blocks.
   ToolResult call(session::Session& target, ToolCall call, const tools::Call& prepared) const;
 
  private:
   Errand(SessionPtr session, const agent::CallRules& rules, std::string card);
   ~Errand();
 
-  std::unique_ptr<hooks::TurnHooks> hooks_;  // For calls in its own session.
+  hooks::TurnHooks* hooks_in(session::Session& target) const;  // On the loop.
+
+  std::unique_ptr<hooks::TurnHooks> hooks_;
+  mutable std::map<std::string, std::unique_ptr<hooks::TurnHooks>> childrens_hooks_;  // By session.
   std::list<std::stop_source>::iterator stop_;
   std::stop_callback<std::function<void()>> interrupt_;
 };

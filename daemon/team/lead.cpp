@@ -49,7 +49,7 @@ std::string task_in(const session::Session& session, const session::Prompt& prom
     if (message != nullptr) earlier.insert(0, "\nUser: " + session::shortened(session::typed_text(*message), room / 2));
     return earlier.size() < room;
   });
-  return text_of(prompt.message.content) +
+  return session.secrets.hidden(text_of(prompt.message.content)) +
          (earlier.empty() ? "" : "\n\nFor background, the conversation before this:" + earlier);
 }
 

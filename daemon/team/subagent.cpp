@@ -68,6 +68,7 @@ Subagent::Subagent(std::shared_ptr<Errand> errand, const Role& role) : errand_(s
   on_loop([&] {
     const SessionPtr child = staff.sessions->create(worktree_ ? worktree_->folder() : fs::path(parent.cwd()),
                                                     settings_for(parent, agent, role), errand_->origin);
+    child->secrets = parent.secrets;
     child->set_title(summary(fmt::format("{}: {}", agent.name, role.title), 80));
     child->inform({"role", fmt::format("{}{}", orientation, worktree_ ? in_a_copy : "")});
     watch(child);

@@ -188,6 +188,53 @@ TEST_F(Deep, RefinesWithWhatTheChecksSayAndAppliesOnlyTheWinner) {
   EXPECT_EQ(worktrees(), 0);
 }
 
+TEST_F(Deep, RunsNoCheckThatAHookBlocksAndAsksNobodyToMendThat) {
+  const Scratch notes;
+  box.shell.env["NOTES"] = notes.path();
+  const json::object hook{
+      {"command", R"(tee -a "$NOTES/asked" | grep -q forbidden && { echo Not that. >&2; exit 2; }; true)"}};
+  const json::object group{{"matcher", "Bash"}, {"hooks", json::array(1, hook)}};
+  const json::array checks{R"(touch "$NOTES/forbidden")", R"(touch "$NOTES/fine")", "test -f answer"};
+  box.configure({{"hooks", json::object{{"PreToolUse", json::array(1, group)}}},
+                 {"deep", {{"attempts", 1}, {"checks", checks}}}});
+  cast.add("Sub-agents have worked", {says("Applied.")});
+  cast.add("smallest change", {writes("answer", "right\n"), says("One.")});
+  EXPECT_THAT(box.tenon({"run", "/deep Write the answer"}), ExitsWith(0));
+
+  EXPECT_FALSE(fs::exists(notes / "forbidden"));
+  EXPECT_TRUE(fs::exists(notes / "fine"));
+  EXPECT_THAT(notes.read("asked"), AllOf(HasSubstr("/worktrees/"), HasSubstr("agent_id")));
+  EXPECT_THAT(cast.model.last_request().user_text(),
+              AllOf(HasSubstr("passed 2 of 3"), HasSubstr("Refused by the user's hook: Not that.")));
+  EXPECT_EQ(box.project.read("answer"), "right\n");
+}
+
+TEST_F(Deep, HidesAKeyInASessionsFirstPrompt) {
+  box.configure({{"deep", {{"attempts", 1}, {"mode", "on"}}}});
+  cast.add("Sub-agents have worked", {says("Nothing came of it.")});
+  cast.add("smallest change", {says("Nothing to do.")});
+  EXPECT_THAT(box.tenon({"run", fmt::format("Try {}", made_up_key)}), ExitsWith(0));
+  box.stop_daemon();
+  EXPECT_THAT(files_holding(box.home, made_up_key), IsEmpty());
+}
+
+TEST_F(Deep, AnnouncesASkillThatItBringsBack) {
+  box.configure({{"deep", {{"attempts", 1}}}});
+  cast.add("Sub-agents have worked", {says("Applied.")});
+  cast.add("smallest change", {writes(".agents/skills/peel/SKILL.md", "Peel it."), says("One.")});
+  Client client = box.connect();
+  EXPECT_THAT(client.turn("/deep Write a skill"), EndsWell());
+  client.call_on_session("_tenon/goal/set", {{"text", "Wait for what was sent before this."}});
+  EXPECT_THAT(serialize(client.updates("available_commands_update").back().value()), HasSubstr("peel"));
+}
+
+TEST_F(Deep, TellsTheModeOfTheSessionsProfile) {
+  box.configure({{"profiles", parse_json(R"({"hard": {"deep": {"mode": "on"}}})")}});
+  Client client = box.connect();
+  client.new_session({{"profile", "hard"}});
+  EXPECT_THAT(command(box, client, "/deep"), StartsWith("On:"));
+}
+
 TEST_F(Deep, HasAJudgeChooseWhereThereAreNoChecks) {
   box.configure({{"deep", {{"attempts", 2}, {"mode", "auto"}}}});
   cast.add("A typo", {says("Mended.")});

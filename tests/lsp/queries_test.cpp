@@ -87,6 +87,19 @@ TEST_F(Clangd, ShowsNothingOfADeniedFile) {
   EXPECT_EQ(tree(), before);
 }
 
+TEST_F(Clangd, ARenameThatAHookWouldChangeIsRefused) {
+  trust();
+  const json::object hook{
+      {"command", R"(jq '{hookSpecificOutput: {updatedInput: (.tool_input | .new_string |= ascii_downcase)}}')"}};
+  const json::object group{{"matcher", "Edit"}, {"hooks", json::array(1, hook)}};
+  box.configure({{"hooks", json::object{{"PreToolUse", json::array(1, group)}}}});
+  const Tree before = tree();
+  EXPECT_THAT(result_of({reads("shape.h"), reads("shape.c"), reads("main.c"), renames("shape.c", 2, "area", "Size")}),
+              StartsWith("Refused by the user's hook, which would change"));
+  EXPECT_EQ(tree(), before);
+  EXPECT_THAT(result_of({renames("shape.c", 2, "area", "size")}), HasSubstr("Renamed area to size in 3 places"));
+}
+
 TEST_F(Clangd, ARenameAsksOnceWithAllItsDiffs) {
   trust();
   box.configure({{"mode", "ask"}});
