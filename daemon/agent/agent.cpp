@@ -146,7 +146,7 @@ void Agent::warm_up(const Session& session, const std::shared_ptr<const session:
 Task<> Agent::connect(std::string model, fs::path cwd, std::string profile,
                       std::shared_ptr<const session::Origin> origin) {
   try {
-    const config::Config config = config::load(services_.home, cwd, profile);
+    const config::Config config = co_await net::offload([&] { return config::load(services_.home, cwd, profile); });
     const models::Caller caller{.environment = origin->environment, .config = config, .project = cwd};
     const models::Ready ready = co_await services_.models.resolve(model, caller);
     co_await services_.http.connect_ahead(ready.model.base_url, origin->environment);

@@ -13,6 +13,7 @@
 #include "daemon/context/pins.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/server/worker.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/undo/checkpoints.hpp"
@@ -84,7 +85,7 @@ std::string pin_lines(const session::Session& session) {
 
 net::Task<std::string> pin_command(const Parts& parts, agent::Invocation call) {
   session::Session& session = *call.session;
-  const config::Config config = config_or_defaults(parts.home, session.cwd());
+  const config::Config config = co_await config_or_defaults_of(parts.home, session, call.origin->environment);
   const agent::Gate gate(session, parts.home, config, true);
   const tools::Workspace workspace({session.cwd(), home_of(*call.origin)});
   for (const std::string& path : paths_in(call.argument)) {

@@ -8,7 +8,9 @@
 #include "daemon/extensions/invoking.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/server/worker.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/sessions.hpp"
@@ -63,8 +65,12 @@ void list_offered_tools(const Parts& parts, Peer& peer, const method::ListTools&
 }
 
 void refresh(const Parts& parts, Peer& peer, const method::RefreshCommands& params, const Reply& reply) {
-  refresh_commands(parts, *parts.sessions.get(params.sessionId), peer.origin->environment);
-  reply.ok();
+  answer_later(reply,
+               [&parts, session = parts.sessions.get(params.sessionId),
+                origin = peer.origin](std::stop_token /*stop*/) -> net::Task<json::value> {
+                 co_await refresh_commands(parts, *session, origin->environment);
+                 co_return json::object();
+               });
 }
 
 net::Task<std::string> show_skills(const Parts& parts, agent::Invocation call) {
@@ -72,7 +78,7 @@ net::Task<std::string> show_skills(const Parts& parts, agent::Invocation call) {
   const fs::path project = call.session->cwd();
   const auto listed =
       co_await net::offload([&] { return listing_of(*catalogue_at(parts.home, project, environment)); });
-  refresh_commands(parts, *call.session, environment);
+  co_await refresh_commands(parts, *call.session, environment);
   std::string text = listed.skills.empty()
                          ? "There are no skills. One is a folder in `.tenon/skills` with a `SKILL.md`.\n"
                          : "Skills:\n\n" + bullets(listed.skills, "");
@@ -116,12 +122,6 @@ net::Task<std::string> show_plans(const Parts& parts, agent::Invocation call) {
 }
 
 }  // namespace
-
-void refresh_commands(const Parts& parts, session::Session& session, const Environment& environment) {
-  const config::Config config = config_or_defaults(parts.home, session.cwd(), environment);
-  if (agent::announce_commands({session, config, environment}))
-    session.audience.tell(session::options_of(session.state(), parts.models, config, environment));
-}
 
 void add_extension_methods(Router& router, const Parts& parts) {
   router.bind(parts, list_skills);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/session/transcript.hpp"
 #include "protocol/types/text.hpp"
@@ -83,9 +83,10 @@ net::Task<> run_for_user(const Parts& parts, agent::Invocation invocation) {
   if (command.empty()) throw BadInput("expected a command after /run");
   session::Session& session = *invocation.session;
   if (!session.origin) session.origin = invocation.origin;
-  learn_keys(parts, *invocation.origin, session);
-  session.equip(
-      config_or_defaults(parts.home, session.cwd(), session.origin->environment, session.state().setting("profile")));
+  const auto origin = session.origin;
+  const config::Config config = co_await config_or_defaults_of(parts.home, session, origin->environment);
+  learn_keys(parts, *invocation.origin, session, config);
+  session.equip(config);
 
   const ToolCall call{.id = random_id(), .name = "bash", .arguments = serialize(json::object{{"command", command}})};
   const tools::Call bash = tools::prepare(call);

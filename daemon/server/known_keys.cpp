@@ -13,9 +13,12 @@ session::Secrets known_keys(const Parts& parts, const session::Origin& origin, c
 }
 
 void learn_keys(const Parts& parts, const session::Origin& origin, session::Session& session) {
-  if (session.state().in_turn) return;  // That has them, and its workers read them.
-  const config::Config config =
-      config_or_defaults(parts.home, session.cwd(), origin.environment, session.state().setting("profile"));
+  learn_keys(parts, origin, session,
+             config_or_defaults(parts.home, session.cwd(), origin.environment, session.state().setting("profile")));
+}
+
+void learn_keys(const Parts& parts, const session::Origin& origin, session::Session& session,
+                const config::Config& config) {
   session.secrets.add(parts.models.keys().known(config, origin.environment));
   if (session.origin) session.secrets.add(parts.models.keys().known(config, session.origin->environment));
 }

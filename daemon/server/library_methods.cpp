@@ -8,6 +8,7 @@
 #include "daemon/library/files.hpp"
 #include "daemon/library/history_tool.hpp"
 #include "daemon/library/project.hpp"
+#include "daemon/models/models.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
@@ -152,10 +153,12 @@ struct Import {
 void import_session(const Parts& parts, Peer& peer, const method::Import& params, const Reply& reply) {
   if (!fs::path(params.path).is_absolute()) throw BadInput("path must be absolute");
   const fs::path cwd = existing_folder(params.cwd);
-  const config::Config config = config::load(parts.home, cwd);
-  const Import job{params.path, cwd, session::first_settings({}, parts.models, config, peer.origin->environment),
-                   known_keys(parts, *peer.origin, cwd)};
-  answer_later(reply, [&parts, job](const std::stop_token&) { return job.run(parts); });
+  answer_later(reply, [&parts, params, cwd, origin = peer.origin](std::stop_token /*stop*/) -> net::Task<json::value> {
+    const config::Config config = co_await net::offload([&] { return config::load(parts.home, cwd); });
+    Import job{params.path, cwd, session::first_settings({}, parts.models, config, origin->environment)};
+    job.secrets.add(parts.models.keys().known(config, origin->environment));
+    co_return co_await job.run(parts);
+  });
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::server {
@@ -15,51 +16,60 @@ namespace {
 
 // A folder's servers, as a session of this client would have them.
 struct FolderServers {
-  FolderServers(const Parts& parts, const Peer& peer, const std::string& cwd)
-      : folder(existing_folder(cwd)),
-        config(config::load(parts.home, folder, "", peer.origin->environment)),
-        all(parts.mcp.of(config.mcp_servers, folder, *peer.origin, config)) {}
-
   fs::path folder;
+  std::shared_ptr<const session::Origin> origin;
   config::Config config;
   std::vector<mcp::Named> all;
 };
 
+using ServersWork = std::function<net::Task<json::value>(const FolderServers& here, std::stop_token stop)>;
+
+void answer_with_servers(const Parts& parts, const Peer& peer, const std::string& cwd, const Reply& reply,
+                         ServersWork work) {
+  answer_later(
+      reply,
+      [&parts, cwd, origin = peer.origin, work = std::move(work)](std::stop_token stop) -> net::Task<json::value> {
+        FolderServers here{existing_folder(cwd), origin};
+        here.config =
+            co_await net::offload([&] { return config::load(parts.home, here.folder, "", origin->environment); });
+        here.all = parts.mcp.of(here.config.mcp_servers, here.folder, *origin, here.config);
+        co_return co_await work(here, stop);
+      });
+}
+
 void list_servers(const Parts& parts, Peer& peer, const method::ListMcpServers& params, const Reply& reply) {
-  answer_later(reply,
-               [here = FolderServers(parts, peer, params.cwd), params](std::stop_token stop) -> net::Task<json::value> {
-                 co_return to_json(co_await mcp::overview(here.all, params.server.value_or(""), here.config, stop));
-               });
+  const auto work = [params](const FolderServers& here, std::stop_token stop) -> net::Task<json::value> {
+    co_return to_json(co_await mcp::overview(here.all, params.server.value_or(""), here.config, stop));
+  };
+  answer_with_servers(parts, peer, params.cwd, reply, work);
 }
 
 void set_server(const Parts& parts, Peer& peer, const method::SetMcpServer& params, const Reply& reply) {
-  answer_later(reply,
-               [&parts, here = FolderServers(parts, peer, params.cwd), origin = peer.origin,
-                params](std::stop_token /*stop*/) -> net::Task<json::value> {
-                 const auto result = co_await net::offload(
-                     [&] { return mcp::save_server(parts.home, here.folder, origin->environment, params); });
-                 const auto former = std::ranges::find(here.all, params.server, &mcp::Named::name);
-                 if (params.entry.is_null() && former != here.all.end() && former->settings.file == result.file) {
-                   parts.mcp.stop(params.server, former->settings.file == parts.home.config_file() ? "" : here.folder);
-                   if (former->server) co_await former->server->log_out();
-                 }
-                 co_return to_json(result);
-               });
+  const auto work = [&parts, params](const FolderServers& here, std::stop_token /*stop*/) -> net::Task<json::value> {
+    const auto result = co_await net::offload(
+        [&] { return mcp::save_server(parts.home, here.folder, here.origin->environment, params); });
+    const auto former = std::ranges::find(here.all, params.server, &mcp::Named::name);
+    if (params.entry.is_null() && former != here.all.end() && former->settings.file == result.file) {
+      parts.mcp.stop(params.server, former->settings.file == parts.home.config_file() ? "" : here.folder);
+      if (former->server) co_await former->server->log_out();
+    }
+    co_return to_json(result);
+  };
+  answer_with_servers(parts, peer, params.cwd, reply, work);
 }
 
 void log_in_to_server(const Parts& parts, Peer& peer, const method::LogInToMcp& params, const Reply& reply) {
-  answer_later(reply,
-               [here = FolderServers(parts, peer, params.cwd), params,
-                weak = peer.weak_from_this()](std::stop_token stop) -> net::Task<json::value> {
-                 const auto show = [&](std::string url) -> net::Task<> {
-                   if (const auto client = weak.lock())
-                     client->outlet.send(
-                         rpc::notification(method::VisitForMcp::name, to_json(method::VisitForMcp{std::move(url)})));
-                   co_return;
-                 };
-                 co_await mcp::one_of(here.all, params.server).usable().log_in(show, stop);
-                 co_return json::object();
-               });
+  const auto work = [params, weak = peer.weak_from_this()](const FolderServers& here,
+                                                           std::stop_token stop) -> net::Task<json::value> {
+    const auto show = [&](std::string url) -> net::Task<> {
+      if (const auto client = weak.lock())
+        client->outlet.send(rpc::notification(method::VisitForMcp::name, to_json(method::VisitForMcp{std::move(url)})));
+      co_return;
+    };
+    co_await mcp::one_of(here.all, params.server).usable().log_in(show, stop);
+    co_return json::object();
+  };
+  answer_with_servers(parts, peer, params.cwd, reply, work);
 }
 
 net::Task<> log_out_of(const mcp::Named& named) {
@@ -67,12 +77,11 @@ net::Task<> log_out_of(const mcp::Named& named) {
 }
 
 void log_out_of_server(const Parts& parts, Peer& peer, const method::LogOutOfMcp& params, const Reply& reply) {
-  answer_later(
-      reply,
-      [here = FolderServers(parts, peer, params.cwd), params](std::stop_token /*stop*/) -> net::Task<json::value> {
-        co_await log_out_of(mcp::one_of(here.all, params.server));
-        co_return json::object();
-      });
+  const auto work = [params](const FolderServers& here, std::stop_token /*stop*/) -> net::Task<json::value> {
+    co_await log_out_of(mcp::one_of(here.all, params.server));
+    co_return json::object();
+  };
+  answer_with_servers(parts, peer, params.cwd, reply, work);
 }
 
 // The command answers with the link, and the session hears later how it went.
@@ -102,8 +111,7 @@ net::Task<> log_in_meanwhile(std::shared_ptr<mcp::Server> server, std::weak_ptr<
 net::Task<std::string> manage_servers(const Parts& parts, agent::Invocation call) {
   session::Session& session = *call.session;
   const auto origin = session.origin ? session.origin : call.origin;
-  const config::Config config =
-      config::load(parts.home, session.cwd(), session.state().setting("profile"), origin->environment);
+  const config::Config config = co_await config_of(parts.home, session, origin->environment);
   const std::vector<mcp::Named> all = parts.mcp.of(parts.mcp.declared(session, config), session.cwd(), *origin, config);
   std::string_view rest = call.argument;
   const std::string_view verb = agent::take_word(rest);

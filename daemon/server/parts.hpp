@@ -57,7 +57,4 @@ void add_team_commands(Router& router, const Parts& parts);
 void add_test_and_git_commands(Router& router, const Parts& parts);
 void add_undo_methods(Router& router, const Parts& parts);
 
-// Announces a session's commands and options, if the files of its commands or agents have changed.
-void refresh_commands(const Parts& parts, session::Session& session, const Environment& environment);
-
 }  // namespace tenon::server

@@ -13,7 +13,9 @@
 #include "daemon/lsp/consent.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/server/worker.hpp"
 #include "daemon/session/options.hpp"
 #include "protocol/types/text.hpp"
@@ -109,27 +111,32 @@ void remove(const Parts& parts, Peer& peer, const method::RemoveRule& params, co
   });
 }
 
+// Blocks.
+method::CheckCommand::Result verdict_on(const std::string& command, const policy::SessionSettings& session,
+                                        const Home& home, const fs::path& project, const session::Origin& origin) {
+  const config::Config config = config::load(home, project, session.profile, origin.environment);
+  const policy::Policy policy = policy::make_policy(config, session, home, project, origin.environment);
+  tools::Runner runner;
+  runner.configure(origin.environment, origin.umask);
+  const auto has_sandbox = [&] { return config.uses_sandbox() && tools::why_no_sandbox(runner).empty(); };
+  const policy::Action action{ToolKind::execute, "bash", {}, command};
+  const policy::Ruling ruling = policy.judge(action, has_sandbox);
+  return {std::string(name_of(ruling.verdict)), std::string(name_of(ruling.cause)),
+          ruling.why.empty() ? fmt::format("the mode \"{}\" allows it", session.mode) : ruling.why,
+          std::string(name_of(ruling.confine)),
+          ruling.verdict == policy::Verdict::allow ? "" : flags_allowing(policy, action, ruling, has_sandbox)};
+}
+
 void check(const Parts& parts, Peer& peer, const method::CheckCommand& params, const Reply& reply) {
-  const fs::path project = existing_folder(params.cwd);
-  std::map<std::string, std::string> settings;
-  for (Setting& each : session::first_settings(params.settings, parts.models, config::load(parts.home, project),
-                                               peer.origin->environment)) {
-    settings[each.name] = std::move(each.value);
-  }
-  answer_from_worker(reply, [&parts, project, command = params.command, session = policy::SessionSettings(settings),
-                             origin = peer.origin] {
-    const config::Config config = config::load(parts.home, project, session.profile, origin->environment);
-    const policy::Policy policy = policy::make_policy(config, session, parts.home, project, origin->environment);
-    tools::Runner runner;
-    runner.configure(origin->environment, origin->umask);
-    const auto has_sandbox = [&] { return config.uses_sandbox() && tools::why_no_sandbox(runner).empty(); };
-    const policy::Action action{ToolKind::execute, "bash", {}, command};
-    const policy::Ruling ruling = policy.judge(action, has_sandbox);
-    return to_json(method::CheckCommand::Result{
-        std::string(name_of(ruling.verdict)), std::string(name_of(ruling.cause)),
-        ruling.why.empty() ? fmt::format("the mode \"{}\" allows it", session.mode) : ruling.why,
-        std::string(name_of(ruling.confine)),
-        ruling.verdict == policy::Verdict::allow ? "" : flags_allowing(policy, action, ruling, has_sandbox)});
+  answer_later(reply, [&parts, params, origin = peer.origin](std::stop_token /*stop*/) -> net::Task<json::value> {
+    const fs::path project = existing_folder(params.cwd);
+    const config::Config config = co_await net::offload([&] { return config::load(parts.home, project); });
+    std::map<std::string, std::string> settings;
+    for (Setting& each : session::first_settings(params.settings, parts.models, config, origin->environment))
+      settings[each.name] = std::move(each.value);
+    const policy::SessionSettings session(settings);
+    co_return to_json(
+        co_await net::offload([&] { return verdict_on(params.command, session, parts.home, project, *origin); }));
   });
 }
 
@@ -178,7 +185,7 @@ net::Task<> ask_for_trust(const Parts& parts, agent::Invocation invocation) {
   if (invocation.unattended) throw BadInput("nobody is there to ask; `tenon trust grant` needs no answer");
   session::Session& session = *invocation.session;
   const Environment& environment = invocation.origin->environment;
-  config::Config config = config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
+  config::Config config = co_await config_of(parts.home, session, environment);
   if (config::guarded_in(*config.sources).trust == config::Trust::needless)
     co_return session.notify("This project has no settings that need trust. /lsp is for its language servers.");
   const auto defaults = co_await agent::offer_trust(session, parts.home, environment, config);

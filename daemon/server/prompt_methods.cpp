@@ -11,6 +11,7 @@
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/session/steering.hpp"
 #include "protocol/types/extension.hpp"
@@ -141,11 +142,14 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
 }
 
 void typing(const Parts& parts, Peer& peer, const method::Typing& params, const Reply& reply) {
-  const SessionPtr session = session_to_change(parts, peer, params.sessionId);
+  const SessionPtr session = parts.sessions.get(params.sessionId);
   parts.agent.warm_up(*session, peer.origin);
-  refresh_commands(parts, *session, peer.origin->environment);
-  net::spawn(extensions::keep_plan_in_step(session, parts.home));
-  reply.ok();
+  answer_later(reply, [&parts, session, origin = peer.origin](std::stop_token /*stop*/) -> net::Task<json::value> {
+    const config::Config config = co_await refresh_commands(parts, *session, origin->environment);
+    learn_keys(parts, *origin, *session, config);
+    net::spawn(extensions::keep_plan_in_step(session, parts.home));
+    co_return json::object();
+  });
 }
 
 void cancel(const Parts& parts, Peer& /*peer*/, const method::Cancel& params, const Reply& reply) {

@@ -7,8 +7,8 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/agent/queueing.hpp"
 #include "daemon/extensions/plans.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/branches.hpp"
 #include "daemon/session/sizes.hpp"
 #include "daemon/session/steering.hpp"
@@ -50,13 +50,13 @@ std::size_t take_place(std::string_view& text, std::size_t count) {
   return number - 1;
 }
 
-std::string help(const Parts& parts, const Invocation& call) {
-  const config::Config config = config_or_defaults(parts.home, call.session->cwd(), call.origin->environment);
+net::Task<std::string> help(const Parts& parts, Invocation call) {
+  const config::Config config = co_await refresh_commands(parts, *call.session, call.origin->environment);
   std::string text;
   for (const auto& [name, description, hint] :
        agent::all_commands({*call.session, config, call.origin->environment}).all)
     text += fmt::format("- `/{}{}{}`: {}\n", name, hint.empty() ? "" : " ", hint, description);
-  return text;
+  co_return text;
 }
 
 std::string context(const Parts& /*parts*/, const Invocation& call) {
@@ -228,7 +228,8 @@ void add_session_commands(Router& /*router*/, const Parts& parts) {
     agent::add_command({name, description, hint,
                         [&parts, answer](Invocation call) { return at_once(parts, answer, std::move(call)); }});
   };
-  add("help", "", "List the commands", help);
+  agent::add_command(
+      {"help", "List the commands", "", [&parts](Invocation call) { return help(parts, std::move(call)); }});
   add("context", "", "Show what fills the model's window", context);
   add("summary", "", "Show what the last compaction handed over", last_summary);
   add("goal", "[TEXT]", "Show or set the session's goal", goal);

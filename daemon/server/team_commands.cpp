@@ -5,8 +5,8 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/library/markdown.hpp"
 #include "daemon/policy/words.hpp"
-#include "daemon/server/folders.hpp"
 #include "daemon/server/parts.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/window.hpp"
 #include "daemon/team/agent_tool.hpp"
 #include "daemon/team/lead.hpp"
@@ -68,7 +68,8 @@ void team_up(session::Prompt& prompt, std::string_view argument) {
 
 net::Task<std::string> set_deep(const Parts& parts, Invocation call) {
   if (!call.argument.empty()) call.session->append(Setting{"deep", lowercase(call.argument)});
-  const std::string mode = team::deep_mode(*call.session, config_or_defaults(parts.home, call.session->cwd()));
+  const config::Config config = co_await config_or_defaults_of(parts.home, *call.session, call.origin->environment);
+  const std::string mode = team::deep_mode(*call.session, config);
   co_return mode == "on" ? "On: every message gets several attempts."
   : mode == "auto"       ? "Automatic: a message that looks hard gets several attempts."
                          : "Off: only `/deep TASK` makes several attempts.";
@@ -90,9 +91,8 @@ net::Task<std::string> worktrees(const Parts& parts, Invocation call) {
   const std::string verb = lowercase(take_word(id));
   session::Session& here = *call.session;
   const fs::path cwd = here.cwd();
-  const config::Config config =
-      config::load(parts.home, cwd, here.state().setting("profile"), call.origin->environment);
   if (verb == "new") {
+    const config::Config config = co_await config_of(parts.home, here, call.origin->environment);
     const auto made = parts.sessions.create(cwd, team::settings_to_carry(here), call.origin);
     co_await team::move_into_worktree(made, parts.home, config);
     co_return fmt::format("A new session works in {}. {}", made->cwd(), open_in_client(call, *made));

@@ -1,7 +1,7 @@
 // Where keys come from, where they go, and where they must never show.
 #include <sys/stat.h>
 
-#include "e2e.hpp"
+#include "lasting.hpp"
 #include "protocol/types/codec.hpp"
 #include "storage/store.hpp"
 
@@ -302,6 +302,24 @@ TEST(HiddenKeys, InASessionThatHasHadNoTurn) {
   EXPECT_THAT(model.request(0).user_text(), HasSubstr("KEY=" + placeholder + "\n<>"));
   box.stop_daemon();
   EXPECT_THAT(files_holding(box.home, key), IsEmpty());
+}
+
+TEST(HiddenKeys, OfAClientThatJoinsATurn) {
+  const ScriptedModel model{holds() + says("One."), says("Two.")};
+  Sandbox box(model);
+  Client first = box.connect();
+  first.start_turn("Hi");
+  model.wait_for_holds(1);
+  box.shell.env["MISTRAL_API_KEY"] = stored_key;
+  Client second = box.connect();
+  second.attach(first.session());
+  prompt(second, "Use " + stored_key, {{"background", true}});
+  const Peek queued = first.wait_for("_tenon/queue")["params"]["messages"];
+  EXPECT_THAT(texts_of(queued, "text"), ElementsAre("Use " + placeholder));
+  model.release();
+  EXPECT_THAT(first.wait_for_turn_end(), EndsWell());
+  box.stop_daemon();
+  EXPECT_THAT(files_holding(box.home, stored_key), IsEmpty());
 }
 
 TEST(HiddenKeys, AreNeverCutByAnEdit) {
