@@ -68,7 +68,12 @@ typename Method::Result call_on(Client& client, Method& request) {
       return false;
     });
   }
-  return request.sessionId.empty() ? typename Method::Result() : client.call(request);
+  if (!request.sessionId.empty()) return client.call(request);
+  if constexpr (std::is_base_of_v<method::ChangeSelection, Method>) {
+    if (request.turn || !request.ids.empty())
+      throw Error("there is no session in this folder, so there is no such turn or id");
+  }
+  return {};
 }
 
 template <class Result>

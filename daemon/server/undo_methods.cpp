@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/session/sessions.hpp"
@@ -46,6 +48,20 @@ std::string prompt_of(const session::Session& session, Seq turn) {
   return prompt;
 }
 
+// For a selection that has found nothing: a turn may have changed no file, but a wrong number is an error.
+void check_turn(const session::Session& session, const method::ChangeSelection& selection) {
+  if (!selection.turn) return;
+  const Seq turn = *selection.turn;
+  bool exists = false;
+  session.store().read(session.id(), {turn, turn}, [&](Seq /*seq*/, const Entry& entry) {
+    const auto* message = std::get_if<UserMessage>(&entry);
+    exists = message != nullptr && !message->steers;
+  });
+  if (!exists)
+    throw NotFound(
+        fmt::format("this session has no turn {}; `tenon diff --list` numbers those that changed files", turn));
+}
+
 Task<method::FindChanges::Result> find_changes(const Parts& parts, method::FindChanges request) {
   constexpr std::int64_t most_sessions = 500, hour = 3'600'000'000;
   method::FindChanges::Result result;
@@ -87,6 +103,7 @@ Task<Revert::Result> revert(const Parts& parts, Request request) {
       }
     }
   });
+  if (!result.found) check_turn(*session, request);
   if (result.applied) undo::tell_of_revert(*session, outcomes, redo);
   if (const auto turn = result.turn) result.prompt = prompt_of(*session, *turn);
   co_return result;
@@ -114,6 +131,7 @@ Task<method::ReviewChanges::Result> review_changes(const Parts& parts, method::R
   const std::string cwd = session->cwd();
   method::ReviewChanges::Result result;
   co_await with_history(parts, session, [&](History& history) { result = history.review(resolved(request, cwd)); });
+  if (result.files.empty()) check_turn(*session, request);
   for (method::ChangedFile& file : result.files) {
     for (method::ChangedHunk& hunk : file.hunks) hunk.text = session->secrets.hidden(std::move(hunk.text));
   }
@@ -125,6 +143,7 @@ Task<method::KeepChanges::Result> keep_changes(const Parts& parts, method::KeepC
   const std::string cwd = session->cwd();
   method::KeepChanges::Result result;
   co_await with_history(parts, session, [&](History& history) { result.files = history.keep(resolved(request, cwd)); });
+  if (result.files == 0) check_turn(*session, request);
   session->tell_all(event::extension(method::ChangesUpdated{}));
   co_return result;
 }

@@ -110,7 +110,7 @@ std::vector<Change> History::latest(bool undone, std::optional<Seq>& turn) const
   return turn ? candidates({.turn = turn}, false) : std::vector<Change>();
 }
 
-History::Picked History::pick(const method::ChangeSelection& selection, std::vector<Change> from) {
+History::Picked History::pick(const method::ChangeSelection& selection, std::vector<Change> from, bool undone) {
   if (selection.paths.empty() && selection.ids.empty()) return {std::move(from)};
   Picked picked;
   std::set<std::string> names, stale(selection.ids.begin(), selection.ids.end());
@@ -129,8 +129,9 @@ History::Picked History::pick(const method::ChangeSelection& selection, std::vec
     if (whole || some) names.insert(name);
   }
   if (!stale.empty()) {
-    throw NotFound(fmt::format("no change has the id {} now, so nothing was done. `tenon diff` shows the current ones.",
-                               summary(*stale.begin(), 40)));
+    throw NotFound(
+        fmt::format("no change has the id {} now, so nothing was done. `tenon diff{}` shows the current ones.",
+                    summary(*stale.begin(), 40), undone ? " --undone" : ""));
   }
   // Without the other half of a move, neither name would be left.
   std::set<std::pair<Seq, std::string>> made;
@@ -193,7 +194,7 @@ method::ReviewChanges::Result History::review(const method::ReviewChanges& reque
                                               const std::function<void(const FileReview&)>& visit) {
   constexpr std::size_t most_bytes = std::size_t{8} << 20;
   method::ReviewChanges::Result result{to_utf8(subject_.root)};
-  const std::vector<Change> changes = pick(request, candidates(request, request.undone)).changes;
+  const std::vector<Change> changes = pick(request, candidates(request, request.undone), request.undone).changes;
   std::set<std::string> names;
   for (const Change& change : changes) names.insert(change.path);
   std::size_t bytes = 0;

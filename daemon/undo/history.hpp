@@ -45,7 +45,7 @@ class History {
   std::vector<Change> candidates(const method::ChangeSelection& selection, bool undone) const;
   std::vector<Change> in_force_from(Seq turn) const;
   std::vector<Change> latest(bool undone, std::optional<Seq>& turn) const;
-  Picked pick(const method::ChangeSelection& selection, std::vector<Change> from);
+  Picked pick(const method::ChangeSelection& selection, std::vector<Change> from, bool undone);
   bool is_named(const std::string& name, const std::vector<std::string>& paths) const;
   std::vector<method::FileRemark> uncovered(Seq first, Seq last, const std::vector<std::string>& paths) const;
   void carry_out(Rewind& rewind, const std::vector<Move>& moves, const std::function<void()>& also);

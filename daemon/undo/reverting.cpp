@@ -43,7 +43,7 @@ method::RevertedFile shown(const Move& move) {
 int History::keep(const method::ChangeSelection& selection) {
   std::vector<Change> pending = candidates(selection, false);
   std::erase_if(pending, [](const Change& change) { return change.standing != Standing::pending; });
-  Picked picked = pick(selection, std::move(pending));
+  Picked picked = pick(selection, std::move(pending), false);
   std::set<std::string> files;
   if (picked.changes.empty()) return 0;
   store_.transaction([&] {
@@ -67,9 +67,11 @@ method::Revert::Result History::revert(const method::Revert& request, bool redo)
   const bool whole = request.paths.empty() && request.ids.empty();
   const bool takes_later = request.andLater && request.turn && !redo;
   if (takes_later) result.turn.reset();
-  Picked picked = pick(request, takes_later                              ? in_force_from(request.turn.value_or(0))
-                                : whole && !request.all && !request.turn ? latest(redo, result.turn)
-                                                                         : candidates(request, redo));
+  Picked picked = pick(request,
+                       takes_later                              ? in_force_from(request.turn.value_or(0))
+                       : whole && !request.all && !request.turn ? latest(redo, result.turn)
+                                                                : candidates(request, redo),
+                       redo);
   std::set<Seq> turns;
   for (const Change& change : picked.changes) turns.insert(change.turn);
   if (turns.size() == 1) result.turn = *turns.begin();

@@ -49,6 +49,31 @@ TEST_F(Review, KeepsAndRejectsSingleHunksOfSeveralTurns) {
   EXPECT_EQ(project.read("a"), numbered_lines(40));
 }
 
+TEST_F(Review, ATurnOrIdThatDoesNotExistIsAnError) {
+  const auto fails_with = [&](const std::vector<std::string>& words, const std::string& cause) {
+    const Outcome outcome = box.tenon(words);
+    EXPECT_THAT(outcome, ExitsWith(1)) << words[0];
+    EXPECT_THAT(outcome.err, HasSubstr(cause)) << words[0];
+  };
+  fails_with({"undo", "--turn", "3"}, "no session");
+  fails_with({"redo", "--id", "0123456789ab"}, "no session");
+
+  turn({runs("echo new >a")});
+  const std::int64_t number = changes("list")["turns"][0]["turn"].integer();
+  for (const char* command : {"undo", "redo", "keep", "diff"}) {
+    for (const std::int64_t wrong : {number + 1, number + 1'000})
+      fails_with({command, "--turn", std::to_string(wrong)}, fmt::format("no turn {}", wrong));
+  }
+  EXPECT_THAT(client().turn("/revert 1000").error, HasSubstr("no turn 1000"));
+  fails_with({"undo", "--id", "0123456789ab"}, "`tenon diff` shows");
+  fails_with({"redo", "--id", "0123456789ab"}, "`tenon diff --undone` shows");
+  EXPECT_EQ(project.read("a"), "new\n");
+
+  // The second has nothing left to do, which is no error.
+  for (int time = 0; time < 2; ++time) EXPECT_THAT(box.tenon({"undo", "--turn", std::to_string(number)}), ExitsWith(0));
+  EXPECT_FALSE(fs::exists(project / "a"));
+}
+
 TEST_F(Review, AnIdOutlastsEditsElsewhereButNotOfItsOwnLines) {
   project.write("a", numbered_lines(40));
   turn({reads("a"), edits("a", "line 20.", "new")});
