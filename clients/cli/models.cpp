@@ -85,7 +85,7 @@ class ProgressView {
 int list_models(const Home& home, const Given& given) {
   const bool as_json = given.has("--json");
   const method::ListModels request{.provider = given.text("PROVIDER"), .all = given.has("--all")};
-  const auto [models, left_out, problems, addresses] = Client::open(home).call(request);
+  const auto [models, left_out, problems, addresses, must_choose] = Client::open(home).call(request);
   if (as_json) {
     print_json(to_json(models));
   } else if (!models.empty()) {

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "daemon/agent/role.hpp"
+#include "daemon/context/in_place.hpp"
 #include "daemon/extensions/invoking.hpp"
 #include "daemon/extensions/plans.hpp"
 #include "daemon/server/folders.hpp"
@@ -129,6 +130,7 @@ void add_extension_methods(Router& router, const Parts& parts) {
   router.bind(parts, refresh);
   tools::add_tool(tools::make_tool<extensions::SkillTool>(), "loadskill useskill activateskill");
   agent::add_prompt_source(extensions::markdown_commands(parts.context));
+  agent::add_prompt_source(context::in_place_command());  // After those, so that the user can reword it.
 
   const auto add = [&parts](const char* name, const char* description, const char* hint, auto answer) {
     agent::add_command(

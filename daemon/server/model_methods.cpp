@@ -1,5 +1,7 @@
 #include "daemon/server/model_methods.hpp"
 
+#include <algorithm>
+
 #include "daemon/models/downloads.hpp"
 #include "daemon/models/overview.hpp"
 #include "daemon/server/later.hpp"
@@ -29,10 +31,19 @@ models::OnProgress throttled(models::OnProgress tell) {
   };
 }
 
+// A server that tenon merely finds is taken unasked only after the first run.
+bool must_choose(const std::vector<method::ModelInfo>& models, storage::Store& store) {
+  constexpr std::int64_t most_blank = 100;
+  const auto is_blank = [](const storage::SessionRow& session) { return session.title.empty(); };
+  return std::ranges::none_of(models, &method::ModelInfo::is_default) ||
+         std::ranges::all_of(store.list("", INT64_MAX, most_blank), is_blank);
+}
+
 }  // namespace
 
-ModelMethods::ModelMethods(Router& router, const Home& home, models::Models& models, net::HttpClient& http)
-    : home_(home), models_(models), http_(http) {
+ModelMethods::ModelMethods(Router& router, const Home& home, storage::Store& store, models::Models& models,
+                           net::HttpClient& http)
+    : home_(home), store_(store), models_(models), http_(http) {
   router.bind(*this, &ModelMethods::list);
   router.bind(*this, &ModelMethods::refresh);
   router.bind(*this, &ModelMethods::check);
@@ -50,7 +61,9 @@ void ModelMethods::answer(const Peer& peer, const Reply& reply, std::function<An
 
 void ModelMethods::list(Peer& peer, const method::ListModels& params, const Reply& reply) {
   answer(peer, reply, [this, params](const Caller& caller) -> Answer {
-    co_return to_json(co_await models::list_models(models_, params, caller));
+    method::ListModels::Result list = co_await models::list_models(models_, params, caller);
+    list.must_choose = must_choose(list.models, store_);
+    co_return to_json(list);
   });
 }
 

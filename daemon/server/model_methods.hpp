@@ -9,7 +9,7 @@ namespace tenon::server {
 // The methods that list, check and download models.
 class ModelMethods {
  public:
-  ModelMethods(Router& router, const Home& home, models::Models& models, net::HttpClient& http);
+  ModelMethods(Router& router, const Home& home, storage::Store& store, models::Models& models, net::HttpClient& http);
 
  private:
   void list(Peer& peer, const method::ListModels& params, const Reply& reply);
@@ -22,6 +22,7 @@ class ModelMethods {
   void answer(const Peer& peer, const Reply& reply, std::function<net::Task<json::value>(const models::Caller&)> work);
 
   const Home& home_;
+  storage::Store& store_;
   models::Models& models_;
   net::HttpClient& http_;
 };

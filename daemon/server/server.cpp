@@ -256,7 +256,7 @@ class Server {
   DaemonMethods daemon_methods_{router_, home_, sessions_, lifetime_ == Lifetime::with_stdio ? nullptr : &upgrade_,
                                 [this] { stop(); }};
   Doctor doctor_{router_, home_, models_};
-  ModelMethods model_methods_{router_, home_, models_, http_};
+  ModelMethods model_methods_{router_, home_, store_, models_, http_};
   WebMethods web_methods_{router_, [this](Fd socket) -> Peer& { return admit(std::move(socket)).peer(); }};
   automation::Automation automation_{router_, parts_};
   gateway::Gateway gateway_{router_, parts_};

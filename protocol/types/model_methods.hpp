@@ -28,10 +28,11 @@ struct ListModels {
     int left_out = 0;
     std::vector<std::string> problems;
     std::map<std::string, std::string> addresses;  // Of the providers that answered.
+    bool must_choose = false;  // A session that has no model should offer these, and not leave the choice to tenon.
   };
 };
 BOOST_DESCRIBE_STRUCT(ListModels, (), (provider, all))
-BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems, addresses))
+BOOST_DESCRIBE_STRUCT(ListModels::Result, (), (models, left_out, problems, addresses, must_choose))
 
 // Downloads the catalogue of windows, prices and abilities.
 struct RefreshModels {

@@ -152,7 +152,7 @@ test("a rejection that would take the user's later edit asks first", async (t) =
 test(":Tenon edit proposes its change in the buffer, with no panel", async (t) => {
   const { box, nvim } = await setUp(t, [edits("a.txt", "line 7\n", "seven\n"), says("Done.")], { "a.txt": numbered });
   await nvim.keys(":edit a.txt<CR>7GVj:Tenon edit spell it out<CR>");
-  assert.match(await box.request(1), /@a.txt:7-8.*spell it out/);
+  assert.match(await box.request(1), /@a.txt:7-8 spell it out.*by editing those lines in place/);
   await nvim.reads(/line 7 +proposed.*\nseven\nline 8/);
   await nvim.command("Tenon allow");
   await nvim.holds("a.txt", numbered.replace("line 7\n", "seven\n").trimEnd());

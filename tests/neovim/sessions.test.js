@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { eventually } from "../support/js/eventually.js";
+import { useLocalServer } from "../support/js/local_server.js";
 import { sandbox } from "../support/js/sandbox.js";
 import { Neovim, calls, cli, edits, holding, reads, runs, says, setUp } from "./neovim.js";
 
@@ -167,6 +168,19 @@ test("the first run takes a key and a model, then sends the message", async (t) 
   await nvim.shows("Welcome.");
   await nvim.shows("The key is stored in");
   assert.doesNotMatch(JSON.stringify(await nvim.eval("[histget('input'), execute('messages')]")), /made-up-key/);
+});
+
+test("a local server is offered only on the first run, for an edit too", async (t) => {
+  const box = await sandbox(t, []);
+  await useLocalServer(box);
+  const nvim = await Neovim.start(box);
+  await nvim.keys(":edit a.txt<CR>:Tenon edit shout<CR>");
+  await nvim.picks("lmstudio/warm");
+  await nvim.tells("the turn has ended");
+  await nvim.command("Tenon new");
+  await nvim.hides("shout");
+  await nvim.send("Again");
+  await nvim.shows("Local.");
 });
 
 test("commands get Neovim's environment and umask, under a home with a long path", async (t) => {

@@ -1,4 +1,5 @@
 // --host, through a real sshd.
+#include "clients/cli/command.hpp"
 #include "window.hpp"
 
 namespace tenon::test {
@@ -82,6 +83,17 @@ TEST_F(Remote, OtherCommandsRunThereWithTheirWordsIntact) {
   EXPECT_THAT(here.tenon({"--host", place, "run", words}).out, HasSubstr("Heard."));
   EXPECT_THAT(model.request(0).user_text(), HasSubstr(words));
   EXPECT_THAT(here.tenon({"--host", place, "run", "--no-such-flag"}), ExitsWith(2));
+}
+
+TEST_F(Remote, EveryCommandIsFoundAfterTheHost) {
+  const ScriptedModel model{};
+  start(model);
+  for (const cli::Command& command : cli::all_commands()) {
+    std::vector<std::string> words = asking_for_help(command.path);
+    const std::string help = here.tenon(words).out;
+    words.insert(words.begin(), {"--host", place});
+    EXPECT_THAT(here.tenon(words).out, AllOf(HasSubstr(command.help), HasSubstr(help))) << command.path;
+  }
 }
 
 TEST_F(Remote, SaysWhyItCannotBeReached) {

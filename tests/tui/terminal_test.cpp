@@ -327,6 +327,29 @@ TEST(Terminal, FirstRunTakesAKeyAndAModel) {
   EXPECT_THAT(window.bytes, Not(HasSubstr(made_up_key)));
 }
 
+TEST(Terminal, ALocalServerIsOfferedOnlyOnTheFirstRun) {
+  const HttpServer server([](const HttpRequest& request, HttpConnection& connection) {
+    const bool lists = request.target == "/api/v0/models";
+    connection.start_response(lists || request.target == "/v1/chat/completions" ? 200 : 404, {});
+    connection.write_chunk(
+        lists ? R"({"data":[{"id":"warm","type":"llm","state":"loaded","loaded_context_length":65536}]})"
+              : "data: {\"choices\":[{\"delta\":{\"content\":\"Local.\"},\"finish_reason\":\"stop\"}]}\n\n"
+                "data: [DONE]\n\n");
+    connection.end_response();
+  });
+  Sandbox box;
+  box.shell.env["TENON_LOCAL_PORTS"] += fmt::format(",lmstudio={}", server.port().number);
+  Window first(box);
+  first.wait_for("lmstudio/warm");
+  EXPECT_THAT(first.screen(), HasSubstr("Choose a model"));
+  first.type("\r");
+  converse(first, "Hello", "Local.");
+
+  Window second(box, {"tenon", "Hello again"});
+  second.wait_for("Local.");
+  EXPECT_THAT(second.everything(), Not(HasSubstr("needs a model")));
+}
+
 TEST(Terminal, ColoursFollowTheThemeOrAreLeftOut) {
   const ScriptedModel model{};
   const Sandbox box(model);

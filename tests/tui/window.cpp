@@ -1,6 +1,8 @@
 #include "window.hpp"
 
 #include <array>
+#include <iterator>
+#include <sstream>
 
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -119,6 +121,11 @@ bool Window::is_raw() const {
   termios modes{};
   ::tcgetattr(output_.get(), &modes);
   return (modes.c_lflag & (ICANON | ECHO)) != (ICANON | ECHO);
+}
+
+std::vector<std::string> asking_for_help(const std::string& command) {
+  std::istringstream words(command + " --help");
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }
 
 }  // namespace tenon::test

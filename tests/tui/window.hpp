@@ -48,4 +48,6 @@ inline constexpr std::string_view escape = "\x1b[27u", up = "\x1b[A", down = "\x
 
 int occurrences(std::string_view text, std::string_view part);
 
+std::vector<std::string> asking_for_help(const std::string& command);  // Its words, and --help.
+
 }  // namespace tenon::test

@@ -131,7 +131,7 @@ scenario(
     await window.openFile("a.txt");
     await window.keys("ArrowDown", "ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Control+Alt+k");
     await window.answer("a.txt:3-4", "Shout");
-    assert.match(await box.request(1), /line 3\..*line 4\..*Shout/);
+    assert.match(await box.request(1), /line 3\..*line 4\..*Shout.*by editing those lines in place/);
     await window.tab("b.txt (proposed)").waitFor();
     assert.equal(box.read("a.txt"), numbered({ 3: "LINE 3." }));
     await window.action(/^Reject Proposed Edit(?! and)/).click();

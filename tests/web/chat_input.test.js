@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { eventually } from "../support/js/eventually.js";
+import { useLocalServer } from "../support/js/local_server.js";
 import { chats, says } from "./chat.js";
 
 const open = chats();
@@ -126,4 +128,22 @@ test("the first run takes a key and a model", async (t) => {
   await choose(/sonnet/);
   await button(/^Model: anthropic/).waitFor();
   await turn("Hello", "Hi.");
+});
+
+test("a local server is offered only on the first run", async (t) => {
+  let lists = 0;
+  const prepare = (box, page) => {
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => (lists += /must_choose/.test(payload))));
+    return useLocalServer(box);
+  };
+  const { log, button, sees, turn } = await open(t, [], { prepare });
+  await button("Use lmstudio/warm").click();
+  await button(/^Model: lmstudio/).waitFor();
+  await turn("Hello", "Local.");
+  const before = lists;
+  await button("New session").click();
+  await eventually(() => assert.ok(lists > before));
+  await sees("What shall we do");
+  assert.equal(await log.getByText("Welcome to tenon").count(), 0);
+  await turn("Again", "Local.");
 });

@@ -1,6 +1,4 @@
 // Choosing a model, and the first run.
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "clients/cli/figures.hpp"
@@ -99,11 +97,7 @@ void welcome(App& app, bool sends_draft) {
   if (is_resumed) return sends_draft ? app.submit(true) : void();
   if (!session.standing.value("model").empty()) return go_on();
   session.link.ask(method::ListModels{}, [&app, go_on](const Models& list) {
-    // Who has used a local server before is not asked again: the daemon finds it.
-    if (std::ranges::any_of(list.models, &method::ModelInfo::is_default) &&
-        !app.session.link.client().call(method::ListSessions{}).sessions.empty()) {
-      return go_on();
-    }
+    if (!list.must_choose) return go_on();
     app.session.transcript.note("Welcome. tenon needs a model to work with; /model changes it later.", Ink::plain);
     app.show<Picker>("Choose a model", items_of(app, list, true));
   });

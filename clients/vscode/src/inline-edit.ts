@@ -47,7 +47,6 @@ export function addInlineEdit(turns: Turns): void {
 
     const cwd = folderFor(document.uri);
     const sessionId = await turns.newSession(cwd, allowance(document, cwd));
-    const text = `${instruction}\n\nDo this now by editing these lines, and no more than it needs: `;
     let edited = false;
     let reply = "";
     const { startLine, endLine } = linesOf(range);
@@ -62,7 +61,7 @@ export function addInlineEdit(turns: Turns): void {
         await turns.run({
           sessionId,
           token,
-          prompt: [{ type: "text", text }, linkTo(document.uri, range)],
+          prompt: [{ type: "text", text: `/in-place ${instruction}` }, linkTo(document.uri, range)],
           onUpdate: (update) => {
             if (update.sessionUpdate === "agent_message") reply = "";
             reply += replyText(update);

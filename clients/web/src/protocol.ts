@@ -288,6 +288,7 @@ export interface ListModelsResult {
   left_out: number;
   problems: string[];
   addresses: Record<string, string>;
+  must_choose: boolean;
 }
 
 export interface ListPluginsResult {

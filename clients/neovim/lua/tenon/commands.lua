@@ -51,10 +51,10 @@ end
 
 ---@type tenon.Run
 local function edit(words, range)
-  local request = context.edit_request(range or { vim.fn.line("."), vim.fn.line(".") })
+  local place = context.lines_to_edit(range or { vim.fn.line("."), vim.fn.line(".") })
   local instruction = words ~= "" and words or ui.input("Edit")
   if instruction then
-    prompt.send(request .. instruction, { steer = false })
+    prompt.send(("/in-place %s %s"):format(place, instruction), { steer = false })
   end
 end
 

@@ -116,11 +116,10 @@ function M.add(what, range)
 end
 
 ---@param range integer[]
----@return string request The start of one, to which the user's instruction is added.
-function M.edit_request(range)
+---@return string place Those lines of the current file, by name.
+function M.lines_to_edit(range)
   local path = task.need(buffers.path_of(0), "only a file can be edited in place. Give this buffer a name first.")
-  local lines = mention(path, range) or ("lines %d to %d of %s"):format(range[1], range[2], path)
-  return ("Edit %s in place, and nothing else: "):format(lines)
+  return mention(path, range) or ("%s:%d-%d"):format(path, range[1], range[2])
 end
 
 return M

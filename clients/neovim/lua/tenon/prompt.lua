@@ -29,7 +29,8 @@ end
 ---@param options table
 local function deliver(text, options)
   session.ensure()
-  if not vim.startswith(text, "/") then
+  -- Most commands work without a model.
+  if not vim.startswith(text, "/") or vim.startswith(text, "/in-place ") then
     models.ensure()
   end
   reports.flush()

@@ -2,6 +2,7 @@
 import { Cpu, KeyRound } from "lucide";
 
 import { baseName } from "../format";
+import type { ModelInfo } from "../protocol";
 import { strings } from "../strings";
 import { Icon } from "../ui/icon";
 import { useAnswer } from "../ui/use-answer";
@@ -10,8 +11,7 @@ import type { Props } from "./view";
 
 const words = strings.welcome;
 
-function FirstRun({ chat, session }: Props) {
-  const found = useAnswer(() => chat.daemon.call("_tenon/models/list", {}), []).value?.models ?? [];
+function FirstRun({ chat, session, found }: Props & { found: ModelInfo[] }) {
   return (
     <div class="first-run">
       <p class="dim">{words.needsModel}</p>
@@ -34,13 +34,15 @@ function FirstRun({ chat, session }: Props) {
 
 export function Welcome({ chat, session }: Props) {
   const cwd = session.cwd.value;
-  const needsModel = session.options.value.length > 0 && !session.option("model");
+  const hasNone = session.options.value.length > 0 && !session.option("model");
+  const list = useAnswer(() => (hasNone ? chat.daemon.call("_tenon/models/list", {}) : undefined), [hasNone]);
+  const needsModel = hasNone && (list.value?.must_choose ?? list.error !== undefined);
   const recent = chat.list.sessions.value.filter((info) => info.cwd === cwd && info.sessionId !== session.id.value);
   return (
     <div class="welcome">
       <h2>{needsModel ? words.first : words.title(baseName(cwd))}</h2>
       {needsModel ? (
-        <FirstRun chat={chat} session={session} />
+        <FirstRun chat={chat} session={session} found={list.value?.models ?? []} />
       ) : (
         <p class="hints small dim">
           {words.hints.map(([key, meaning]) => (

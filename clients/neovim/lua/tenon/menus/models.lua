@@ -83,15 +83,11 @@ function M.ensure()
   if session.value("model") then
     return
   end
-  local models = link.call("_tenon/models/list").models
-  local has_default = vim.iter(models):any(function(model)
-    return model.is_default
-  end)
-  -- Who has used a local server before is not asked again: the daemon finds it.
-  if has_default and vim.iter(link.call("session/list").sessions):any(session.is_begun) then
+  local list = link.call("_tenon/models/list")
+  if not list.must_choose then
     return
   end
-  pick_model(models)
+  pick_model(list.models)
   if not session.value("model") then
     task.fail("a model is needed first. :Tenon model sets one up.")
   end
