@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -23,6 +24,8 @@ namespace {
 
 constexpr std::size_t min_key_size = 16;
 constexpr std::string_view placeholder = "[TENON-HIDDEN-KEY]";
+
+std::mutex keys_mutex;
 
 // Base64 is passed over: it is large, and shows no key.
 template <class Value, class Visit>
@@ -56,17 +59,30 @@ std::size_t find(std::string_view text, std::string_view key) {
 
 }  // namespace
 
+Secrets& Secrets::operator=(const Secrets& other) {
+  const std::scoped_lock lock(keys_mutex);
+  if (this != &other) keys_ = other.keys_;
+  return *this;
+}
+
+Secrets::Keys Secrets::keys() const {
+  const std::scoped_lock lock(keys_mutex);
+  return keys_;
+}
+
 void Secrets::add(const std::vector<std::string>& keys) {
+  const std::scoped_lock lock(keys_mutex);
+  std::vector<std::string> more = *keys_;
   for (const std::string& given : keys) {
     const std::string_view key = trim(without_bom(given));
-    if (key.size() < min_key_size || !is_utf8(key) || std::ranges::count(keys_, key) > 0) continue;
-    keys_.emplace(std::ranges::find_if(keys_, [&](const std::string& other) { return other.size() < key.size(); }),
-                  key);
+    if (key.size() < min_key_size || !is_utf8(key) || std::ranges::count(more, key) > 0) continue;
+    more.emplace(std::ranges::find_if(more, [&](const std::string& other) { return other.size() < key.size(); }), key);
   }
+  keys_ = std::make_shared<std::vector<std::string>>(std::move(more));
 }
 
 bool Secrets::are_in(std::string_view text) const {
-  return std::ranges::any_of(keys_, [&](const std::string& key) { return find(text, key) != npos; });
+  return std::ranges::any_of(*keys(), [&](const std::string& key) { return find(text, key) != npos; });
 }
 
 bool Secrets::are_in(const Entry& entry) const {
@@ -76,7 +92,7 @@ bool Secrets::are_in(const Entry& entry) const {
 }
 
 std::string Secrets::hidden(std::string text) const {
-  for (const std::string& key : keys_) {
+  for (const Keys known = keys(); const std::string& key : *known) {
     std::string done;
     std::string_view rest = text;
     for (std::size_t at = 0; (at = find(rest, key)) != npos; rest.remove_prefix(at + key.size())) {
@@ -96,7 +112,7 @@ event::Question Secrets::hidden(event::Question question) const {
 std::string Secrets::pass(std::string& held, std::string_view piece) const {
   std::string text = hidden(std::move(held.append(piece)));
   std::size_t cut = text.size();
-  for (const std::string_view key : keys_) {
+  for (const Keys known = keys(); const std::string_view key : *known) {
     for (std::size_t at = text.size() - std::min(text.size(), key.size()); at < cut; ++at) {
       if (key.starts_with(std::string_view(text).substr(at))) cut = at;
     }

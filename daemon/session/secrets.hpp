@@ -1,16 +1,23 @@
 // Keeps keys out of a session's log, and so away from its clients and its model.
 #pragma once
 
+#include <memory>
+
 #include "protocol/types/events.hpp"
 
 namespace tenon::session {
 
+// Workers may read it while the loop adds a key.
 class Secrets {
  public:
+  Secrets() = default;
+  Secrets(const Secrets& other) : keys_(other.keys()) {}
+  Secrets& operator=(const Secrets& other);
+
   // One that is too short to be a real key is left out, as it would match ordinary text.
   void add(const std::vector<std::string>& keys);
 
-  const std::vector<std::string>& all() const { return keys_; }
+  std::vector<std::string> all() const { return *keys(); }
   bool are_in(std::string_view text) const;
   bool are_in(const Entry& entry) const;
 
@@ -23,7 +30,11 @@ class Secrets {
   std::string pass(std::string& held, std::string_view piece) const;
 
  private:
-  std::vector<std::string> keys_;  // Longest first, as one may hold another.
+  using Keys = std::shared_ptr<const std::vector<std::string>>;  // Longest first, as one may hold another.
+
+  Keys keys() const;
+
+  Keys keys_ = std::make_shared<std::vector<std::string>>();
 };
 
 // Throws Error if a call's arguments hold the placeholder, which must never take the place of a real key.

@@ -1,5 +1,7 @@
 #include "daemon/session/secrets.hpp"
 
+#include <thread>
+
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -27,6 +29,15 @@ RC_GTEST_PROP(Secrets, AreHiddenWhereverTheTextIsCut, ()) {
   }
   RC_ASSERT(shown + held == expected);
   RC_ASSERT(secrets.hidden(text) == expected);
+}
+
+TEST(Secrets, StayHiddenFromAWorkerWhileOthersAreAdded) {
+  Secrets secrets;
+  secrets.add({"made-up-first-key-42"});
+  const std::jthread worker([&] {
+    for (int n = 0; n < 500; ++n) ASSERT_EQ(secrets.hidden("made-up-first-key-42"), "[TENON-HIDDEN-KEY]");
+  });
+  for (int n = 0; n < 500; ++n) secrets.add({"a-longer-key-that-is-made-up-" + std::to_string(n)});
 }
 
 TEST(KeyProgram, IsEndedAtItsTimeout) {
