@@ -4,10 +4,6 @@
 
 namespace tenon::cli {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string size_text(std::int64_t bytes) {
   const auto size = static_cast<double>(bytes);
   if (size < 1e6) return fmt::format("{:.0f} kB", size / 1e3);

@@ -8,7 +8,6 @@
 
 namespace tenon::cli {
 
-std::string counted(std::size_t count, std::string_view noun);  // "1 line", "2 lines".
 std::string size_text(std::int64_t bytes);
 std::string window_text(std::int64_t tokens);
 std::string duration_text(std::int64_t seconds);

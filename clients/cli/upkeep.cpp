@@ -12,6 +12,7 @@
 #include "clients/cli/given_text.hpp"
 #include "protocol/types/library_methods.hpp"
 #include "protocol/types/local_time.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::cli {
 namespace {

@@ -32,7 +32,6 @@ CallHost::CallHost(session::Session& session, const ToolCall& call, const tools:
       prepared_(prepared),
       refusing_agent_(agent_lacking(prepared.tool, session, rules)),
       gate_(std::make_shared<Gate>(session, rules.home, rules.config, rules.unattended)),
-      keys_(prepared.intent.kind == ToolKind::edit ? session.secrets.all() : std::vector<std::string>()),
       turn_(session.state().turn_seq),
       stop_(session.prompts.stop_token()) {}
 

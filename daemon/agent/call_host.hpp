@@ -65,7 +65,7 @@ class CallHost final : public tools::Host {
   const Gate& gate() const { return *gate_; }
   std::string reading_rules() const override;
   bool may_change(const fs::path& file) const override;
-  std::vector<std::string> hidden_keys() const override { return keys_; }
+  std::vector<std::string> hidden_keys() const override { return session.secrets.all(); }
 
   session::Session& session;
   const ToolCall& call;
@@ -75,7 +75,6 @@ class CallHost final : public tools::Host {
   const tools::Call& prepared_;
   std::string refusing_agent_;  // Its own or an ancestor's, that lacks the tool.
   std::shared_ptr<const Gate> gate_;
-  std::vector<std::string> keys_;
   Seq turn_;
   std::stop_token stop_;
 };

@@ -8,6 +8,7 @@
 #include "daemon/hooks/turn_hooks.hpp"
 #include "daemon/session/transcript.hpp"
 #include "daemon/session/window.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "providers/retry.hpp"
 #include "providers/stream.hpp"
@@ -86,9 +87,8 @@ net::Task<std::string> Compactor::summary_in_parts(const HandOver& hand_over, st
 
   for (std::string_view rest = transcript; !rest.empty();) {
     const std::string_view part = head(rest, part_size);
-    const std::string earlier = so_far.empty() ? ""
-                                               : fmt::format("<summary>\n{}\n</summary>\n",
-                                                             session::shortened(so_far, hand_over.summary_size()));
+    const std::string earlier =
+        so_far.empty() ? "" : fmt::format("<summary>\n{}\n</summary>\n", shortened(so_far, hand_over.summary_size()));
     session::History history(model, prefix, 0, session_.id());
     history.add(1, UserMessage{"", {Text{fmt::format("{}<record>\n{}\n</record>\n{}", earlier, part, task)}}});
     const std::optional<AssistantMessage> reply = co_await ask(history);

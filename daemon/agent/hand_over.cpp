@@ -8,13 +8,14 @@
 #include "daemon/session/steering.hpp"
 #include "daemon/session/window.hpp"
 #include "protocol/types/codec.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::agent {
 namespace {
 
-using session::bytes_of, session::Placed, session::shortened;
+using session::bytes_of, session::Placed;
 
 constexpr std::int64_t bytes_a_token = 3;  // On the safe side.
 constexpr std::int64_t media_size = 5'000;

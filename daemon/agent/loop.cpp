@@ -61,6 +61,7 @@ class Loop {
     const Seq before = session_.state().last;
     std::optional<TurnEnd> end = co_await team::lead(session_, turn_.prompt, turn_.call_rules());
     turn_.has_called |= session_.state().last != before;  // Sub-agents have, or a worktree came back.
+    turn_.hooks.heed_halt();
     co_return end;
   }
 

@@ -57,7 +57,7 @@ std::set<std::string_view> skill_lines_in(const Prefix& prefix) {
   const std::size_t start = prefix.system.find(skills_tag);
   if (start == npos) return lines;
   std::string_view rest = std::string_view(prefix.system).substr(start + skills_tag.size());
-  for (rest = rest.substr(0, rest.find("\n</skills>\n")); !rest.empty();) lines.insert(extensions::take_line(rest));
+  for (rest = rest.substr(0, rest.find("\n</skills>\n")); !rest.empty();) lines.insert(take_line(rest));
   return lines;
 }
 

@@ -6,7 +6,6 @@
 #include "daemon/extensions/specs.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
-#include "daemon/session/window.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -16,6 +15,14 @@ namespace {
 std::vector<Shelf> shelves;
 
 constexpr std::int64_t small_window = 12'000;
+
+// Those that had no room when the prefix was made, whatever the window is now.
+std::vector<ToolSpec> spared_from(const Prefix& prefix) {
+  std::vector<ToolSpec> spare = tools::tool_specs(tools::Placing::spare);
+  std::erase_if(spare,
+                [&](const ToolSpec& tool) { return std::ranges::count(prefix.tools, tool.name, &ToolSpec::name) > 0; });
+  return spare;
+}
 
 struct ToolSearch {
   static constexpr std::string_view name = "tool_search";
@@ -35,11 +42,10 @@ struct ToolSearch {
         [&] { return std::pair(policy::SessionSettings(host.session.state().settings), host.session.origin); });
     const policy::Policy policy =
         policy::make_policy(host.rules.config, settings, host.rules.home, host.session.cwd(), origin->environment);
-    const std::int64_t window = session::on_loop([&] { return session::window_of(host.session.state()); });
+    const std::vector<ToolSpec> spared = session::on_loop([&] { return spared_from(host.session.state().prefix); });
     for (bool patient = false;; patient = true) {
       tools::Stock stock{tools::tool_specs(tools::Placing::shelf)};
-      if (window < small_window)
-        std::ranges::move(tools::tool_specs(tools::Placing::spare), std::back_inserter(stock.tools));
+      std::ranges::copy(spared, std::back_inserter(stock.tools));
       for (const Shelf& shelf : shelves) shelf.fill(stock, host, words, patient);
       std::erase_if(stock.tools, [&](const ToolSpec& tool) {
         return policy.deny.matching(policy::Subject::tool, tool.name) != nullptr ||

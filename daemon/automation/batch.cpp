@@ -13,6 +13,7 @@
 #include "daemon/server/folders.hpp"
 #include "daemon/server/known_keys.hpp"
 #include "daemon/server/later.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
 
@@ -96,7 +97,7 @@ class Batch {
     cwd_ = server::existing_folder(request_.cwd);
     settings_ = co_await named_settings(parts_, request_.settings, cwd_, origin_, stop_.get_token());
     const config::Config config =
-        config::load(parts_.home, cwd_, setting_in(settings_, "profile"), origin_->environment);
+        co_await server::config_of(parts_.home, cwd_, setting_in(settings_, "profile"), origin_->environment);
     const auto notify = [this](std::string text) { tell(std::move(text)); };
     const models::Caller caller{origin_->environment, config, stop_.get_token(), notify, {}, cwd_};
     lease_ = (co_await parts_.models.resolve(settings_["model"], caller)).lease;

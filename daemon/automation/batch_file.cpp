@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "daemon/config/jsonc.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/fd.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::automation {
 namespace {
@@ -67,7 +67,7 @@ json::object fields_in(std::string_view line) {
 
 std::string prompt_in(const json::object& fields) {
   for (const auto& field : fields) {
-    if (policy::is_one_of(lowercase(field.key()), "mode allow deny model cwd"))
+    if (is_one_of(lowercase(field.key()), "mode allow deny model cwd"))
       throw BadInput(fmt::format("a line cannot set \"{}\": that is for the whole batch", lowercase(field.key())));
   }
   const Peek prompt = field_in_any_case(fields, "prompt");
@@ -82,9 +82,9 @@ std::string BatchItem::key() const { return fingerprint(serialize(id) + prompt);
 BatchReader::BatchReader(Source source, const method::RunBatch& request)
     : source_(std::move(source)), request_(request) {
   const std::string ending = lowercase(fs::path(request.file.value_or("")).extension().native());
-  if (policy::is_one_of(ending, ".jsonl .ndjson .json")) is_json_ = true;
+  if (is_one_of(ending, ".jsonl .ndjson .json")) is_json_ = true;
   if (ending == ".txt") is_json_ = false;
-  is_table_ = policy::is_one_of(ending, ".csv .tsv");
+  is_table_ = is_one_of(ending, ".csv .tsv");
 }
 
 // One that is too long is cut just past the limit.

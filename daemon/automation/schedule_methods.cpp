@@ -6,10 +6,10 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/automation/cron.hpp"
 #include "daemon/automation/scheduler.hpp"
-#include "daemon/library/markdown.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/server/later.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::automation {
 namespace {
@@ -76,7 +76,7 @@ method::AddSchedule typed_schedule(std::string_view text, const session::Session
         request.zone = take_argument(text);
       } else if (option == "allow" || option == "deny") {
         request.settings[option] += '\n' + take_argument(text);
-      } else if (policy::is_one_of(option, "mode model effort agent worktree")) {
+      } else if (is_one_of(option, "mode model effort agent worktree")) {
         request.settings[option] = option == "worktree" ? "new" : take_argument(text);
       } else {
         throw BadInput(fmt::format(
@@ -103,7 +103,7 @@ std::int64_t schedule_id(std::string_view text) {
   return id;
 }
 
-std::string as_block(const std::string& text) { return library::fenced(printable(text)); }
+std::string as_block(const std::string& text) { return fenced(printable(text)); }
 
 net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call) {
   std::string_view rest = call.argument;
@@ -118,7 +118,7 @@ net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call
         runs_text(scheduler.history(rest.empty() ? std::nullopt : std::optional(schedule_id(rest))));
     co_return text.empty() ? "Nothing has run yet." : as_block(text);
   }
-  if (!policy::is_one_of(verb, "add remove run pause resume"))
+  if (!is_one_of(verb, "add remove run pause resume"))
     throw BadInput("expected list, add, remove, run, pause, resume or history");
   if (call.unattended) throw BadInput(fmt::format("this takes a person; in a script, use `tenon cron {}`", verb));
   if (verb == "add") {
@@ -139,7 +139,7 @@ net::Task<std::string> cron_command(Scheduler& scheduler, agent::Invocation call
 Settings inherited_from(const session::Session& session) {
   Settings settings;
   for (const auto& [name, value] : session.state().settings) {
-    if (policy::is_one_of(name, "model effort profile deny") && !value.empty()) settings[name] = value;
+    if (is_one_of(name, "model effort profile deny") && !value.empty()) settings[name] = value;
   }
   return settings;
 }

@@ -5,8 +5,8 @@
 #include "daemon/automation/cron.hpp"
 #include "daemon/log.hpp"
 #include "daemon/server/folders.hpp"
-#include "daemon/server/known_keys.hpp"
 #include "daemon/server/listing.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/sessions.hpp"
 #include "protocol/types/text.hpp"
 
@@ -167,11 +167,12 @@ net::Task<Schedule> Scheduler::checked(method::AddSchedule request, OriginPtr or
   require_turn(schedule.prompt);
   if (schedule.prompt.size() > max_scheduled_prompt)
     throw BadInput("a schedule's prompt may have 16,000 bytes; put the rest in a file that it names");
-  if (server::known_keys(parts_, *origin, schedule.cwd).are_in(schedule.prompt))
-    throw BadInput("the prompt holds a key, which must not be stored");
   schedule.settings = co_await named_settings(parts_, std::move(request.settings), schedule.cwd, origin, stop);
-  const config::Config config =
-      config::load(parts_.home, schedule.cwd, setting_in(schedule.settings, "profile"), origin->environment);
+  const config::Config config = co_await server::config_of(
+      parts_.home, schedule.cwd, setting_in(schedule.settings, "profile"), origin->environment);
+  session::Secrets keys;
+  keys.add(parts_.models.keys().known(config, origin->environment));
+  if (keys.are_in(schedule.prompt)) throw BadInput("the prompt holds a key, which must not be stored");
   const session::Origin lasting = co_await lasting_origin(parts_, *origin, schedule.settings["model"], config, stop);
   schedule.origin = method::Hello::of(lasting.environment, lasting.umask);
   co_return schedule;

@@ -6,12 +6,13 @@
 #include "daemon/agent/commands.hpp"
 #include "daemon/models/local_table.hpp"
 #include "daemon/policy/modes.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/server/folders.hpp"
+#include "daemon/server/session_config.hpp"
 #include "daemon/session/options.hpp"
 #include "daemon/team/lead.hpp"
 #include "daemon/undo/checkpoints.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "providers/accounts.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/toolbox.hpp"
@@ -30,14 +31,14 @@ constexpr std::string_view address_variables =
 Environment plain_part(const Environment& environment, const std::string& model_address) {
   Environment plain;
   for (const auto& [name, value] : environment) {
-    const bool is_address = name == model_address || policy::is_one_of(name, address_variables);
+    const bool is_address = name == model_address || is_one_of(name, address_variables);
     if (is_address && value.find_first_of("@?") != npos) {
       throw BadInput(
           fmt::format("{} seems to hold a password, which tenon does not store. Unattended work would go another way "
                       "without it, so set it to an address that needs none, or unset it.",
                       name));
     }
-    if (is_address || policy::is_one_of(name, plain_variables)) plain[name] = value;
+    if (is_address || is_one_of(name, plain_variables)) plain[name] = value;
   }
   return plain;
 }
@@ -48,9 +49,9 @@ net::Task<Settings> named_settings(const server::Parts& parts, Settings asked, f
   const bool in_worktree = asked.erase("worktree") > 0, has_mode = asked.contains("mode");
   if (in_worktree && tools::work_tree_of(cwd).empty())
     throw BadInput(cwd.native() + " is in no git repository, which a worktree needs");
+  const config::Config usual = co_await server::config_of(parts.home, cwd, "", environment);
   Settings settings;
-  for (const auto& [name, value] : session::first_settings(std::move(asked), parts.models,
-                                                           config::load(parts.home, cwd, "", environment), environment))
+  for (const auto& [name, value] : session::first_settings(std::move(asked), parts.models, usual, environment))
     settings[name] = value;
   settings.erase("defaults");
   if (!has_mode &&
@@ -58,7 +59,8 @@ net::Task<Settings> named_settings(const server::Parts& parts, Settings asked, f
     settings["mode"] = "ask";
   if (in_worktree) settings["worktree"] = "new";
   if (!settings.contains("model")) {
-    const config::Config config = config::load(parts.home, cwd, setting_in(settings, "profile"), environment);
+    const config::Config config =
+        co_await server::config_of(parts.home, cwd, setting_in(settings, "profile"), environment);
     const models::Caller caller{.environment = environment, .config = config, .stop = std::move(stop), .project = cwd};
     std::string model = co_await parts.models.find_one(caller);
     settings["model"] = std::move(model);
@@ -148,8 +150,8 @@ net::Task<> enter_worktree(const server::Parts& parts, SessionPtr session, fs::p
   if (session->cwd() != project && team::Worktree::around(parts.home, session->cwd())) co_return;
   if (session->cwd() != project) session->move_to(project);  // Its worktree has been discarded.
   if (!session->origin) session->origin = origin;
-  co_await team::move_into_worktree(
-      session, parts.home, config::load(parts.home, project, session->state().setting("profile"), origin->environment));
+  const config::Config config = co_await server::config_of(parts.home, *session, origin->environment);
+  co_await team::move_into_worktree(session, parts.home, config);
 }
 
 net::Task<std::optional<team::Worktree::Changes>> tidy_up(const server::Parts& parts, SessionPtr session,

@@ -7,8 +7,8 @@
 
 #include "daemon/config/jsonc.hpp"
 #include "daemon/fetch/url.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::chat_page {
 namespace {
@@ -35,7 +35,7 @@ constexpr BuiltIn built_in_sites[] = {
 fs::path sites_folder(const Home& home) { return home.config / "sites"; }
 
 bool is_site_name(std::string_view name) {
-  return !name.empty() && policy::holds_only(lowercase(name), "abcdefghijklmnopqrstuvwxyz0123456789-_");
+  return !name.empty() && holds_only(lowercase(name), "abcdefghijklmnopqrstuvwxyz0123456789-_");
 }
 
 }  // namespace

@@ -4,15 +4,13 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/json.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::checks {
 namespace {
-
-using policy::holds;
 
 // A plain `make` runs the first rule, which may as well install, clean or deploy.
 bool builds_by_default(const std::string& makefile) {
@@ -20,7 +18,7 @@ bool builds_by_default(const std::string& makefile) {
   return !holds(makefile, ".DEFAULT_GOAL") &&
          RE2::PartialMatch(makefile, RE2(R"(\n([\w$][^\s:=]*)[^\n:=]*:(?:([^=\n].*)|\n))", RE2::Latin1), &goal,
                            &needs) &&
-         (policy::is_one_of(goal, "all build default default_target") ||
+         (is_one_of(goal, "all build default default_target") ||
           RE2::PartialMatch(needs, R"(\.(?:c|cc|cpp|o)\b|OBJ|SRC)"));
 }
 

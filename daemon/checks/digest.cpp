@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/workspace/diff.hpp"
 
@@ -67,7 +68,7 @@ std::vector<std::string> lines_of(std::string_view text) {
     }
     std::string shown(*line);
     if (shown.size() > longest_line)
-      shown = fmt::format("{} […] {}", head(*line, longest_line * 2 / 3), tail(*line, longest_line / 3));
+      shown = fmt::format("{} […] {}", first_words(*line, longest_line * 2 / 3), final_words(*line, longest_line / 3));
     const auto count = end - line;
     lines.insert(lines.end(), count > 3 ? 1 : count, shown);
     if (count > 3) lines.push_back(fmt::format("[That line comes {} times]\n", count));

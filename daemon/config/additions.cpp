@@ -4,7 +4,6 @@
 
 #include "daemon/config/foreign.hpp"
 #include "daemon/config/plugin.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
 
@@ -29,27 +28,6 @@ struct WrittenGroup {
   std::vector<json::value> hooks;
 };
 BOOST_DESCRIBE_STRUCT(WrittenGroup, (), (matcher, hooks))
-
-// JSON leaves DEL and the C1 controls as they are, and a terminal would obey or drop them.
-std::string visible_json(const json::value& value) {
-  std::string text;
-  for (const char c : serialize(value)) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_c1 = text.ends_with('\xC2') && byte < 0xA0;
-    if (is_c1) text.pop_back();
-    text += is_c1 || byte == 0x7F ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
-  }
-  return text;
-}
-
-std::string with_arguments(const std::string& program, const std::vector<std::string>& arguments) {
-  std::string line = on_one_line(program);
-  for (const std::string& each : arguments) {
-    const bool is_plain = !each.empty() && !policy::holds_any(each, " \t\"");
-    line += ' ' + (is_plain ? on_one_line(each) : visible_json(json::string_view(each)));
-  }
-  return line;
-}
 
 // A port or a flag is often written without quotes.
 json::value with_words_quoted(json::value server) {
@@ -112,16 +90,18 @@ void Additions::take(const Plugin& plugin) {
 void Additions::take_hooks(const Source& source, std::string_view event, Peek groups, const fs::path& plugin) {
   const std::string key = fmt::format("hooks.{}", event);
   if (!groups.value().is_array()) attempt(source, key, [] { throw BadInput("expected a list"); });
-  for (const json::value& written : groups.items()) {
+  for (const json::value& given : groups.items()) {
+    const json::value written = respelled(given, "matcher hooks");
     WrittenGroup group;
     attempt(source, key, [&] {
       group = from_json<WrittenGroup>(written);
       if (!Peek(written)["hooks"]) throw BadInput(R"(expected {"matcher": "...", "hooks": [...]})");
     });
-    for (const json::value& each : group.hooks) {
+    for (const json::value& item : group.hooks) {
+      const json::value each = respelled(item, "type command args if timeout async asyncRewake");
       attempt(source, key, [&] {
         const auto hook = from_json<WrittenHook>(each);
-        const std::string type = hook.type.value_or("command");
+        const std::string type = lowercase(trim(hook.type.value_or("command")));
         if (type == "command" && trim(hook.command.value_or("")).empty()) throw BadInput("command is missing");
         if (hook.command.value_or("").size() > max_hook_command)
           throw BadInput(fmt::format("command is over the limit of {} bytes; put it in a script", max_hook_command));
@@ -137,43 +117,14 @@ void Additions::take_hooks(const Source& source, std::string_view event, Peek gr
 void Additions::take_server(const Source& source, std::string_view name, const json::value& written,
                             const fs::path& plugin) {
   attempt(source, fmt::format("mcpServers.{}", name), [&] {
-    auto server = from_json<McpServer>(with_words_quoted(written));
+    auto server =
+        from_json<McpServer>(with_words_quoted(respelled(written, "type command args env url headers disabled")));
     if (!server.command && !server.url && !server.disabled) throw BadInput("expected a command or a url");
     server.file = source.file;
     if (!plugin.empty()) root_in(plugin, server);
     servers[plugin.empty() ? std::string(name) : fmt::format("plugin_{}_{}", plugin.filename().native(), name)] =
         std::move(server);
   });
-}
-
-std::vector<std::string> Additions::lines() const {
-  std::vector<std::string> all;
-  if (hooks_are_off) all.emplace_back("turns all hooks off, yours too");
-  for (const Hook& hook : hooks) {
-    const std::string when = on_one_line(hook.matcher.empty() ? hook.event : hook.event + " of " + hook.matcher);
-    all.push_back(hook.type == "command" ? fmt::format("on {}, runs: {}", when, command_line(hook))
-                                         : fmt::format("on {}, has a hook of the type {}, which tenon does not run",
-                                                       when, on_one_line(hook.type)));
-  }
-  for (const auto& [name, server] : servers) {
-    std::string line = "the MCP server " + on_one_line(name);
-    if (server.command) line += " runs: " + with_arguments(*server.command, server.args);
-    if (server.url) line += " is at: " + on_one_line(*server.url);
-    for (const auto& [label, values] : {std::pair("variables", &server.env), std::pair("headers", &server.headers)}) {
-      if (!values->empty()) line += fmt::format(", with the {} {}", label, visible_json(to_json(*values)));
-    }
-    if (server.oauth) line += ", with the login " + visible_json(*server.oauth);
-    all.push_back(std::move(line));
-  }
-  return all;
-}
-
-std::string on_one_line(const std::string& text) {
-  return printable(text) == text && !policy::holds(text, "\n") ? text : visible_json(json::string_view(text));
-}
-
-std::string command_line(const Hook& hook) {
-  return with_arguments(hook.command, hook.args.value_or(std::vector<std::string>()));
 }
 
 }  // namespace tenon::config

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "daemon/policy/rules.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
@@ -21,10 +21,10 @@ std::string fault_in_rule(std::string_view rule) try {
 }
 
 bool may_restrict(const Source& source) {
-  std::string text = source.text;
+  std::string text = lowercase(source.text);
   std::erase(text, '\0');  // It may be UTF-16.
   return !source.problem.empty() ||
-         policy::any_word("deny ask\" ask' ask: PreToolUse", [&](auto word) { return policy::holds(text, word); });
+         any_word("deny ask\" ask' ask: pretooluse", [&](auto word) { return holds(text, word); });
 }
 
 class Translation {
@@ -32,7 +32,7 @@ class Translation {
   explicit Translation(const Source& source) : source_(source) {
     try {
       if (!source.problem.empty()) throw Error(source.problem);
-      if (!source.text.empty()) written_ = source.parsed();
+      if (!source.text.empty()) written_ = respelled(source.parsed(), "hooks mcpServers");
     } catch (const Error& error) {
       made_.warnings.emplace_back(error.what());
       is_broken_ = true;
@@ -40,11 +40,12 @@ class Translation {
   }
 
   Foreign as_settings() && {
+    written_ = respelled(std::move(written_), "disableAllHooks env permissions disabledMcpjsonServers");
     const Peek all(written_);
     keep("hooks", all["hooks"]);
     if (all["disableAllHooks"].is_true()) made_.settings["disableAllHooks"] = true;
     take_variables(all["env"]);
-    take_permissions(all["permissions"]);
+    take_permissions(Peek(respelled(all["permissions"].value(), "allow ask deny additionalDirectories")));
     for (const json::value& name : all["disabledMcpjsonServers"].items())
       made_.disabled_servers.emplace_back(Peek(name).text());
     if (is_broken_ && may_restrict(source_)) {
@@ -115,8 +116,8 @@ class Translation {
     } else if (fault_in_rule(tool).empty()) {
       add("ask", tool);
       warn(fmt::format("permissions.{}: {}. So every use of {} asks.", list, fault, tool));
-    } else if (!policy::holds_only(tool, policy::name_characters)) {  // Else it is for a tool that tenon lacks.
-      warn(fmt::format("permissions.{}: {}", list, fault));
+    } else if (!holds_only(tool, name_characters)) {  // Else it is for a tool that tenon lacks.
+      break_at(fmt::format("permissions.{}: {}", list, fault));
     }
   }
 
@@ -134,6 +135,20 @@ class Translation {
 };
 
 }  // namespace
+
+json::value respelled(json::value object, std::string_view keys) {
+  if (!object.is_object()) return object;
+  json::object right;
+  for (auto& member : object.get_object()) {
+    std::string_view name = member.key();
+    any_word(keys, [&](std::string_view key) {
+      if (lowercase(key) == lowercase(name) && !object.get_object().contains(key) && !right.contains(key)) name = key;
+      return false;
+    });
+    right[name] = std::move(member.value());
+  }
+  return right;
+}
 
 Foreign read_foreign(const Source& source) {
   if (source.text.empty() && source.problem.empty()) return {};

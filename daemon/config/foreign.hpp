@@ -12,6 +12,9 @@ struct Foreign {
   std::vector<std::string> disabled_servers;  // Of those in .mcp.json.
 };
 
+// Those of its keys that are one of `keys` in another letter case get that one's.
+json::value respelled(json::value object, std::string_view keys);
+
 // A settings.json or settings.local.json, or by its name an .mcp.json.
 Foreign read_foreign(const Source& source);
 

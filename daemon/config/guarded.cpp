@@ -13,10 +13,10 @@
 #include "daemon/config/plugin.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/shell/script.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
@@ -62,11 +62,10 @@ std::vector<std::vector<policy::Word>> candidates_in(const Hook& hook) {
   std::vector<std::vector<policy::Word>> all;
   for (const policy::Part& part : policy::read_script(command).parts) {
     if (part.words.empty()) continue;
-    const bool interprets =
-        part.program().starts_with("python") ||
-        policy::is_one_of(part.program(), ". source sh bash zsh node bun deno tsx ruby perl php uv");
+    const bool interprets = part.program().starts_with("python") ||
+                            is_one_of(part.program(), ". source sh bash zsh node bun deno tsx ruby perl php uv");
     if (interprets) all.emplace_back(part.words.begin() + 1, part.words.end());
-    if (policy::holds(part.words[0].text, "/")) all.push_back({part.words[0]});
+    if (holds(part.words[0].text, "/")) all.push_back({part.words[0]});
   }
   return all;
 }
@@ -113,7 +112,7 @@ std::vector<GuardedFile> programs_in(const Sources& sources) {
   std::vector<GuardedFile> files = guarded_files(sources);
   for (GuardedFile& file : files) {
     for (const auto& [key, value] : std::exchange(file.settings, {})) {
-      if (policy::is_one_of(key, "hooks disableAllHooks mcpServers")) file.settings[key] = value;
+      if (is_one_of(key, "hooks disableAllHooks mcpServers")) file.settings[key] = value;
     }
   }
   return files;
@@ -133,7 +132,7 @@ int height_of(const fs::path& file, const Sources& sources) {
 }
 
 std::map<fs::path, std::string> read_hook_scripts(const Sources& sources, const fs::path& project) {
-  const auto has_hooks = [](const Source& source) { return policy::holds(source.text, "hooks"); };
+  const auto has_hooks = [](const Source& source) { return holds(source.text, "hooks"); };
   if (!has_hooks(sources.project) && std::ranges::none_of(sources.foreign, has_hooks)) return {};
 
   std::map<fs::path, std::string> scripts;

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
@@ -103,7 +103,7 @@ void refuse_repeated_keys(std::string_view text, const Span& span) {
 class Editor {
  public:
   explicit Editor(std::string text) : text_(std::move(text)) {
-    if (policy::holds(text_, "\r\n")) style_.newline = "\r\n";
+    if (holds(text_, "\r\n")) style_.newline = "\r\n";
     if (start_of(text_) == text_.size()) {
       text_ += (without_bom(text_).empty() || text_.ends_with('\n') ? "" : style_.newline) + "{}" + style_.newline;
     }

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
@@ -46,7 +46,7 @@ Keys keys_in(std::string_view dotted) {
 std::string dotted(const Keys& keys) {
   std::string text;
   for (const std::string& key : keys) {
-    const bool plain = !key.empty() && policy::holds_only(key, std::string(policy::name_characters) + '-');
+    const bool plain = !key.empty() && holds_only(key, std::string(name_characters) + '-');
     text.append(text.empty() ? "" : ".").append(plain ? key : serialize(json::string_view(key)));
   }
   return text;

@@ -12,9 +12,9 @@
 #include "daemon/config/jsonc.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/rules.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/workspace/text_file.hpp"
 
 namespace tenon::config {
@@ -54,7 +54,7 @@ void check_values(const Config& config) {
   if (config.compact_at < 0 || config.compact_at > 100)
     throw BadInput("compact_at: expected a percentage, from 0 to 100");
   if (const auto& deep = config.deep) {
-    if (!policy::is_one_of(lowercase(deep->mode.value_or("off")), "off on auto"))
+    if (!is_one_of(lowercase(deep->mode.value_or("off")), "off on auto"))
       throw BadInput("deep.mode: expected off, on or auto");
     if (deep->attempts < 1 || deep->attempts > Deep::max_attempts) throw BadInput("deep.attempts: expected 1 to 8");
   }
@@ -247,7 +247,7 @@ class Stack {
 }  // namespace
 
 bool is_users_alone(std::string_view key) {
-  return policy::is_one_of(key, "profile profiles idle_seconds keep_sessions_days gateway");
+  return is_one_of(key, "profile profiles idle_seconds keep_sessions_days gateway");
 }
 
 std::vector<std::string> check_settings(const json::object& settings) {

@@ -2,17 +2,22 @@
 
 #include <algorithm>
 
+#include "daemon/config/foreign.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::config {
+
+json::value manifest_in(const Source& source) {
+  return respelled(source.parsed(), "name version description commands agents skills hooks mcpServers");
+}
 
 Plugin read_plugin(const fs::path& folder) {
   Plugin plugin{folder, {Source::read_foreign(folder / manifest_file)}};
   std::vector<fs::path> names{"hooks/hooks.json", ".mcp.json"};
   json::value manifest;
   try {
-    manifest = plugin.sources[0].parsed();
+    manifest = manifest_in(plugin.sources[0]);
   } catch (const Error&) {
     manifest = nullptr;  // That is reported when its settings are read.
   }

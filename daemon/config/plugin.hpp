@@ -9,6 +9,8 @@ inline constexpr std::string_view manifest_file = ".claude-plugin/plugin.json";
 
 inline fs::path plugins_folder(const Home& home) { return home.data / "plugins"; }
 
+json::value manifest_in(const Source& source);  // Throws Error.
+
 // Both block.
 Plugin read_plugin(const fs::path& folder);
 std::vector<Plugin> installed_plugins(const Home& home);  // By name.

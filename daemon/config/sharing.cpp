@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
 
-using policy::holds;
-
 bool sounds_secret(std::string_view name) {
   const std::string lower = lowercase(name);
-  return policy::any_word("key token secret passw auth credential",
-                          [&](std::string_view word) { return holds(lower, word); });
+  return any_word("key token secret passw auth credential", [&](std::string_view word) { return holds(lower, word); });
 }
 
 // An address with a password or a query, an option such as --api-key, or a header.
@@ -21,7 +18,7 @@ bool looks_secret(const json::value& value) {
   if (value.is_array()) return std::ranges::any_of(value.get_array(), looks_secret);
   const std::string text = lowercase(Peek(value).text());
   if (const std::size_t scheme = text.find("://"); scheme != std::string::npos) {
-    return policy::holds_any(std::string_view(text).substr(scheme), "@?");
+    return holds_any(std::string_view(text).substr(scheme), "@?");
   }
   return (text.starts_with("--") && sounds_secret(text)) || holds(text, "bearer ") || holds(text, "authorization:");
 }
@@ -29,7 +26,7 @@ bool looks_secret(const json::value& value) {
 // As in API_KEY=x, x-api-key: x, --token x and https://me:x@host.
 bool rule_has_secret(std::string_view rule) {
   std::string_view last;
-  return holds(lowercase(rule), "bearer ") || policy::any_word(rule, [&](std::string_view word) {
+  return holds(lowercase(rule), "bearer ") || any_word(rule, [&](std::string_view word) {
            const bool is_value =
                (last.starts_with("--") || last.ends_with(':')) && sounds_secret(last) && !word.starts_with('*');
            last = word;
@@ -47,7 +44,7 @@ void remove_below(json::object& settings, Keys& above, std::vector<std::string>&
     const std::string_view key = member.key();
     json::value& value = member.value();
     above.emplace_back(key);
-    const bool is_named = policy::is_one_of(parent, "providers profiles models");  // By the user.
+    const bool is_named = is_one_of(parent, "providers profiles models");  // By the user.
     const bool is_text = value.is_string() || value.is_structured();
     const bool has_secret_name =
         !is_named && is_text && value != json::object() && (key == "headers" || sounds_secret(key));

@@ -9,9 +9,9 @@
 #include "daemon/config/plugin.hpp"
 #include "daemon/config/worktrees.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 namespace {
@@ -43,7 +43,7 @@ FolderSources read_folder(const Home& home, const fs::path& folder, const Source
 
 bool may_run_programs(const fs::path& folder, const FolderSources& read) {
   const auto names_some = [](const Source& source) {
-    return policy::any_word("hooks Hooks mcpServers", [&](auto word) { return policy::holds(source.text, word); });
+    return any_word("hooks Hooks mcpServers", [&](auto word) { return holds(source.text, word); });
   };
   return names_some(read.project) || names_some(read.record) || std::ranges::any_of(read.foreign, names_some) ||
          policy::disk::exists(folder / ".mcp.json");

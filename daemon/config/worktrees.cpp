@@ -1,14 +1,14 @@
 #include "daemon/config/worktrees.hpp"
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::config {
 
 fs::path worktrees_in(const Home& home) { return fs::weakly_canonical(home.data / "worktrees"); }
 
 std::string worktree_around(const Home& home, const fs::path& folder) {
-  if (!policy::holds(folder.native(), "/worktrees/")) return "";  // Every call of a tool asks.
+  if (!holds(folder.native(), "/worktrees/")) return "";  // Every call of a tool asks.
   const fs::path all = worktrees_in(home);
   return folder != all && is_inside(folder, all) ? folder.lexically_relative(all).begin()->native() : "";
 }

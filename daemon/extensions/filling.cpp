@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::extensions {
 namespace {
@@ -21,7 +21,7 @@ std::string_view placeholder_at(std::string_view text) {
   if (text.starts_with("{{")) return through("}}");
   if (text.starts_with('{') || text.starts_with("${")) return through("}");
   if (text.starts_with("$ARGUMENTS[")) return through("]");
-  return text.substr(0, text.find_first_not_of(policy::name_characters, 1));
+  return text.substr(0, text.find_first_not_of(name_characters, 1));
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ std::vector<Piece> pieces_of(std::string_view prompt) {
     const std::size_t end = prompt.find(closing, at + 2);
     if (end == npos) continue;
     const std::string_view command = prompt.substr(at + 2, end - at - 2);
-    if (trim(command).empty() || (!is_block && policy::holds(command, "\n"))) continue;
+    if (trim(command).empty() || (!is_block && holds(command, "\n"))) continue;
     pieces.push_back({std::string(prompt.substr(taken, start - taken))});
     pieces.push_back({std::string(trim(command)), true});
     taken = end + closing.size();

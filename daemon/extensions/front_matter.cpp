@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/arguments.hpp"
 
 namespace tenon::extensions {
@@ -17,7 +17,7 @@ constexpr std::size_t max_list_items = 500;
 BadInput on_line(int line, std::string_view what) { return BadInput{fmt::format("on line {}: {}", line, what)}; }
 
 bool starts_with_any(std::string_view text, std::string_view characters) {
-  return policy::holds_any(text.substr(0, 1), characters);
+  return holds_any(text.substr(0, 1), characters);
 }
 
 // Text from a web page has no-break spaces, which would become part of a tool's name.
@@ -31,8 +31,15 @@ std::string with_plain_spaces(std::string_view line) {
 // Empty if the line starts no field.
 std::string key_of(std::string_view line) {
   const std::string_view key = line.substr(0, line.find(':'));
-  const bool is_key = key != line && !starts_with_any(key, " \t-") && !policy::holds_any(key, "<>[]{}(),#");
+  const bool is_key = key != line && !starts_with_any(key, " \t-") && !holds_any(key, "<>[]{}(),#");
   return is_key ? tools::plain_name(key) : "";
+}
+
+// Read as instructions, its front matter would restrict nothing.
+void refuse_bad_opening(std::string_view line, std::string_view rest, int number) {
+  const std::string_view next = take_line(rest);
+  if (line.starts_with("```") ? trim(next) == "---" : holds_only(line, "-–—") && !key_of(next).empty())
+    throw on_line(number, "front matter must start the file, with a line of \"---\"");
 }
 
 std::vector<std::string> items_of(std::string_view text) {
@@ -42,7 +49,7 @@ std::vector<std::string> items_of(std::string_view text) {
     // "Bash (git *)" is one rule. As two, it would allow every command.
     if (c == '(' && items.back().empty() && items.size() > 1) items.pop_back();
     depth = std::max(0, depth + (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0));
-    if (depth > 0 || !policy::holds(",; \t\n", {&c, 1})) {
+    if (depth > 0 || !holds(",; \t\n", {&c, 1})) {
       items.back() += c;
     } else if (!items.back().empty()) {
       items.emplace_back();
@@ -53,12 +60,6 @@ std::vector<std::string> items_of(std::string_view text) {
 }
 
 }  // namespace
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
 
 std::string one_line(std::string_view text) {
   std::string line(trim(printable(text)));
@@ -74,6 +75,7 @@ Document::Document(std::string_view text) {
   std::string_view line = take_line(rest);
   for (; trim(line).empty() && !rest.empty(); ++number) line = take_line(rest);
   if (trim(line) != "---") {
+    refuse_bad_opening(trim(line), rest, number);
     body = trim(text);
     return;
   }

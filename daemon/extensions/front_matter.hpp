@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/text.hpp"
 
 namespace tenon::extensions {
 
@@ -43,9 +44,6 @@ class Document {
 
   std::vector<Field> fields_;
 };
-
-// Takes the first line off `text`, and returns it without its end.
-std::string_view take_line(std::string_view& text);
 
 // With single spaces for all white space, and printable.
 std::string one_line(std::string_view text);

@@ -10,9 +10,9 @@
 #include "daemon/context/editors.hpp"
 #include "daemon/extensions/prompts.hpp"
 #include "daemon/policy/settings.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::extensions {
@@ -84,7 +84,7 @@ class Use {
   net::Task<std::vector<Content>> expand(agent::Expansion expansion) {
     Session& session = expansion.session;
     Placeholders placeholders = placeholders_in(session, skill_, *expansion.rules.catalogue);
-    if (policy::holds(skill_.prompt, "{selection}")) {
+    if (holds(skill_.prompt, "{selection}")) {
       if (const auto text = co_await selection(expansion)) placeholders.set("{selection}", *text);
     }
     filled_ = skill_prompt(skill_, expansion.argument, std::move(placeholders));
@@ -146,7 +146,7 @@ const Skill* find_typed(const Catalogue& catalogue, std::string_view name) {
 }  // namespace
 
 std::string command_name(const Skill& skill) {
-  const bool is_taken = agent::is_command(skill.name) || policy::is_one_of(skill.name, clients_commands);
+  const bool is_taken = agent::is_command(skill.name) || is_one_of(skill.name, clients_commands);
   return is_taken ? fmt::format("{}:{}", name_of(skill.scope), skill.name) : skill.name;
 }
 

@@ -13,10 +13,10 @@
 #include "daemon/extensions/steps.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/settings.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/steering.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/plan.hpp"
 
@@ -69,7 +69,7 @@ class PlanFiles {
   std::string free_name(std::string_view title) const {
     std::string name;
     for (const char c : lowercase(head(title, 48))) {
-      const bool is_letter = policy::holds(policy::name_characters, {&c, 1}) || static_cast<unsigned char>(c) > 127;
+      const bool is_letter = holds(name_characters, {&c, 1}) || static_cast<unsigned char>(c) > 127;
       if (is_letter || (!name.empty() && !name.ends_with('-'))) name += is_letter ? c : '-';
     }
     if (name.ends_with('-')) name.pop_back();
@@ -131,7 +131,7 @@ std::string save_plan(session::Session& session, const agent::CallRules& rules, 
   placeholders.set_variable("steps", std::string(trim(step_lines(steps))));
   placeholders.set_variable("date", agent::date_today());
   std::string text = placeholders.fill(rules.catalogue->templates.at("plan"));
-  if (step_lines(steps_in(text)) != step_lines(steps) && !policy::holds(text, trim(step_lines(steps))))
+  if (step_lines(steps_in(text)) != step_lines(steps) && !holds(text, trim(step_lines(steps))))
     text += "\n## Steps\n\n" + step_lines(steps);
 
   const auto files = session::on_loop([&] { return std::make_shared<PlanFiles>(session, rules.home); });

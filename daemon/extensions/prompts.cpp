@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::extensions {
 namespace {
@@ -92,7 +92,7 @@ std::vector<std::string> skill_lines(const Catalogue& catalogue, std::size_t roo
 std::string skills_matching(const Catalogue& catalogue, std::string_view words) {
   constexpr std::size_t most = 8;
   std::string wanted = lowercase(words);
-  std::ranges::replace_if(wanted, [](char c) { return policy::holds("-_:,", {&c, 1}); }, ' ');
+  std::ranges::replace_if(wanted, [](char c) { return holds("-_:,", {&c, 1}); }, ' ');
   const std::vector<std::string> each = words_of(wanted);
 
   std::multimap<std::size_t, const Skill*, std::greater<>> scored;
@@ -100,7 +100,7 @@ std::string skills_matching(const Catalogue& catalogue, std::string_view words) 
     const std::string description = lowercase(skill.description);
     std::size_t score = 0;
     for (const std::string& word : each)
-      score += word.size() * (policy::holds(skill.name, word) ? 2 : (policy::holds(description, word) ? 1 : 0));
+      score += word.size() * (holds(skill.name, word) ? 2 : (holds(description, word) ? 1 : 0));
     if (score > 0 && skill.for_model) scored.emplace(score, &skill);
   }
   while (scored.size() > most) scored.erase(std::prev(scored.end()));

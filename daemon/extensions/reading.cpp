@@ -9,9 +9,9 @@
 #include "daemon/extensions/filling.hpp"
 #include "daemon/policy/modes.hpp"
 #include "daemon/policy/rules.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/json.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "providers/model.hpp"
 #include "tools/arguments.hpp"
 
@@ -76,9 +76,9 @@ Words rules_in(const Document& document, Words& warnings) {
     try {
       rules.push_back(policy::parse_rule(rule).text);
     } catch (const BadInput& error) {  // A tool that tenon lacks needs no rule.
-      if (policy::holds(rule, "(")) {
+      if (holds(rule, "(")) {
         warn(error.what());
-      } else if (policy::holds_any(rule, "*[]{}")) {  // "Bash git *" would allow every command.
+      } else if (holds_any(rule, "*[]{}")) {  // "Bash git *" would allow every command.
         warn("it allows nothing, as a pattern must be in round brackets, as in Bash(git *)");
         return {};
       }
@@ -88,6 +88,9 @@ Words rules_in(const Document& document, Words& warnings) {
 }
 
 std::string mode_in(const Document& document) {
+  for (const char* slip : {"permissionsmode", "permissionmodes"}) {
+    if (document.has(slip)) throw document.mistake(slip, "the key is permissionMode");
+  }
   const std::string written = tools::plain_name(document.word("permissionmode"));
   if (written.empty() || written == "default") return "";
   for (const policy::Mode& mode : policy::modes()) {
@@ -110,7 +113,7 @@ int count_in(const Document& document, std::string_view key) {
 }
 
 Words guarded_model(const Spec& spec) {
-  return policy::holds(spec.model, "/") ? Words{"uses the model " + spec.model} : Words();
+  return holds(spec.model, "/") ? Words{"uses the model " + spec.model} : Words();
 }
 
 }  // namespace

@@ -9,9 +9,9 @@
 
 #include "daemon/extensions/reading.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/workspace/text_file.hpp"
 
 namespace tenon::extensions {
@@ -171,7 +171,7 @@ class Scanner {
 
   // In Claude Code's format, an agent's text is the whole system prompt.
   void add_agent(const Place& file, const std::string& name) {
-    const bool replaces_system = shelf_.scope == Scope::plugin || policy::holds(root_.filename().native(), "claude");
+    const bool replaces_system = shelf_.scope == Scope::plugin || holds(root_.filename().native(), "claude");
     add(shelf_.agents, file, name, [&](const Document& document, Spec known, std::vector<std::string>& warnings) {
       return read_agent(document, std::move(known), replaces_system, warnings);
     });
@@ -198,6 +198,9 @@ std::vector<fs::path> user_roots(const Environment& environment) {
 
 std::string markdown_in(const tools::Workspace& workspace, const fs::path& file, std::string_view bytes) try {
   std::string text = to_utf8(tools::TextFile(workspace, file, bytes).text());
+  for (std::size_t at = 0; (at = text.find('\r', at)) != npos; ++at) {
+    if (text[at + 1] != '\n' && text[at + 1] != '\r') text[at] = '\n';
+  }
   std::erase(text, '\r');
   return text;
 } catch (const Error&) {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "daemon/policy/rules.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "providers/catalogue.hpp"
 #include "tools/arguments.hpp"
 #include "tools/toolbox.hpp"
@@ -44,7 +44,7 @@ std::string tool_named(std::string_view written) {
   if (name.starts_with(mcp)) return name.find("__", mcp.size()) == npos && !name.ends_with('*') ? name + "__*" : name;
   name = tools::plain_name(name);
   for (const auto& [own, others] : same_tools) {
-    if (policy::is_one_of(name, others)) return std::string(own);
+    if (is_one_of(name, others)) return std::string(own);
   }
   return name;
 }
@@ -67,12 +67,12 @@ bool AgentSpec::may_use(std::string_view tool) const {
 }
 
 std::string model_for(std::string_view written, const std::string& current) {
-  if (policy::holds(written, "/")) return std::string(written);
+  if (holds(written, "/")) return std::string(written);
   const std::string alias = lowercase(written.substr(0, written.find('[')));  // As in "sonnet[1m]".
   if (alias.empty() || !current.starts_with("anthropic/")) return current;
   if (alias.starts_with("claude-")) return "anthropic/" + alias;
   const std::string family = fmt::format("claude-{}-", alias);
-  if (policy::holds(current, family)) return current;
+  if (holds(current, family)) return current;
   for (const std::string_view id : providers::catalogue_ids("anthropic")) {
     if (id.starts_with(family)) return fmt::format("anthropic/{}", id);
   }
@@ -82,7 +82,7 @@ std::string model_for(std::string_view written, const std::string& current) {
 std::string slug_of(std::string_view text) {
   constexpr std::size_t longest = 64;
   std::string slug = lowercase(head(trim(printable(text)), longest));
-  std::ranges::replace_if(slug, [](char c) { return policy::holds(" \t\n/\\\"<>`", {&c, 1}); }, '-');
+  std::ranges::replace_if(slug, [](char c) { return holds(" \t\n/\\\"<>`", {&c, 1}); }, '-');
   return slug;
 }
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "daemon/extensions/front_matter.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::extensions {
 namespace {
@@ -27,7 +27,7 @@ struct Layout {
 
 std::optional<Boxed> boxed_in(std::string_view line) {
   const std::size_t box = line.find(" [");
-  if (box == 0 || box == npos || !policy::holds_only(line.substr(0, box), "-*+.)0123456789")) return std::nullopt;
+  if (box == 0 || box == npos || !holds_only(line.substr(0, box), "-*+.)0123456789")) return std::nullopt;
   const std::string_view rest = line.substr(box + 2);
   if (rest.size() < 4 || rest.substr(1, 2) != "] " || one_line(rest.substr(3)).empty()) return std::nullopt;
   const std::size_t mark = marks.find(lowercase(rest.substr(0, 1)));

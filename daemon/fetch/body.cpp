@@ -8,9 +8,9 @@
 #include <iconv.h>
 #include <zlib.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -27,7 +27,7 @@ std::string charset_in(std::string_view text, std::string_view key = "charset") 
 // That of a <meta> or of an XML declaration.
 std::string charset_within(std::string_view bytes, std::string_view content_type) {
   const std::string top = lowercase(bytes.substr(0, 2'048));
-  const bool is_html = policy::holds(lowercase(content_type), "html");
+  const bool is_html = holds(lowercase(content_type), "html");
   std::string name;
   for (std::size_t at = 0; is_html && name.empty() && (at = top.find("<meta", at)) != npos; ++at)
     name = charset_in(std::string_view(top).substr(at, top.find('>', at) - at));
@@ -41,8 +41,8 @@ std::string declared_charset(std::string_view bytes, std::string_view content_ty
   std::string name = charset_in(content_type);
   if (name.empty()) name = charset_within(bytes, content_type);
   // On the web these names stand for their larger relatives.
-  if (policy::is_one_of(name, "iso-8859-1 latin1 us-ascii ascii")) return "windows-1252";
-  if (policy::is_one_of(name, "gb2312 gbk")) return "gb18030";
+  if (is_one_of(name, "iso-8859-1 latin1 us-ascii ascii")) return "windows-1252";
+  if (is_one_of(name, "gb2312 gbk")) return "gb18030";
   return name == "shift_jis" ? "cp932" : name;
 }
 
@@ -51,7 +51,7 @@ std::string declared_charset(std::string_view bytes, std::string_view content_ty
 std::string unpacked(std::string bytes, std::string_view encoding) {
   const std::string name = lowercase(trim(encoding));
   if (name.empty() || name == "identity" || bytes.empty()) return bytes;
-  if (!policy::is_one_of(name, "gzip x-gzip deflate"))
+  if (!is_one_of(name, "gzip x-gzip deflate"))
     throw Error(fmt::format("it is packed as \"{}\", which was not asked for", summary(name, 40)));
 
   z_stream stream{.next_in = reinterpret_cast<Bytef*>(bytes.data()), .avail_in = static_cast<uInt>(bytes.size())};
@@ -74,7 +74,7 @@ std::string unpacked(std::string bytes, std::string_view encoding) {
 
 std::string decoded(std::string_view bytes, std::string_view content_type) {
   const std::string charset = declared_charset(bytes, content_type);
-  if (charset.empty() || policy::is_one_of(charset, "utf-8 utf8")) return to_utf8(std::string(without_bom(bytes)));
+  if (charset.empty() || is_one_of(charset, "utf-8 utf8")) return to_utf8(std::string(without_bom(bytes)));
   iconv_t opened = ::iconv_open("UTF-8", charset.c_str());
   if (reinterpret_cast<std::intptr_t>(opened) == -1)
     throw Error(fmt::format("its character set, {}, is not known here", summary(charset, 40)));

@@ -7,11 +7,11 @@
 #include "daemon/agent/call_host.hpp"
 #include "daemon/fetch/body.hpp"
 #include "daemon/fetch/exchange.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/net/blocking.hpp"
 #include "protocol/net/reach.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -32,8 +32,7 @@ std::string in_usual_form(std::string address) {
 bool ends_in_number(std::string_view host) {
   host = host.substr(0, host.find_last_not_of('.') + 1);
   const std::string_view last = host.substr(host.rfind('.') + 1);
-  return last.starts_with("0x") ? policy::holds_only(last.substr(2), "0123456789abcdef")
-                                : policy::holds_only(last, "0123456789");
+  return last.starts_with("0x") ? holds_only(last.substr(2), "0123456789abcdef") : holds_only(last, "0123456789");
 }
 
 // What one call may reach.

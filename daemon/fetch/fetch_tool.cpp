@@ -6,9 +6,9 @@
 #include "daemon/fetch/paging.hpp"
 #include "daemon/fetch/web_data.hpp"
 #include "daemon/fetch/web_tools.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/net/async.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/documents/pdf.hpp"
 #include "tools/images/media.hpp"
 #include "tools/toolbox.hpp"
@@ -62,10 +62,10 @@ Document document_of(const Download& got, bool raw, tools::Context& context) {
   }
   const std::string type = lowercase(trim(got.content_type.substr(0, got.content_type.find(';'))));
   std::string text = decoded(got.body, got.content_type);
-  if (policy::holds(head(text, 8'000), {"\0", 1}) && !type.starts_with("text/"))
+  if (holds(head(text, 8'000), {"\0", 1}) && !type.starts_with("text/"))
     throw Error(
         fmt::format("it is no text, but {} bytes of {}", got.body.size(), type.empty() ? "data" : summary(type, 80)));
-  if (raw || !policy::is_one_of(type, "text/html application/xhtml+xml")) return {.text = std::move(text)};
+  if (raw || !is_one_of(type, "text/html application/xhtml+xml")) return {.text = std::move(text)};
   return markdown_apart(context.runner, text, got.url.text, got.url.fragment, context.stop);
 }
 
@@ -123,9 +123,8 @@ struct Fetch {
   }
 
   static std::string nothing_in(const Download& got) {
-    return policy::holds(got.body, "<script")
-               ? "[The page has no text until its scripts run. The browser tool runs them.]"
-               : "[The page has no text.]";
+    return holds(got.body, "<script") ? "[The page has no text until its scripts run. The browser tool runs them.]"
+                                      : "[The page has no text.]";
   }
 };
 BOOST_DESCRIBE_STRUCT(Fetch, (), (url, offset, raw))

@@ -6,10 +6,10 @@
 #include <boost/url/url_view.hpp>
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/net/reach.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -31,9 +31,9 @@ std::string escaped_url(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto c = static_cast<unsigned char>(text[at]);
     if (c == '\t' || c == '\n' || c == '\r') continue;
-    const bool is_allowed =
-        (c < 0x80 && std::isalnum(c) != 0) || policy::holds("-._~:/?@!$&'()*+,;=", text.substr(at, 1)) ||
-        (c == '%' && is_hex(at + 1) && is_hex(at + 2)) || at == fragment || ((c == '[' || c == ']') && at < path);
+    const bool is_allowed = (c < 0x80 && std::isalnum(c) != 0) || holds("-._~:/?@!$&'()*+,;=", text.substr(at, 1)) ||
+                            (c == '%' && is_hex(at + 1) && is_hex(at + 2)) || at == fragment ||
+                            ((c == '[' || c == ']') && at < path);
     is_allowed ? url += text[at] : url += fmt::format("%{:02X}", c);
   }
   return url;
@@ -73,7 +73,7 @@ Url parse_url(std::string_view written) {
     throw BadInput(fmt::format("\"{}\" is not an http:// or https:// URL", summary(written, 100)));
   }
   Url url{text.substr(0, text.find('#')), lowercase(parsed->encoded_host_address()), parsed->fragment()};
-  if (!policy::holds_only(url.host, "abcdefghijklmnopqrstuvwxyz0123456789-._:"))
+  if (!holds_only(url.host, "abcdefghijklmnopqrstuvwxyz0123456789-._:"))
     throw BadInput("a host's name has only ASCII letters, digits, hyphens and dots; write any other in its xn-- form");
   return url;
 }

@@ -24,8 +24,7 @@ void Progress::end(Outbox& outbox, Stop stop) {
     card_->post.text.clear();
   } else if (card_ && outbox.manners().edits) {
     const char* verb = stop == Stop::end ? "Done" : "Ended";
-    put(outbox, steps_ == 0 ? fmt::format("{}.", verb)
-                            : fmt::format("{} after {} step{}.", verb, steps_, steps_ == 1 ? "" : "s"));
+    put(outbox, steps_ == 0 ? fmt::format("{}.", verb) : fmt::format("{} after {}.", verb, counted(steps_, "step")));
   }
   *this = {};
 }

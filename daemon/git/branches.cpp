@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::git {
@@ -43,8 +43,7 @@ std::string main_line(const tools::Git& git) {
 }
 
 std::string shell_word(std::string_view text) {
-  if (!text.empty() && policy::holds_only(text, std::string(policy::name_characters) + "./:@+-"))
-    return std::string(text);
+  if (!text.empty() && holds_only(text, std::string(name_characters) + "./:@+-")) return std::string(text);
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return word + '\'';

@@ -6,8 +6,8 @@
 #include "daemon/git/branches.hpp"
 #include "daemon/git/diff_text.hpp"
 #include "daemon/policy/secret_files.hpp"
-#include "daemon/session/window.hpp"
 #include "protocol/types/paths.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/quiet_host.hpp"
 #include "tools/shell/bash.hpp"
@@ -78,8 +78,8 @@ ToolResult fetched_diff(const std::string& command, tools::Context& context) {
   ToolResult result = run_unseen(command, context);
   Withholding withholding(context);
   std::string& text = std::get<Text>(result.content.at(0)).text;
-  text = session::shortened(without_files(text, [&](const std::string& name) { return withholding.takes(name); }),
-                            context.output_limit);
+  text = shortened(without_files(text, [&](const std::string& name) { return withholding.takes(name); }),
+                   context.output_limit);
   return withholding.told_in(std::move(result));
 }
 

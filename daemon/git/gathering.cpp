@@ -7,8 +7,8 @@
 #include "daemon/checks/run_tests.hpp"
 #include "daemon/git/branches.hpp"
 #include "daemon/git/diffs.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/workspace/diff.hpp"
 #include "tools/workspace/workspace.hpp"
@@ -71,11 +71,11 @@ std::string change_to_review(const Gathering& here) {
   const tools::Git git = git_of(here);
   std::string_view rest = here.argument;
   const std::string word(agent::take_word(rest)), number = word.substr(word.starts_with('#') ? 1 : 0);
-  if (!number.empty() && number.size() < 7 && policy::holds_only(number, policy::digits)) {
+  if (!number.empty() && number.size() < 7 && holds_only(number, digits)) {
     return "It is a pull request, which may not be checked out.\n" +
            diff_by(here, fmt::format("gh pr view {0} --json title,body && gh pr diff {0}", number), fetched_diff);
   }
-  if (policy::holds(word, "..") && !word.starts_with('-') && !git.ask({"rev-parse", word, "--"}).empty())
+  if (holds(word, "..") && !word.starts_with('-') && !git.ask({"rev-parse", word, "--"}).empty())
     return diff_by(here, "git diff " + shell_word(word));
   if (word.empty() || !is_commit(git, word)) return work_to_review(here);
   if (!is_commit(git, "refs/heads/" + word) && !is_commit(git, "refs/remotes/" + word))

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::git {
 namespace {
@@ -50,9 +50,9 @@ bool is_placeholder(std::string_view key) {
   if (key.starts_with("-----")) return false;
   const std::string plain = lowercase(key);
   return std::set<char>(key.begin(), key.end()).size() < 10 ||
-         policy::any_word(
+         any_word(
              "example xxxxxx your_ your- password changeme @127.0.0.1",
-             [&](std::string_view word) { return policy::holds(plain, word); });
+             [&](std::string_view word) { return holds(plain, word); });
 }
 
 }  // namespace

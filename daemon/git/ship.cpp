@@ -6,10 +6,10 @@
 #include "daemon/agent/own_call.hpp"
 #include "daemon/git/branches.hpp"
 #include "daemon/git/inspection.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/workspace/workspace.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 std::vector<std::string> own_keys(const session::Session& session) {
   session::Secrets secrets = session.secrets;
   for (const auto& [name, value] : session.origin->environment) {
-    const bool is_key = !value.starts_with('/') && !policy::holds_any(value, " :") && !policy::holds(name, "PUBLIC");
+    const bool is_key = !value.starts_with('/') && !holds_any(value, " :") && !holds(name, "PUBLIC");
     if (is_key && tools::is_secret_variable(name, value)) secrets.add({value});
   }
   return secrets.all();
@@ -71,7 +71,7 @@ class Shipment {
     std::string named;
     for (const std::string& path : call_.paths->value_or(std::vector<std::string>())) {
       const std::string name = context_.workspace.display(context_.workspace.absolute(path).lexically_normal());
-      const std::string& spec = specs_.emplace_back(policy::holds_any(name, "*?[\\:") ? ":(literal)" + name : name);
+      const std::string& spec = specs_.emplace_back(holds_any(name, "*?[\\:") ? ":(literal)" + name : name);
       named += ' ' + shell_word(spec);
     }
     std::string fresh;  // Git refuses to add a path that has already been removed.
@@ -115,7 +115,7 @@ class Shipment {
       throw Error("It is published already: it has the remote origin.");
     if (branch_.empty()) throw Error("No branch is checked out. Give branch.");
     const std::string given = call_.repository->value_or(""), name = given.empty() ? top_.filename().native() : given;
-    if (name.starts_with('-') || !policy::holds_only(name, std::string(policy::name_characters) + "./-"))
+    if (name.starts_with('-') || !holds_only(name, std::string(name_characters) + "./-"))
       throw BadInput("repository: expected a name of letters, digits, dots and hyphens");
     outgoing_ = {"HEAD"};
     steps_.push_back(fmt::format("gh repo create {} {} --source . --remote origin{}", name,

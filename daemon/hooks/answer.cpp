@@ -5,9 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::hooks {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 std::string tidied(std::string_view text) {
   constexpr std::size_t longest = 10'000;
   const std::string all = printable(trim(text));
-  return all.size() <= longest ? all : fmt::format("{}\n[The rest was cut]", head(all, longest));
+  return all.size() <= longest ? all : fmt::format("{}\n[The rest was cut]", first_words(all, longest));
 }
 
 // Nothing if it is no word for one.
@@ -130,7 +131,7 @@ Answer answer_of(const Hook& hook, const tools::Exit& exit) {
     if (answer.decision != Decision::deny || answer.reason.empty()) answer.reason = tidied(exit.errors);
     answer.decision = Decision::deny;
   } else if (!exit.failure.empty() && said.is_null()) {
-    report(exit.failure, trim(tail(trim(exit.errors), 500)));
+    report(exit.failure, trim(final_words(trim(exit.errors), 500)));
   }
   if (answer.decision >= Decision::ask && answer.reason.empty())
     answer.reason = fmt::format("The {} gave no reason.", title_of(hook));
@@ -146,7 +147,7 @@ std::map<std::string, std::string> variables_set_in(std::string_view listings) {
     const std::string_view entry(piece.begin(), piece.end());
     const std::string_view name = entry.substr(0, entry.find('='));
     is_after |= entry.empty();
-    if (before.insert(entry).second && is_after && name != entry && !policy::is_one_of(name, "_ SHLVL PWD OLDPWD"))
+    if (before.insert(entry).second && is_after && name != entry && !is_one_of(name, "_ SHLVL PWD OLDPWD"))
       changed[std::string(name)] = entry.substr(name.size() + 1);
   }
   return changed;

@@ -1,7 +1,7 @@
 #include "daemon/hooks/effects.hpp"
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/quiet_host.hpp"
 #include "tools/toolbox.hpp"
 #include "tools/workspace/diff.hpp"
@@ -37,7 +37,7 @@ std::string lines_marked(char mark, const FileDiff& diff) {
 }
 
 bool has_effects(const tools::Call& prepared) {
-  return prepared.intent.kind == ToolKind::edit && !policy::is_one_of(prepared.tool, "write edit apply_patch");
+  return prepared.intent.kind == ToolKind::edit && !is_one_of(prepared.tool, "write edit apply_patch");
 }
 
 std::vector<Form> effects_foreseen(const ToolCall& call, const tools::Context& context) {

@@ -8,8 +8,8 @@
 #include "daemon/hooks/patch_forms.hpp"
 #include "daemon/policy/disk.hpp"
 #include "daemon/policy/policy.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/arguments.hpp"
 #include "tools/toolbox.hpp"
 
@@ -36,7 +36,7 @@ constexpr Renaming renamings[] = {{"read write edit", "path", "file_path"},
 json::object renamed(json::object members, std::string_view tool, bool back) {
   for (const auto& [tools, ours, theirs] : renamings) {
     const json::value* found = members.if_contains(back ? theirs : ours);
-    if (found == nullptr || !policy::is_one_of(tool, tools)) continue;
+    if (found == nullptr || !is_one_of(tool, tools)) continue;
     json::value value = *found;
     members.erase(back ? theirs : ours);
     members[back ? ours : theirs] = std::move(value);
@@ -80,8 +80,7 @@ std::vector<json::object> parts_of(json::object arguments, const tools::Call& pr
 void make_absolute(json::value& path, const tools::Workspace& workspace) {
   const std::string written(Peek(path).text());
   // After a link, ".." is not the folder before it.
-  path = to_utf8(policy::holds(written, "..") ? workspace.resolve(written)
-                                              : workspace.absolute(written).lexically_normal());
+  path = to_utf8(holds(written, "..") ? workspace.resolve(written) : workspace.absolute(written).lexically_normal());
 }
 
 std::string_view text_at(const Form& form, std::string_view key) {
@@ -107,7 +106,7 @@ std::vector<Form> forms_of(const ToolCall& call, const tools::Call& prepared, co
     }
   }
   for (Form& form : forms) {
-    if (policy::is_one_of(form.name, "Read Write Edit")) make_absolute(form.input["file_path"], workspace);
+    if (is_one_of(form.name, "Read Write Edit")) make_absolute(form.input["file_path"], workspace);
   }
   return forms;
 }
@@ -134,7 +133,7 @@ std::vector<Form> by_file(std::vector<Form> forms) {
   std::vector<Form> merged;
   for (Form& form : forms) {
     const std::string file(text_at(form, "file_path"));
-    const bool edits = policy::is_one_of(form.name, "Write Edit");
+    const bool edits = is_one_of(form.name, "Write Edit");
     if (edits && !policy::disk::exists(file)) continue;
     const auto earlier = std::ranges::find_if(merged, [&](const Form& each) {
       return form.name == "Edit" && each.name == "Edit" && text_at(each, "file_path") == file;
@@ -161,7 +160,7 @@ json::value response_of(const Form& form, const ToolResult& result) {
   }
   if (form.name == "Read")
     return json::object{{"type", "text"}, {"file", json::object{{"filePath", file}, {"content", text}}}};
-  if (policy::is_one_of(form.name, "Write Edit")) return json::object{{"filePath", file}, {"success", true}};
+  if (is_one_of(form.name, "Write Edit")) return json::object{{"filePath", file}, {"success", true}};
   if (form.name.starts_with("mcp__")) return json::array(1, json::object{{"type", "text"}, {"text", text}});
   return json::object{{"content", text}, {"success", true}};
 }

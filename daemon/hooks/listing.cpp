@@ -5,13 +5,13 @@
 #include "daemon/config/additions.hpp"
 #include "daemon/config/guarded.hpp"
 #include "daemon/hooks/selection.hpp"
-#include "daemon/library/markdown.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::hooks {
 namespace {
 
-std::string as_code(const std::string& text) { return library::code_span(config::on_one_line(text)); }
+std::string as_code(const std::string& text) { return code_span(config::on_one_line(text)); }
 
 std::string line_for(const Hook& hook) {
   std::string line = "- " + as_code(hook.event);

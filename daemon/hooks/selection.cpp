@@ -10,13 +10,11 @@
 
 #include "daemon/config/additions.hpp"
 #include "daemon/config/guarded.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::hooks {
 namespace {
-
-using policy::is_one_of;
 
 // Nothing if the pattern is no regular expression.
 std::optional<bool> is_found(const std::string& pattern, const std::string& text) {
@@ -35,7 +33,7 @@ bool matches_all(std::string_view matcher) { return trim(matcher).empty() || tri
 
 bool is_matched(std::string matcher, const Event& event) {
   if (event.subject.empty() || matches_all(matcher)) return true;
-  if (!policy::holds_only(matcher, std::string(policy::name_characters) + "-|, "))
+  if (!holds_only(matcher, std::string(name_characters) + "-|, "))
     return is_found(matcher, event.subject).value_or(false);
   std::ranges::replace_if(matcher, [](char c) { return c == '|' || c == ','; }, ' ');
   return is_one_of(event.subject, matcher) ||

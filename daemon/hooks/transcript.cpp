@@ -60,6 +60,7 @@ struct Stretch {
   Seq branch = 0;
   bool is_last = false;
   std::string id, cwd;
+  tools::Workspace::Options folders;
   std::vector<std::pair<Seq, Entry>> entries;
 };
 
@@ -68,7 +69,8 @@ Stretch stretch_after(Seq written, Seq branch, const session::Session& session) 
   const session::State& state = session.state();
   const Seq first = state.branch_seq == branch ? written + 1 : 1,
             last = std::min(state.last, first + entries_at_once - 1);
-  Stretch stretch{{first, last}, state.branch_seq, last == state.last, session.id(), session.cwd()};
+  Stretch stretch{{first, last}, state.branch_seq, last == state.last,
+                  session.id(),  session.cwd(),    session.workspace().options()};
   if (first > last) return stretch;
   for (const storage::Span& span : session.store().line(session.id())) {
     session.store().read(session.id(), {std::max(first, span.first), std::min(last, span.last)},
@@ -77,7 +79,8 @@ Stretch stretch_after(Seq written, Seq branch, const session::Session& session) 
   return stretch;
 }
 
-std::string lines_for(const Stretch& stretch, const tools::Workspace& workspace) {
+std::string lines_for(const Stretch& stretch) {
+  const tools::Workspace workspace(stretch.folders);
   std::string lines;
   for (const auto& [seq, entry] : stretch.entries) {
     json::object message = message_in(entry, workspace);
@@ -100,7 +103,7 @@ void Transcript::catch_up(const session::Session& session) {
   const std::scoped_lock lock(mutex_);
   for (bool is_whole = false; !is_whole;) {
     const Stretch stretch = session::on_loop([&] { return stretch_after(written_, branch_, session); });
-    const std::string lines = lines_for(stretch, session.workspace());
+    const std::string lines = lines_for(stretch);
     written_ = 0;  // After a failed write, it is made anew.
     const Fd file(
         ::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (stretch.span.first == 1 ? O_TRUNC : O_APPEND), 0600));

@@ -34,14 +34,16 @@ TurnHooks::TurnHooks(const TurnHooks& turn, config::Config& config)
       config_(config),
       stays_(turn.stays_),
       checkpoints_(turn.checkpoints_),
-      stay_(turn.stay_) {}
+      stay_(turn.stay_),
+      halt_(turn.halt_) {}
 
 TurnHooks::TurnHooks(const TurnHooks& turn, session::Session& child)
     : session_(child),
       config_(turn.config_),
       stays_(turn.stays_),
       checkpoints_(turn.checkpoints_),
-      stay_(stays_.of(child, config_)) {}
+      stay_(stays_.of(child, config_)),
+      halt_(turn.halt_) {}
 
 // Workers ask too, so it does not go by the stay, whose settings a later turn replaces.
 bool TurnHooks::listens_for(std::string_view event) const {
@@ -139,13 +141,13 @@ net::Task<bool> TurnHooks::objects_to_end(const AssistantMessage& reply) {
 }
 
 void TurnHooks::halt(const std::string& why) {
-  const std::scoped_lock lock(mutex_);
-  if (!halt_) halt_ = why;
+  const std::scoped_lock lock(halt_->mutex);
+  if (!halt_->why) halt_->why = why;
 }
 
 void TurnHooks::heed_halt() const {
-  const std::scoped_lock lock(mutex_);
-  if (halt_) throw Error("a hook stopped the turn: " + *halt_);
+  const std::scoped_lock lock(halt_->mutex);
+  if (halt_->why) throw Error("a hook stopped the turn: " + *halt_->why);
 }
 
 }  // namespace tenon::hooks

@@ -58,8 +58,11 @@ class TurnHooks {
   std::shared_ptr<Stay> stay_;  // Null if there are no hooks.
   int objections_ = 0;
 
-  mutable std::mutex mutex_;
-  std::optional<std::string> halt_;
+  struct Halt {
+    std::mutex mutex;
+    std::optional<std::string> why;
+  };
+  std::shared_ptr<Halt> halt_ = std::make_shared<Halt>();  // Shared with the copies.
 };
 
 }  // namespace tenon::hooks

@@ -7,13 +7,13 @@
 #include "daemon/agent/call_host.hpp"
 #include "daemon/extensions/specs.hpp"
 #include "daemon/images/studio.hpp"
+#include "protocol/types/shortening.hpp"
 #include "tools/documents/pdf.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/files/plan.hpp"
 #include "tools/files/title.hpp"
 #include "tools/images/media.hpp"
 #include "tools/images/ocr.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::images {
 namespace {
@@ -110,7 +110,7 @@ ToolResult read_text(const Source& source, const ImageTool& call, tools::Context
     text += (words.empty() ? "[No text was found.]" : words) + '\n';
   }
   if (text.size() > context.output_limit)
-    text = std::string(tools::first_words(text, context.output_limit)) + "\n[Cut. Crop it to read the rest.]\n";
+    text = std::string(first_words(text, context.output_limit)) + "\n[Cut. Crop it to read the rest.]\n";
   if (page <= source.pages()) text += fmt::format("[Go on with page={}.]", page);
   return ToolResult::ok(std::string(trim(text)));
 }

@@ -6,7 +6,7 @@
 
 #include <fmt/chrono.h>
 
-#include "daemon/library/markdown.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 

@@ -8,22 +8,21 @@
 #include "daemon/lsp/consent.hpp"
 #include "daemon/lsp/servers.hpp"
 #include "daemon/mcp/launch.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::lsp {
 namespace {
 
 bool is_about_toolchains(std::string_view name) {
-  return policy::is_one_of(
-      name,
-      "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYENV_ROOT PYENV_VERSION NODE_PATH NODE_OPTIONS "
-      "GOROOT GOPATH GOFLAGS GOCACHE GOMODCACHE GOPROXY GOPRIVATE GOOS GOARCH GOTOOLCHAIN GOWORK "
-      "CGO_ENABLED CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS RUST_SRC_PATH "
-      "CC CXX CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT "
-      "JAVA_HOME");
+  return is_one_of(name,
+                   "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYENV_ROOT PYENV_VERSION NODE_PATH NODE_OPTIONS "
+                   "GOROOT GOPATH GOFLAGS GOCACHE GOMODCACHE GOPROXY GOPRIVATE GOOS GOARCH GOTOOLCHAIN GOWORK "
+                   "CGO_ENABLED CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS RUST_SRC_PATH "
+                   "CC CXX CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT "
+                   "JAVA_HOME");
 }
 
 event::Confirmation consent_question(std::string_view program) {

@@ -3,7 +3,7 @@
 #include "daemon/config/jsonc.hpp"
 #include "daemon/config/saving.hpp"
 #include "daemon/lsp/servers.hpp"
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -26,7 +26,7 @@ struct BroughtUp {
 Consent consent_in(const config::Config& config) {
   if (!config.sources) return Consent::refused;
   const config::Source& record = config.sources->record;
-  if (was_brought_up(config) || policy::holds(record.text, consent_key)) {
+  if (was_brought_up(config) || holds(record.text, consent_key)) {
     const json::value now = config::Source::read(record.file).parsed();
     if (const Peek decided = Peek(now)[consent_key]) return decided.is_true() ? Consent::given : Consent::refused;
   }

@@ -5,10 +5,10 @@
 #include "daemon/lsp/access.hpp"
 #include "daemon/lsp/consent.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/confinement.hpp"
 #include "tools/shell/program.hpp"
 
@@ -43,7 +43,7 @@ constexpr KnownFormatter known_formatters[] = {
 
 std::vector<std::string> words_in(std::string_view list) {
   std::vector<std::string> words;
-  policy::any_word(list, [&](std::string_view word) { return words.emplace_back(word).empty(); });
+  any_word(list, [&](std::string_view word) { return words.emplace_back(word).empty(); });
   return words;
 }
 
@@ -56,9 +56,9 @@ std::vector<fs::path> folders_above(const fs::path& file) {
 }
 
 bool is_set_up(const KnownFormatter& known, const fs::path& folder) {
-  return policy::any_word(known.files, [&](std::string_view name) {
+  return any_word(known.files, [&](std::string_view name) {
     return policy::disk::exists(folder / name) &&
-           policy::holds(read_file(folder / name, max_served_size).value_or(""), known.holding);
+           holds(read_file(folder / name, max_served_size).value_or(""), known.holding);
   });
 }
 
@@ -82,7 +82,7 @@ fs::path find_formatter(tools::Context& context, const std::string& name, const 
   const fs::path& project = context.workspace.options().root;
   for (const fs::path& folder : folders_above(file)) {
     for (const char* place : {"node_modules/.bin", ".venv/bin"}) {
-      if (!is_inside(folder, project) || policy::holds(name, "/")) break;
+      if (!is_inside(folder, project) || holds(name, "/")) break;
       if (auto own = locate_program(context.runner, folder / place / name, project)) return std::move(*own);
     }
   }
@@ -117,7 +117,7 @@ std::optional<std::string> formatted(tools::Context& context, const fs::path& fi
   tools::Exit exit = tools::run_to_end(context.runner, std::move(command), text, {time_to_format}, context.stop);
   if (!exit.failure.empty()) {
     throw Error(fmt::format("{} {}{}{}", name, exit.failure, trim(exit.errors).empty() ? "." : ":\n",
-                            printable(tools::first_words(trim(exit.errors), 600))));
+                            printable(first_words(trim(exit.errors), 600))));
   }
   if (trim(exit.output).empty() || !is_utf8(exit.output))
     throw Error(name + " printed no text. It must read standard input, and write to standard output.");

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/folder.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/search/grep.hpp"
 #include "tools/workspace/diff.hpp"
 
@@ -85,7 +85,7 @@ Place Inquiry::place_on_line(const fs::path& file, const std::string& symbol, st
   at = at != npos ? at + (name.data() - symbol.data()) : find_word(code, name);
   if (at != npos) return {file, positions.position_of(code.data() - text.data() + at)};
   throw Error(fmt::format("Line {} of {} does not have \"{}\". It reads: {}", line,
-                          access.context.workspace.display(file), summary(symbol, 100), tools::abridged(code, 200)));
+                          access.context.workspace.display(file), summary(symbol, 100), abridged(code, 200)));
 }
 
 std::vector<Place> Inquiry::declarations(const fs::path& file, const std::string& symbol) {

@@ -7,8 +7,8 @@
 #include "daemon/session/sessions.hpp"
 #include "protocol/net/loop.hpp"
 #include "protocol/net/workers.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -112,7 +112,7 @@ void Inspection::tell(Examiner& examiner) {
     *for_call_ += for_call_->empty() ? fmt::format("New errors, says {}:\n{}", examiner.name, list) : '\n' + list;
   } else {
     reach_session(fmt::format("New errors after your edit, says {}:\n{}", examiner.name, list),
-                  fmt::format("New errors after the edit, says {}: {}", examiner.name, tools::abridged(list, 200)));
+                  fmt::format("New errors after the edit, says {}: {}", examiner.name, abridged(list, 200)));
   }
 }
 

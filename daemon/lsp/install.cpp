@@ -4,11 +4,11 @@
 
 #include "daemon/agent/commands.hpp"
 #include "daemon/context/client_context.hpp"
-#include "daemon/library/markdown.hpp"
 #include "daemon/lsp/access.hpp"
 #include "daemon/lsp/consent.hpp"
 #include "daemon/lsp/servers.hpp"
 #include "daemon/lsp/tools.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
 
@@ -58,7 +58,7 @@ std::string overview(const config::Config& config, const fs::path& project, cons
                          ? "Language servers and formatters start on need in this project. `/lsp off` ends that."
                          : "Language servers and formatters do not run in this project. They can run its code: if you "
                            "trust it, `/lsp on` lets them.",
-                     library::fenced(printable(list)));
+                     fenced(printable(list)));
 }
 
 net::Task<std::string> manage(const Home& home, agent::Invocation call) {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/runner.hpp"
 
 namespace tenon::lsp {
@@ -69,7 +69,7 @@ std::string Kind::language_of(const fs::path& file) const {
   const std::string file_name = lowercase(file.filename().native());
   const std::string extension = file_name.substr(file_name.rfind('.') + 1);
   for (const auto& [list, id] : languages) {
-    if (policy::is_one_of(extension, list)) return std::string(id);
+    if (is_one_of(extension, list)) return std::string(id);
   }
   return to_utf8(extension);
 }
@@ -110,7 +110,7 @@ bool has_extension(const fs::path& file, const std::vector<std::string>& extensi
 }
 
 std::optional<fs::path> locate_program(tools::Runner& runner, const std::string& name, const fs::path& project) {
-  if (policy::holds(name, "/")) {
+  if (holds(name, "/")) {
     fs::path path = project / name;
     return ::access(path.c_str(), X_OK) == 0 ? std::optional(std::move(path)) : std::nullopt;
   }

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -23,7 +23,7 @@ std::string on_a_line(std::string_view message) {
     if (is_wide) ++at;
     if (each != ' ' || !line.ends_with(' ')) line += each;
   }
-  return tools::abridged(line, 400);
+  return abridged(line, 400);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include "daemon/lsp/inspection.hpp"
 #include "daemon/lsp/tools.hpp"
 #include "protocol/types/codec.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::lsp {
@@ -72,7 +72,7 @@ class Answering {
     for (const auto& [file, lines] : found_) append_lines(file, lines);
     if (text_.empty()) text_ = fmt::format("No {} found. Try grep.\n", name_of(action_));
     if (const std::size_t limit = access_.context.output_limit; text_.size() > limit) {
-      text_.resize(tools::first_words(text_, limit).size());
+      text_.resize(first_words(text_, limit).size());
       text_ += "\n[The rest is left out.]\n";
     }
     return printable(trim(text_ + notes_));
@@ -205,7 +205,7 @@ class Answering {
     const std::string text = is_wanted ? text_to_serve(workspace_, file).value_or("") : "";
     const Positions positions(text);
     for (const std::int64_t line : lines) {
-      const std::string code = tools::abridged(positions.line(line - 1), 200);
+      const std::string code = abridged(positions.line(line - 1), 200);
       text_ += fmt::format("{}:{}{}{}\n", workspace_.display(file), line, code.empty() ? "" : ": ", code);
     }
   }

@@ -6,10 +6,10 @@
 #include "daemon/lsp/inquiry.hpp"
 #include "daemon/lsp/tools.hpp"
 #include "daemon/session/from_worker.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/plan.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::lsp {
 namespace {
@@ -78,7 +78,7 @@ class Renamer {
     const auto run = [&](const auto& /*plain_edit*/, tools::Context& context) {
       tools::Plan plan(workspace_, edit.intent.paths, tools::Plan::Reading::needless);
       const std::string review = fill(plan, context);
-      ToolResult result = plan.carry_out(report().append(tools::first_words(review, context.output_limit)));
+      ToolResult result = plan.carry_out(report().append(first_words(review, context.output_limit)));
       tools::buffers().files_changed();
       return result;
     };

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/net/workers.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/workspace/index.hpp"
 
@@ -178,7 +178,7 @@ json::array Server::changes_on_disk(const Files& except) {
   index->list("", [&](const tools::Index::Entry& entry) {
     if (entry.kind != tools::Index::Kind::file || entry.ignored) return;
     const std::string_view name = entry.path.substr(entry.path.rfind('/') + 1);
-    if (launch.kind.serves(name) || policy::is_one_of(name, launch.kind.reads)) now.emplace(entry.path, entry.stamp);
+    if (launch.kind.serves(name) || is_one_of(name, launch.kind.reads)) now.emplace(entry.path, entry.stamp);
   });
   if (!on_disk_) on_disk_ = now;
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "storage/words.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/workspace/index.hpp"
 
 namespace tenon::map {
@@ -36,7 +36,7 @@ std::string place_words(std::string_view path, const tools::CodePiece& piece) {
 }
 
 std::string input_text(const std::string& path, const tools::CodePiece& piece) {
-  return fmt::format("{} {}\n{}", to_utf8(path), piece.title, tools::squeezed(piece.text));
+  return fmt::format("{} {}\n{}", to_utf8(path), piece.title, squeezed(piece.text));
 }
 
 // Collects hits until they are from enough files.

@@ -8,9 +8,9 @@
 #include <malloc.h>
 
 #include "daemon/policy/secret_files.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/map/languages.hpp"
 #include "tools/workspace/index.hpp"
 #include "tools/workspace/text_file.hpp"
@@ -92,8 +92,7 @@ bool is_aside(std::string_view path) {
     }
   }
   return rest.starts_with("test_") ||
-         policy::any_word("_test. .test. .spec. .pb. _pb2. .min.",
-                          [&](std::string_view part) { return policy::holds(rest, part); });
+         any_word("_test. .test. .spec. .pb. _pb2. .min.", [&](std::string_view part) { return holds(rest, part); });
 }
 
 std::size_t read_files(const View& view, std::span<const File> files,

@@ -8,8 +8,8 @@
 
 #include "daemon/map/atlas.hpp"
 #include "daemon/map/ranking.hpp"
-#include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/workspace/index.hpp"
 
 namespace tenon::map {
@@ -36,7 +36,7 @@ std::string overview(const View& view, const Graph& graph, std::size_t limit) {
     ++folders.back().first;
   }
   std::ranges::sort(folders, std::greater());
-  std::string line = fmt::format("{} source file{}", paths.size(), paths.size() == 1 ? "" : "s");
+  std::string line = counted(paths.size(), "source file");
   std::size_t shown = 0;
   for (const auto& folder : folders) {
     const auto is_open_there = [&](std::string_view path) {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
-#include "daemon/library/markdown.hpp"
 #include "daemon/map/search.hpp"
 #include "daemon/models/models.hpp"
 #include "daemon/policy/settings.hpp"
 #include "daemon/session/from_worker.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/toolbox.hpp"
@@ -140,12 +140,12 @@ net::Task<std::string> answer_on_worker(Answering answering, agent::Invocation c
 }
 
 std::string show_map(const Asker& asker, const std::string& task) {
-  return library::fenced(trim(repository_map(asker.view, task, usual_tokens)));
+  return fenced(trim(repository_map(asker.view, task, usual_tokens)));
 }
 
 std::string show_places(const Asker& asker, const std::string& question) {
   if (question.empty()) throw BadInput("expected a question after /where");
-  return library::fenced(trim(asker.searcher().search(question, usual_files, 20'000)));
+  return fenced(trim(asker.searcher().search(question, usual_files, 20'000)));
 }
 
 std::string manage_index(const Asker& asker, const std::string& argument) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "daemon/map/terms.hpp"
-#include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::map {
 namespace {

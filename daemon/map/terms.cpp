@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "storage/words.hpp"
 #include "tools/map/tags.hpp"
 

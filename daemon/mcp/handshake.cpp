@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "daemon/mcp/connection.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/rpc/message.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/version.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/mcp/headers.hpp"
 
 namespace tenon::mcp {
@@ -80,7 +80,7 @@ net::Task<> Connection::initialize() {
       {"protocolVersion", "2025-11-25"}, {"capabilities", client_capabilities()}, {"clientInfo", client_info()}};
   greeting_ = co_await exchange("initialize", std::move(params), nobody, Patience(launch_.start_ms));
   revision_ = greeting()["protocolVersion"].text();
-  if (!policy::is_one_of(revision_, "2024-10-07 2024-11-05 2025-03-26 2025-06-18 2025-11-25"))
+  if (!is_one_of(revision_, "2024-10-07 2024-11-05 2025-03-26 2025-06-18 2025-11-25"))
     throw Error(fmt::format("it speaks the revision \"{}\" of MCP, which tenon does not", summary(revision_, 40)));
   json::object initialized;
   initialized["method"] = "notifications/initialized";

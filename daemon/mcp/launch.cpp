@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/net/route.hpp"
 #include "protocol/types/codec.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "providers/errors.hpp"
 
 namespace tenon::mcp {
@@ -45,12 +45,12 @@ int milliseconds_or(double given, int usual) { return given > 0 ? static_cast<in
 
 // None of these differs between two shells of one person, or each would get a server of its own.
 bool is_plain(std::string_view name) {
-  return policy::is_one_of(name,
-                           "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME "
-                           "XDG_DATA_HOME XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP DISPLAY WAYLAND_DISPLAY XAUTHORITY "
-                           "DBUS_SESSION_BUS_ADDRESS BROWSER DOCKER_HOST SSL_CERT_FILE SSL_CERT_DIR "
-                           "NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE") ||
-         policy::is_one_of(lowercase(name), "http_proxy https_proxy all_proxy no_proxy");
+  return is_one_of(name,
+                   "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME "
+                   "XDG_DATA_HOME XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP DISPLAY WAYLAND_DISPLAY XAUTHORITY "
+                   "DBUS_SESSION_BUS_ADDRESS BROWSER DOCKER_HOST SSL_CERT_FILE SSL_CERT_DIR "
+                   "NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE") ||
+         is_one_of(lowercase(name), "http_proxy https_proxy all_proxy no_proxy");
 }
 
 std::vector<std::string> secrets_among(const std::map<std::string, std::string>& values) {
@@ -66,8 +66,8 @@ void check_url(const std::string& url) try { net::destination_of(url, {}); } cat
 }
 
 Kind kind_of(const config::McpServer& server) {
-  const std::string type = lowercase(server.type.value_or(server.url && !server.command ? "http" : "stdio"));
-  if (!policy::is_one_of(type, "stdio http streamable-http streamablehttp sse"))
+  const std::string type = lowercase(trim(server.type.value_or(server.url && !server.command ? "http" : "stdio")));
+  if (!is_one_of(type, "stdio http streamable-http streamablehttp sse"))
     throw BadInput(fmt::format("its type must be stdio, http or sse, not \"{}\"", summary(type, 40)));
   const Kind kind = type == "stdio" ? Kind::stdio : type == "sse" ? Kind::sse : Kind::http;
   if ((kind == Kind::stdio ? server.command : server.url).value_or("").empty())

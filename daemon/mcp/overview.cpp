@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "daemon/config/foreign.hpp"
 #include "daemon/config/layers.hpp"
 #include "protocol/types/text.hpp"
 
@@ -57,12 +58,9 @@ net::Task<method::McpServerInfo> info_of(const Named& named, std::chrono::second
 }
 
 std::string lines_about(const method::McpServerInfo& info, bool in_full) {
-  const auto counted = [](std::size_t count, std::string_view noun) {
-    return fmt::format(", {} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   std::string state(info.state == McpState::needs_login ? "needs a sign-in" : name_of(info.state));
-  if (info.state == McpState::ready) state += counted(info.tools.size(), "tool");
-  if (!info.prompts.empty()) state += counted(info.prompts.size(), "prompt");
+  if (info.state == McpState::ready) state += ", " + counted(info.tools.size(), "tool");
+  if (!info.prompts.empty()) state += ", " + counted(info.prompts.size(), "prompt");
   std::string text = fmt::format("{} ({}): {}\n", info.name, info.target, state);
   for (const std::string& problem : info.problems) {
     for (const auto line : std::views::split(problem, '\n'))
@@ -100,7 +98,8 @@ net::Task<method::ListMcpServers::Result> overview(std::vector<Named> all, std::
   for (const std::string& warning : config.warnings) {
     if (lowercase(warning).find("mcp") != npos) result.text += summary(warning, 500) + '\n';
   }
-  if (!config.trusted && config.sources && config.sources->servers.text.find_first_not_of("{} \r\n") != npos)
+  if (!config.trusted && config.sources &&
+      config::read_foreign(config.sources->servers).settings.contains("mcpServers"))
     result.text += "Those in the project's .mcp.json count once you trust it: see `tenon trust`.\n";
   co_return result;
 }

@@ -5,10 +5,10 @@
 
 #include "daemon/config/plugin.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/git/git.hpp"
 
 namespace tenon::plugins {
@@ -22,10 +22,9 @@ constexpr std::uintmax_t max_plugin_size = std::uintmax_t{1} << 30;
 bool is_git_url(std::string_view text) {
   if (text.starts_with('-')) return false;
   if (const std::size_t end = text.find("://"); end != npos)
-    return policy::is_one_of(text.substr(0, end), "https http ssh git file");
+    return is_one_of(text.substr(0, end), "https http ssh git file");
   const std::string_view host = text.substr(0, text.find(':'));  // As in git@example.com:me/plugin.
-  return host != text && policy::holds(host, "@") &&
-         policy::holds_only(host, std::string(policy::name_characters) + "@.-");
+  return host != text && holds(host, "@") && holds_only(host, std::string(name_characters) + "@.-");
 }
 
 std::string without_password(std::string url) {
@@ -49,8 +48,8 @@ void clone(const std::string& url, const session::Origin& origin, const fs::path
 
 bool is_plugin(const fs::path& folder) {
   return policy::disk::exists(folder / config::manifest_file) ||
-         policy::any_word("SKILL.md skills commands agents hooks/hooks.json .mcp.json",
-                          [&](std::string_view name) { return policy::disk::exists(folder / name); });
+         any_word("SKILL.md skills commands agents hooks/hooks.json .mcp.json",
+                  [&](std::string_view name) { return policy::disk::exists(folder / name); });
 }
 
 // A marketplace lists the plugins of its repository.

@@ -13,8 +13,8 @@
 #include "daemon/extensions/shelf.hpp"
 #include "daemon/plugins/fetching.hpp"
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::plugins {
 namespace {
@@ -24,8 +24,8 @@ constexpr std::size_t max_named_paths = 500;
 
 // It is one folder's name, whatever it came from.
 std::string checked_name(const std::string& name) {
-  if (name.empty() || name.size() > 64 || policy::holds_any(name.substr(0, 1), ".-") ||
-      !policy::holds_only(name, std::string(policy::name_characters) + ".-")) {
+  if (name.empty() || name.size() > 64 || holds_any(name.substr(0, 1), ".-") ||
+      !holds_only(name, std::string(name_characters) + ".-")) {
     throw BadInput(fmt::format("\"{}\" is no name for a plugin: that has letters, digits, dots, dashes and underscores",
                                summary(name, 80)));
   }
@@ -107,7 +107,7 @@ Described describe(const config::Plugin& plugin) {
   info.digest = config::digest_of(serialize(to_json(info.parts)));
   made.problems = std::move(additions.warnings);
   if (!made.problems.empty()) return made;
-  const json::value manifest = plugin.sources[0].parsed();
+  const json::value manifest = config::manifest_in(plugin.sources[0]);
   info.version = summary(Peek(manifest)["version"].text(), 40);
   info.description = summary(Peek(manifest)["description"].text(), 300);
   return made;
@@ -128,7 +128,7 @@ Candidate::Candidate(const Home& home, const std::string& source, const fs::path
   const Fetched fetched = fetch(source, cwd, origin, files, stop);
   config::Source written = config::Source::read(files / config::manifest_file);
   written.file = config::manifest_file;
-  const json::value manifest = written.parsed();
+  const json::value manifest = config::manifest_in(written);
   const Peek own_name = Peek(manifest)["name"];
   const std::string name = own_name ? std::string(own_name.text()) : fetched.name;
   const fs::path installed = config::plugins_folder(home) / checked_name(name);

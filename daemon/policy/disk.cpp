@@ -5,7 +5,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/workspace/workspace.hpp"
 
 namespace tenon::policy::disk {

@@ -10,8 +10,8 @@
 #include "daemon/policy/shell/destructive.hpp"
 #include "daemon/policy/shell/suggestion.hpp"
 #include "daemon/policy/shell/whereabouts.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/exposure.hpp"
 
 namespace tenon::policy {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "daemon/policy/disk.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/net/reach.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

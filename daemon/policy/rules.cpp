@@ -9,9 +9,9 @@
 #include <utf8proc.h>
 
 #include "daemon/policy/modes.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/arguments.hpp"
 #include "tools/toolbox.hpp"
 #include "tools/workspace/replace.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/exposure.hpp"
 
 namespace tenon::policy {

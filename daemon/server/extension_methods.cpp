@@ -91,8 +91,7 @@ net::Task<std::string> show_skills(const Parts& parts, agent::Invocation call) {
 net::Task<std::string> choose_agent(const Parts& parts, agent::Invocation call) {
   session::Session& session = *call.session;
   const Environment& environment = call.origin->environment;
-  const config::Config config =
-      config::load(parts.home, session.cwd(), session.state().setting("profile"), environment);
+  const config::Config config = co_await config_of(parts.home, session, environment);
   const auto catalogue = Catalogue::of(config, environment);
   if (call.argument.empty()) {
     const extensions::AgentSpec* current = catalogue->find_agent(session.state().setting("agent"));

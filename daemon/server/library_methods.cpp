@@ -48,7 +48,8 @@ void search(const Parts& parts, Peer& /*peer*/, const method::Search& params, co
 }
 
 void rename(const Parts& parts, const session::Origin& origin, session::Session& session, const std::string& text) {
-  std::string title = as_title(known_keys(parts, origin, session.cwd()).hidden(text));
+  learn_keys(parts, origin, session);
+  std::string title = as_title(session.secrets.hidden(text));
   if (title.empty()) throw BadInput("a title needs some text");
   session.set_title(std::move(title));
 }

@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
-#include "daemon/library/markdown.hpp"
 #include "daemon/mcp/overview.hpp"
 #include "daemon/mcp/saving.hpp"
 #include "daemon/server/folders.hpp"
 #include "daemon/server/later.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/server/session_config.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::server {
@@ -135,7 +135,7 @@ net::Task<std::string> manage_servers(const Parts& parts, agent::Invocation call
     server.stop();
     co_await server.settle(std::chrono::hours(24), {});  // A start that was under way fails first.
   }
-  co_return library::fenced((co_await mcp::overview(all, name, config, {})).text);
+  co_return fenced((co_await mcp::overview(all, name, config, {})).text);
 }
 
 }  // namespace

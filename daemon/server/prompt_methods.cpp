@@ -100,6 +100,9 @@ void prompt(const Parts& parts, Peer& peer, const method::Prompt& params, const 
   const SessionPtr session = parts.sessions.get(params.sessionId);
   session::Prompt prompt = prompt_from(parts, peer, params, *session);
   auto [command, argument, name] = agent::command_in(prompt.message);
+  // In the background approvals wait for a person, but that does not show that one typed this.
+  if (command != nullptr && (command->chore || command->answers(argument)))
+    prompt.unattended |= ours(params._meta).background && !peer.dialect.forms;
   if (command == nullptr && !name.empty()) {
     const Environment& environment = peer.origin->environment;
     const config::Config config = config_or_defaults(parts.home, session->cwd(), environment);

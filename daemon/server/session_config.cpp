@@ -7,10 +7,13 @@
 
 namespace tenon::server {
 
-net::Task<config::Config> config_of(const Home& home, const session::Session& session, const Environment& environment) {
-  const fs::path cwd = session.cwd();
-  const std::string profile = session.state().setting("profile");
+net::Task<config::Config> config_of(const Home& home, fs::path cwd, std::string profile,
+                                    const Environment& environment) {
   co_return co_await net::offload([&] { return config::load(home, cwd, profile, environment); });
+}
+
+net::Task<config::Config> config_of(const Home& home, const session::Session& session, const Environment& environment) {
+  return config_of(home, session.cwd(), session.state().setting("profile"), environment);
 }
 
 net::Task<config::Config> config_or_defaults_of(const Home& home, const session::Session& session,

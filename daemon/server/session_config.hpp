@@ -10,6 +10,8 @@
 namespace tenon::server {
 
 // Throws Error while a file is broken.
+net::Task<config::Config> config_of(const Home& home, fs::path cwd, std::string profile,
+                                    const Environment& environment);
 net::Task<config::Config> config_of(const Home& home, const session::Session& session, const Environment& environment);
 
 // The defaults while one is. The next turn reports it.

@@ -3,17 +3,17 @@
 
 #include "daemon/agent/agent.hpp"
 #include "daemon/agent/commands.hpp"
-#include "daemon/library/markdown.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/server/parts.hpp"
 #include "daemon/server/session_config.hpp"
-#include "daemon/session/window.hpp"
 #include "daemon/team/agent_tool.hpp"
 #include "daemon/team/lead.hpp"
 #include "daemon/team/phases.hpp"
 #include "daemon/team/roster.hpp"
 #include "daemon/team/worktree.hpp"
+#include "protocol/types/markdown.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/toolbox.hpp"
 
 namespace tenon::server {
@@ -40,7 +40,7 @@ net::Task<std::string> subagents(Invocation call) {
     if (!here.family.parent) throw BadInput("this session is no sub-agent");
     co_return open_in_client(call, *here.family.parent);
   }
-  if (!policy::is_one_of(verb, "open pause resume stop"))
+  if (!is_one_of(verb, "open pause resume stop"))
     throw BadInput("expected open, pause, resume or stop and an id, or up");
   const team::SessionPtr child = team::find_subagent(here, id, true);
   if (verb == "open") co_return open_in_client(call, *child);
@@ -61,9 +61,11 @@ void give_to_crew(session::Prompt& prompt, std::string crew, std::string_view ta
 
 void team_up(session::Prompt& prompt, std::string_view argument) {
   std::string_view task = argument;
-  const std::string_view first = take_word(task);
-  const bool names_roles = team::is_team(first) && !first.ends_with(',') && !first.ends_with('+');
-  give_to_crew(prompt, fmt::format("team {}", names_roles ? first : team::usual_team), names_roles ? task : argument);
+  const auto is_joint = [](char c) { return c == ',' || c == '+'; };
+  std::string roles(take_word(task));
+  while (!task.empty() && (is_joint(roles.back()) || is_joint(task.front()))) roles += take_word(task);
+  const bool names_roles = team::is_team(roles) && !is_joint(roles.back());
+  give_to_crew(prompt, fmt::format("team {}", names_roles ? roles : team::usual_team), names_roles ? task : argument);
 }
 
 net::Task<std::string> set_deep(const Parts& parts, Invocation call) {
@@ -109,7 +111,7 @@ net::Task<std::string> worktrees(const Parts& parts, Invocation call) {
   if (!worktree) throw BadInput("expected a worktree's id; /worktree lists them");
   if (verb == "diff") {
     const std::string patch = co_await net::offload([&] { return worktree->changes(runner).patch(); });
-    co_return patch.empty() ? "No file has changed." : library::fenced(session::shortened(patch, 1'000'000), "diff");
+    co_return patch.empty() ? "No file has changed." : fenced(shortened(patch, 1'000'000), "diff");
   }
   if (team::is_worked_in(worktree->folder())) throw Error("a session is at work in it");
   co_await net::offload([&] { worktree->remove(runner); });
@@ -135,8 +137,7 @@ void add_team_commands(Router& /*router*/, const Parts& parts) {
        .hint = "TASK | off | on | auto",
        .answer = [&parts](Invocation call) { return set_deep(parts, std::move(call)); },
        .rewrite = [](session::Prompt& prompt, std::string_view task) { give_to_crew(prompt, "deep", task); },
-       .rewrites =
-           [](std::string_view text) { return !text.empty() && !policy::is_one_of(lowercase(text), "off on auto"); }});
+       .rewrites = [](std::string_view text) { return !text.empty() && !is_one_of(lowercase(text), "off on auto"); }});
   agent::add_command({.name = "worktree",
                       .description = "Work in a copy of the project, and bring the result back",
                       .hint = "[new | diff [ID] | merge [ID] | discard ID]",

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
-#include "daemon/library/markdown.hpp"
 #include "daemon/server/undo_methods.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::server {
@@ -56,7 +56,7 @@ Task<std::string> revert_command(const Parts& parts, agent::Invocation call) {
   if (given("--conflicts=overwrite")) request.conflicts = method::IfConflict::overwrite;
   refuse_others(options);
   const method::Revert::Result result = co_await revert_changes(parts, request);
-  co_return library::fenced(
+  co_return fenced(
       printable(obstacles_text(result) + outcome_text(result, std::is_same_v<Request, method::RedoChanges>)));
 }
 
@@ -69,10 +69,9 @@ Task<std::string> checkpoints_command(const Parts& parts, agent::Invocation call
   std::string text;
   for (const method::ChangedTurn& turn : turns) {
     const int files = turn.pending + turn.kept;
-    text += fmt::format("{}: {} ({})\n", turn.turn, turn.prompt,
-                        files == 0 ? "undone" : fmt::format("{} file{}", files, files == 1 ? "" : "s"));
+    text += fmt::format("{}: {} ({})\n", turn.turn, turn.prompt, files == 0 ? "undone" : counted(files, "file"));
   }
-  co_return library::fenced(printable(text) + "/revert N takes the files back to before turn N.\n");
+  co_return fenced(printable(text) + "/revert N takes the files back to before turn N.\n");
 }
 
 Task<std::string> revert_to_command(const Parts& parts, agent::Invocation call) {
@@ -95,7 +94,7 @@ Task<std::string> diff_command(const Parts& parts, agent::Invocation call) {
   refuse_others(options);
   const auto result = co_await review_changes(parts, request);
   const std::string text = patch_text(result) + remarks_text("Not covered", result.uncovered, result.cwd);
-  co_return text.empty() ? "There are no such changes." : library::fenced(printable(text), "diff");
+  co_return text.empty() ? "There are no such changes." : fenced(printable(text), "diff");
 }
 
 Task<std::string> keep_command(const Parts& parts, agent::Invocation call) {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::session {
@@ -63,12 +64,6 @@ std::int64_t bytes_of(const Entry& entry) {
   std::int64_t bytes = std::ssize(reply->text);
   for (const ToolCall& call : reply->calls) bytes += std::ssize(call.arguments);
   return bytes;
-}
-
-std::string shortened(std::string_view text, std::size_t limit) {
-  if (text.size() <= limit) return std::string(text);
-  return fmt::format("{}\n[{} bytes are left out here.]\n{}", head(text, limit / 2), text.size() - limit,
-                     tail(text, limit / 2));
 }
 
 }  // namespace tenon::session

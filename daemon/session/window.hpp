@@ -17,9 +17,6 @@ std::int64_t window_of(const State& state);
 // The size of an entry's text in a request.
 std::int64_t bytes_of(const Entry& entry);
 
-// Its start and its end, within about `limit` bytes.
-std::string shortened(std::string_view text, std::size_t limit);
-
 inline constexpr std::size_t pruned_result_size = 1'500;
 
 }  // namespace tenon::session

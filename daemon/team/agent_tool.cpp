@@ -5,12 +5,12 @@
 #include "daemon/extensions/catalogue.hpp"
 #include "daemon/log.hpp"
 #include "daemon/session/from_worker.hpp"
-#include "daemon/session/window.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/phases.hpp"
 #include "daemon/team/roster.hpp"
 #include "daemon/team/subagent.hpp"
 #include "protocol/net/workers.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::team {
@@ -46,7 +46,7 @@ std::optional<std::string> answer_at_once(const AgentTool& call, const agent::Ca
 
 ToolResult see_through(const Errand& errand, Subagent& subagent, const std::string& prompt) {
   const Report report = subagent.work_on(prompt);
-  std::string text = session::shortened(report.text(), errand.rules.output_limit);
+  std::string text = shortened(report.text(), errand.rules.output_limit);
   bool is_complete = report.is_complete();
   if (const auto& worktree = subagent.worktree(); worktree && is_complete) {
     const BroughtBack brought = bring_back(errand, *worktree);

@@ -7,11 +7,11 @@
 
 #include "daemon/checks/detection.hpp"
 #include "daemon/checks/digest.hpp"
-#include "daemon/library/markdown.hpp"
 #include "daemon/session/from_worker.hpp"
-#include "daemon/session/window.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/subagent.hpp"
+#include "protocol/types/markdown.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::team {
@@ -73,7 +73,7 @@ class Contest {
     for (const Attempt* attempt : ranked) text += fmt::format("- {}\n", standing_of(*attempt));
     text += fmt::format("The winner is {}. {}\n{}\n{}\nIts report:\n{}", winner.agent->label(), verdict, brought.words,
                         winner.failures.empty() ? "" : "It still fails:" + winner.failures,
-                        session::shortened(winner.report.text(), errand_->rules.output_limit / 2));
+                        shortened(winner.report.text(), errand_->rules.output_limit / 2));
     return (brought.is_all && winner.failures.empty() ? ToolResult::ok : ToolResult::failure)(std::move(text));
   }
 
@@ -173,8 +173,7 @@ class Contest {
         task_);
     const std::size_t room = 2 * errand_->rules.output_limit / tied.size();
     for (std::size_t n = 0; n < tied.size(); ++n)
-      prompt +=
-          fmt::format("\n\n# Change {}\n{}", n + 1, library::fenced(session::shortened(tied[n]->patch, room), "diff"));
+      prompt += fmt::format("\n\n# Change {}\n{}", n + 1, fenced(shortened(tied[n]->patch, room), "diff"));
     const json::object number{{"type", "integer"}, {"minimum", 1}, {"maximum", std::ssize(tied)}};
     const json::object schema{
         {"type", "object"},

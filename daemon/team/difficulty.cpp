@@ -5,8 +5,8 @@
 
 #include <fmt/ranges.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::team {
 namespace {
@@ -20,8 +20,8 @@ constexpr std::string_view easy_stems = "typo rename comment readme bump format 
 
 Difficulty difficulty_of(std::string_view task) {
   const std::string text = lowercase(trim(task));
-  if (policy::is_one_of(text.substr(0, text.find_first_of(" '")),
-                        "what why how where which who explain describe show list summarize summarise"))
+  if (is_one_of(text.substr(0, text.find_first_of(" '")),
+                "what why how where which who explain describe show list summarize summarise"))
     return {false, "it asks for an answer, not a change"};
 
   int files = 0, items = 0, points = 0;
@@ -48,11 +48,11 @@ Difficulty difficulty_of(std::string_view task) {
     if (at != npos)
       count(true, 2, fmt::format("\"{}\"", head(text.substr(at, text.find_first_of(" \n.,;:!?", at) - at), 30)));
   }
-  count(policy::holds(text, " race"), 2, "\"race\"");
+  count(holds(text, " race"), 2, "\"race\"");
   count(files >= 3, 1, fmt::format("{} files", files));
   count(items >= 3, 1, fmt::format("{} demands", items));
   count(text.size() > 600, 1, "its length");
-  if (policy::any_word(easy_stems, [&](std::string_view stem) { return policy::holds(text, stem); })) --points;
+  if (any_word(easy_stems, [&](std::string_view stem) { return holds(text, stem); })) --points;
   if (points >= 3) return {true, fmt::format("it looks hard, by {}", fmt::join(signs, ", "))};
   return {false,
           signs.empty() ? "it shows no sign of being hard" : fmt::format("only {} looks hard", fmt::join(signs, ", "))};

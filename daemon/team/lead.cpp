@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include "daemon/agent/commands.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/session/from_worker.hpp"
 #include "daemon/session/sessions.hpp"
 #include "daemon/session/typed.hpp"
-#include "daemon/session/window.hpp"
 #include "daemon/team/bring_back.hpp"
 #include "daemon/team/deep.hpp"
 #include "daemon/team/difficulty.hpp"
 #include "daemon/team/phases.hpp"
 #include "daemon/team/subagent.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/shell/exposure.hpp"
 
 namespace tenon::team {
@@ -44,9 +44,8 @@ std::string task_in(const session::Session& session, const session::Prompt& prom
   session.store().read_line_backwards(session.id(), session.state().turn_seq, [&](Seq /*seq*/, const Entry& entry) {
     const auto* reply = std::get_if<AssistantMessage>(&entry);
     const auto* message = std::get_if<UserMessage>(&entry);
-    if (reply != nullptr && reply->calls.empty())
-      earlier.insert(0, "\nAgent: " + session::shortened(reply->text, room / 2));
-    if (message != nullptr) earlier.insert(0, "\nUser: " + session::shortened(session::typed_text(*message), room / 2));
+    if (reply != nullptr && reply->calls.empty()) earlier.insert(0, "\nAgent: " + shortened(reply->text, room / 2));
+    if (message != nullptr) earlier.insert(0, "\nUser: " + shortened(session::typed_text(*message), room / 2));
     return earlier.size() < room;
   });
   return session.secrets.hidden(text_of(prompt.message.content)) +
@@ -145,10 +144,10 @@ std::string deep_mode(const session::Session& session, const config::Config& con
 std::vector<Setting> settings_to_carry(const session::Session& session) {
   std::vector<Setting> settings;
   for (const auto& [name, value] : session.state().settings) {
-    if (policy::is_one_of(name, "model effort profile agent style")) settings.push_back({name, value});
+    if (is_one_of(name, "model effort profile agent style")) settings.push_back({name, value});
   }
   for (const auto& [name, value] : session::rights_of(session)) {
-    if (policy::is_one_of(name, "mode agent_mode allow deny folders granted")) settings.push_back({name, value});
+    if (is_one_of(name, "mode agent_mode allow deny folders granted")) settings.push_back({name, value});
   }
   return settings;
 }

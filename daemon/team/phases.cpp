@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "daemon/extensions/catalogue.hpp"
-#include "daemon/session/window.hpp"
 #include "daemon/team/subagent.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::team {
@@ -74,7 +74,7 @@ ToolResult run_team(const std::shared_ptr<Errand>& errand, std::string_view role
 
   std::string text = is_complete ? "" : "The team stopped, as one of it did not finish.\n\n";
   for (const std::string& report : reports)
-    text += session::shortened(report, errand->rules.output_limit / reports.size()) + "\n\n";
+    text += shortened(report, errand->rules.output_limit / reports.size()) + "\n\n";
   return (is_complete ? ToolResult::ok : ToolResult::failure)(std::string(trim(text)));
 }
 

@@ -9,11 +9,11 @@
 #include <sys/file.h>
 
 #include "daemon/config/worktrees.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/undo/version.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/paths.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/git/git.hpp"
 #include "tools/shell/exposure.hpp"
 #include "tools/workspace/diff.hpp"
@@ -36,7 +36,7 @@ void change_list(tools::Runner& runner, const fs::path& top, const Git::Words& w
   Git(runner, top).run(words);
 }
 
-bool is_worktree_id(std::string_view id) { return !id.empty() && policy::holds_only(id, "0123456789abcdef"); }
+bool is_worktree_id(std::string_view id) { return !id.empty() && holds_only(id, "0123456789abcdef"); }
 
 void copy_entry(const fs::path& from, const fs::path& to) {
   fs::create_directories(to.parent_path());
@@ -104,8 +104,7 @@ void Worktree::fill(tools::Runner& runner, const MayRead& may_read, const std::s
            Git(runner, top_).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}))) {
     if (!name.ends_with('/')) withholds(top_ / name);
     const fs::path folder = fs::path(name).parent_path();
-    if (!name.ends_with('/') || !policy::is_one_of(folder.filename().native(), "node_modules .venv venv vendor"))
-      continue;
+    if (!name.ends_with('/') || !is_one_of(folder.filename().native(), "node_modules .venv venv vendor")) continue;
     for (const fs::path& copy : {base() / folder, tree() / folder}) {
       if (std::error_code taken; fs::exists(copy.parent_path()))
         fs::create_directory_symlink(top_ / folder, copy, taken);

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::net {
 
 // Cuts server-sent events out of bytes that may be split anywhere.

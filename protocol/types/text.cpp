@@ -127,6 +127,16 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string to_base64(std::string_view bytes) {
   std::string text(base64::encoded_size(bytes.size()), '\0');
   base64::encode(text.data(), bytes.data(), bytes.size());

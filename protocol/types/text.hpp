@@ -26,7 +26,10 @@ std::string summary(std::string_view text, std::size_t bytes);
 
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
-std::string lowercase(std::string_view text);  // ASCII letters only.
+std::string lowercase(std::string_view text);        // ASCII letters only.
+std::string_view take_line(std::string_view& text);  // Removes the first, and gives it without its newline.
+
+std::string counted(std::size_t count, std::string_view noun);  // "1 line", "2 lines".
 
 std::string to_base64(std::string_view bytes);
 std::string from_base64(std::string_view text);  // Throws BadInput.

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "protocol/types/text.hpp"
+
 namespace tenon::method {
 namespace {
 
@@ -40,7 +42,7 @@ std::string obstacles_text(const Revert::Result& result) {
 
 std::string kept_text(const KeepChanges::Result& result) {
   if (result.files == 0) return "There are no such changes.\n";
-  return fmt::format("Kept the changes to {} file{}.\n", result.files, result.files == 1 ? "" : "s");
+  return fmt::format("Kept the changes to {}.\n", counted(result.files, "file"));
 }
 
 std::string outcome_text(const Revert::Result& result, bool redo) {

@@ -125,6 +125,9 @@ std::string tools_page() {
   for (const auto editing : {tools::Editing::replacements, tools::Editing::patches}) {
     for (const ToolSpec& spec : tools::tool_specs(editing)) all[spec.name] = spec;
   }
+  for (const auto placing : {tools::Placing::shelf, tools::Placing::door}) {
+    for (const ToolSpec& spec : tools::tool_specs(placing)) all[spec.name] = spec;
+  }
   std::string page = page_heading("Tool reference", "the tools' structs") +
                      "This is what the model is told. An argument with `?` may be left out. [File tools](../tools.md) "
                      "and\n[commands](../commands.md) and [searches](../search.md) say how they behave.\n";

@@ -7,6 +7,8 @@
 
 #include "daemon/models/key_programs.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/shortening.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::session {
 namespace {
@@ -29,6 +31,17 @@ RC_GTEST_PROP(Secrets, AreHiddenWhereverTheTextIsCut, ()) {
   }
   RC_ASSERT(shown + held == expected);
   RC_ASSERT(secrets.hidden(text) == expected);
+}
+
+RC_GTEST_PROP(Secrets, AreNeverSplitByShortening, ()) {
+  const std::string key = "123456:made-up_key.0123456789";
+  Secrets secrets;
+  secrets.add({key});
+  std::string text;
+  while (text.size() < 2'000)
+    text += key + *rc::gen::elementOf(std::vector<std::string>{" ", "\n", "&k=", "\",\"", "é"});
+  const std::string shown = secrets.hidden(shortened(text, *rc::gen::inRange<std::size_t>(0, 2'000)));
+  RC_ASSERT(!holds(shown, "made") && !holds(shown, "123456") && !holds(shown, "6789"));
 }
 
 TEST(Secrets, StayHiddenFromAWorkerWhileOthersAreAdded) {

@@ -280,6 +280,9 @@ TEST(Commands, TheUsersOwnIsShownToTheModel) {
   client.turn("Well?");
   EXPECT_THAT(model.request(0).user_text(), HasSubstr("It printed:\n42\n"));
   EXPECT_THAT(box.tenon({"run", "/run touch never"}).err, HasSubstr("for a person"));
+  EXPECT_THAT(box.tenon({"run", "--background", "/cron add @daily Look"}).err, HasSubstr("takes a person"));
+  box.tenon({"run", "--background", "/run touch never"});
+  box.tenon({"run", "-c", "/run true"});
   EXPECT_FALSE(fs::exists(box.project / "never"));
 }
 

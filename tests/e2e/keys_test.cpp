@@ -333,6 +333,25 @@ TEST(HiddenKeys, AreNeverCutByAnEdit) {
   EXPECT_EQ(box.project.read(".env"), fmt::format("A=2\nKEY={}\n", made_up_key));
 }
 
+TEST(HiddenKeys, AreNeverCutByADryRunOrTheEndOfALongLine) {
+  const ScriptedModel model{
+      calls("replace_in_files", {{"pattern", "made"}, {"replacement", "x"}, {"path", "a.txt"}, {"dry_run", true}}) +
+          reads("long.txt"),
+      says("Done.")};
+  Sandbox box(model, "bypass");
+  box.project.write("a.txt", fmt::format("made {}\n", made_up_key));
+  std::string keys;
+  for (std::size_t shift = 1; shift < 4; ++shift) {
+    keys += '\n' + std::string(shift * 7, '#');
+    while (keys.size() < shift * 4'000) keys += fmt::format(" {}", made_up_key);
+  }
+  box.project.write("long.txt", keys);
+  EXPECT_THAT(box.tenon({"run", "Go"}), ExitsWith(0));
+  const auto results = model.request(1).results;
+  EXPECT_THAT(results.at(0).text, HasSubstr("x " + placeholder));
+  EXPECT_THAT(results.at(1).text, AllOf(HasSubstr("Line cut"), Not(ContainsRegex("[^] ]… .Line cut"))));
+}
+
 TEST(HiddenKeys, AreNeverOverwrittenByThePlaceholder) {
   const ScriptedModel model{reads(".env"),
                             writes(".env", "A=2\nKEY=" + placeholder + "\n") +

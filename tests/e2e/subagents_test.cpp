@@ -214,6 +214,14 @@ TEST_F(Subagents, AnUnknownRoleOrIdNamesThoseThatThereAre) {
   EXPECT_THAT(results[2].text, HasSubstr(id_in(cast.requests_of("MAIN")[2])));
 }
 
+TEST_F(Subagents, ATeamsRolesMayStandApart) {
+  cast.add("Sub-agents have worked", {says("The team is done.")});
+  for (const std::string role : {"plan", "review", "tester"}) cast.add("part of \"" + role, {says("Seen.")});
+  EXPECT_EQ(box.tenon({"run", "/team planner, reviewer + tester Look"}).out, "The team is done.\n");
+  EXPECT_THAT(cast.requests_of("part of \"tester"), SizeIs(1));
+  EXPECT_THAT(cast.requests_of("part of \"engineer"), IsEmpty());
+}
+
 TEST_F(Subagents, ATeamPassesItsReportsOnFromPhaseToPhase) {
   cast.add("Sub-agents have worked", {says("The team is done.")});
   cast.add("part of \"plan\"", {says("PLAN: one file.")});

@@ -92,6 +92,21 @@ TEST(P47_SmallWindows, FindTheToolsThatWereLeftOut) {
   EXPECT_THAT(model.request(1).http.body, HasSubstr("Get a web page as Markdown"));
 }
 
+TEST(P47_SmallWindows, KeepThoseToolsWhenTheyGrow) {
+  const ScriptedModel model{says("Hello."), calls("tool_search", {{"query", "fetch"}}), says("Found.")};
+  Sandbox box;
+  const auto with_window = [&](int tokens) {
+    const json::object provider{{"url", model.url()}, {"models", json::object{{"small", {{"context", tokens}}}}}};
+    box.configure({{"model", "box/small"}, {"providers", json::object{{"box", provider}}}});
+  };
+  with_window(8192);
+  Client client = box.connect();
+  EXPECT_THAT(client.turn("Hi"), EndsWell());
+  with_window(32768);
+  EXPECT_THAT(client.turn("Look"), EndsWell());
+  EXPECT_THAT(model.request(2).http.body, HasSubstr("Get a web page as Markdown"));
+}
+
 TEST(P47_SmallWindows, FitThePromptAndResultsAndShowASilentCut) {
   for (const char* mode : {"native", "xml", "json"}) {
     for (const std::string id : {"small", "gpt-oss-20b"}) {

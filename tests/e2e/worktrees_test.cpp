@@ -209,6 +209,17 @@ TEST_F(Deep, RunsNoCheckThatAHookBlocksAndAsksNobodyToMendThat) {
   EXPECT_EQ(box.project.read("answer"), "right\n");
 }
 
+TEST_F(Deep, EndsWhenAHookOfACheckSaysSo) {
+  const json::object hook{{"command", R"(echo '{"continue": false, "stopReason": "Enough."}')"}};
+  const json::object group{{"matcher", "Bash"}, {"hooks", json::array(1, hook)}};
+  box.configure({{"hooks", json::object{{"PreToolUse", json::array(1, group)}}},
+                 {"deep", {{"attempts", 1}, {"checks", json::array(1, "true")}}}});
+  cast.add("Sub-agents have worked", {says("Applied.")});
+  cast.add("smallest change", {writes("answer", "right\n"), says("One.")});
+  EXPECT_THAT(box.tenon({"run", "/deep Write the answer"}).err, HasSubstr("a hook stopped the turn: Enough."));
+  EXPECT_FALSE(fs::exists(box.project / "answer"));
+}
+
 TEST_F(Deep, HidesAKeyInASessionsFirstPrompt) {
   box.configure({{"deep", {{"attempts", 1}, {"mode", "on"}}}});
   cast.add("Sub-agents have worked", {says("Nothing came of it.")});

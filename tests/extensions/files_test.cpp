@@ -52,14 +52,18 @@ TEST(FrontMatter, AListIsReadHoweverItIsWritten) {
 }
 
 TEST(FrontMatter, AMistakeIsNamedWithItsLine) {
-  for (const std::string wrong : {"tools: [Read, Grep", "tools Read", "maxTurns: many", "permissionMode: careful",
-                                  "background: maybe", "name: twice", "effort: huge", "model: [a, b]"}) {
+  for (const std::string wrong :
+       {"tools: [Read, Grep", "tools Read", "maxTurns: many", "permissionMode: careful", "background: maybe",
+        "name: twice", "effort: huge", "model: [a, b]", "permissionsMode: plan"}) {
     EXPECT_THAT([&] { agent_from("name: a\n" + wrong); }, ThrowsMessage<BadInput>(StartsWith("on line 3: "))) << wrong;
   }
   EXPECT_THAT([] { Document("\n---\nname: a\n"); }, ThrowsMessage<BadInput>(StartsWith("on line 2: ")));
 }
 
 TEST(FrontMatter, ASlipWidensNoRight) {
+  for (const char* text :
+       {"—\ntools: Read\n—\nGo", "----\ntools: Read\n----\nGo", "```md\n---\ntools: Read\n---\nGo\n```"})
+    EXPECT_THAT([&] { Document{text}; }, ThrowsMessage<BadInput>(StartsWith("on line 1: front matter must"))) << text;
   EXPECT_THAT(command_from("---\nallowed-tools: Bash (git log *)\n---\nGo").allowed, ElementsAre("Bash(git log *)"));
   for (const std::string list : {"Bash git *", "Bash [git log]", "Bash git:*", "[Bash, git *]"})
     EXPECT_THAT(command_from("---\nallowed-tools: " + list + "\n---\nGo").allowed, IsEmpty()) << list;

@@ -45,6 +45,24 @@ class P41_ClaudeCodesFiles : public HookTest {
   }
 };
 
+TEST_F(P41_ClaudeCodesFiles, HoldWithKeysInAnotherLetterCase) {
+  use_mode("auto");
+  write_users(R"~({"Permissions": {"Deny": ["Bash(touch *)"]},
+    "Hooks": {"PreToolUse": [{"Matcher": "Write", "Hooks": [{"Command": "echo Not so. >&2; exit 2"}]}]}})~");
+  run({runs("touch ran") + writes("made", "x") + runs("echo fine")});
+  const auto results = model.last_request().results;
+  EXPECT_THAT(results.at(0).text, HasSubstr("the deny rule Bash(touch *)"));
+  EXPECT_THAT(results.at(1).text, HasSubstr("Not so."));
+  EXPECT_THAT(results.at(2).text, Not(HasSubstr("Not so.")));
+}
+
+TEST_F(P41_ClaudeCodesFiles, MakeEveryCallAskWhileADenyRuleCannotBeRead) {
+  use_mode("auto");
+  write_users(R"~({"permissions": {"deny": ["**Write(made)**"]}})~");
+  EXPECT_THAT(run({writes("made", "x")}).err, HasSubstr("every call asks"));
+  EXPECT_FALSE(has("made"));
+}
+
 TEST_F(P41_ClaudeCodesFiles, WaitForTrustAndAnyChangeAsksAgain) {
   EXPECT_FALSE(takes_effect());
   EXPECT_THAT(box.tenon({"run", "/hooks"}).out, AllOf(HasSubstr("start.sh"), HasSubstr("waiting for /trust")));

@@ -5,9 +5,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/map/pieces.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::test {
@@ -151,10 +151,10 @@ RC_GTEST_PROP(Pieces, HoldEachLineOnceAndFitAModel, ()) {
   std::string joined;
   for (const tools::CodePiece& piece : python_pieces(text)) {
     RC_ASSERT(piece.text.starts_with(lines.at(piece.first - 1)) && piece.text.ends_with(lines.at(piece.last - 1)));
-    RC_ASSERT(tools::squeezed(piece.text).size() < tools::max_piece_size * 11 / 10);
+    RC_ASSERT(squeezed(piece.text).size() < tools::max_piece_size * 11 / 10);
     joined += piece.text;
   }
-  RC_ASSERT(tools::squeezed(joined) == tools::squeezed(text));
+  RC_ASSERT(squeezed(joined) == squeezed(text));
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 #include "protocol/types/error.hpp"
 #include "protocol/types/json.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {

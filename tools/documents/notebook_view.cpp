@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/documents/notebook.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {

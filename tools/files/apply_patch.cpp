@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/files/plan.hpp"
@@ -37,7 +38,7 @@ class Patching {
     }
     if (!changes_) throw Error("This patch would change nothing.");
     report += plan.review(context);
-    report.resize(head(report, context.output_limit).size());
+    report.resize(first_words(report, context.output_limit).size());
   }
 
  private:
@@ -68,7 +69,7 @@ class Patching {
     if (patched.tolerant) {
       file.check_current();
       notes += " The context was not exact: it matched by ignoring typographic punctuation and trailing whitespace.\n";
-      notes += head(make_diff("", file.text, patched.text).hunks, max_quoted_diff);
+      notes += first_words(make_diff("", file.text, patched.text).hunks, max_quoted_diff);
     }
     changes_ = changes_ || patched.text != file.text;
     file.text = std::move(patched.text);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/folder.hpp"
 #include "tools/files/plan.hpp"
@@ -60,7 +61,7 @@ std::string apply_to(const Replacement& item, Plan::File& file) {
   if (file.outdated) report += " It had changed since you read it, and that change was kept.";
   if (replaced.tolerant) {
     report += " old_string was not exact: it matched by ignoring typographic punctuation and trailing whitespace.\n";
-    report += head(make_diff("", file.text, replaced.text).hunks, max_quoted_diff);
+    report += first_words(make_diff("", file.text, replaced.text).hunks, max_quoted_diff);
   }
   file.text = std::move(replaced.text);
   return report;
@@ -85,7 +86,8 @@ std::string fill(Plan& plan, const EditList& list, const Context& context) {
   }
   if (!changes) throw Error("This would change nothing: the file already has new_string there.");
   plan.check_keys(context);
-  return std::string(head(fmt::format("{}{}", fmt::join(reports, "\n"), plan.review(context)), context.output_limit));
+  return std::string(
+      first_words(fmt::format("{}{}", fmt::join(reports, "\n"), plan.review(context)), context.output_limit));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/documents/docx.hpp"
 #include "tools/documents/notebook.hpp"
@@ -38,6 +39,7 @@ std::string cut_line(std::string_view line, std::size_t number, std::size_t colu
   const std::size_t start = head(line, column - 1).size();
   std::string_view piece = head(line.substr(start), width);
   if (!is_utf8(piece)) piece = head(piece, width / 3);  // Each bad byte is shown as three.
+  if (const auto whole = first_words(line.substr(start), piece.size()); !whole.empty()) piece = whole;
   std::string shown = to_utf8(std::string(piece));
   if (const std::size_t end = start + piece.size(); end < line.size()) {
     shown +=

@@ -1,7 +1,7 @@
 #include "tools/map/headings.hpp"
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::tools {

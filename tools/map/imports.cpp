@@ -1,7 +1,7 @@
 #include "tools/map/imports.hpp"
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {

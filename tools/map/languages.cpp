@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include "protocol/types/one_of.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 // From scripts/grammars/unpack.c.
 extern "C" {

@@ -6,8 +6,8 @@
 #include <fmt/ranges.h>
 
 #include "protocol/types/error.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/map/tags.hpp"
 
 namespace tenon::tools {

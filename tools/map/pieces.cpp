@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/workspace/diff.hpp"
 
 namespace tenon::tools {

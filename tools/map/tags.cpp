@@ -5,11 +5,11 @@
 #include <re2/re2.h>
 
 #include "protocol/types/error.hpp"
-#include "protocol/types/one_of.hpp"
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/map/headings.hpp"
 #include "tools/map/imports.hpp"
-#include "tools/map/shortening.hpp"
 
 namespace tenon::tools {
 namespace {

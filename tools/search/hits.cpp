@@ -1,9 +1,9 @@
 #include "tools/search/hits.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::tools {
@@ -11,19 +11,6 @@ namespace {
 
 constexpr std::size_t longest_line = 400;
 constexpr std::size_t before_match = 120;  // In a line that is cut.
-constexpr std::size_t longest_key = 256;
-
-// The nearest place from `cut` on, in the direction of `step`, that splits no word. It may be a key, which is hidden
-// only if it is whole.
-std::size_t between_words(std::string_view line, std::size_t cut, std::ptrdiff_t step) {
-  const auto is_in_word = [&](std::size_t at) {
-    return std::isalnum(static_cast<unsigned char>(line[at])) != 0 || std::string_view("-_.+/=").find(line[at]) != npos;
-  };
-  for (std::size_t at = cut, n = 0; n <= longest_key; at += step, ++n) {
-    if (at == 0 || at == line.size() || !is_in_word(at - 1) || !is_in_word(at)) return at;
-  }
-  return cut;
-}
 
 }  // namespace
 

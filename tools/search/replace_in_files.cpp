@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "protocol/types/shortening.hpp"
 #include "protocol/types/text.hpp"
 #include "tools/files/buffers.hpp"
 #include "tools/files/plan.hpp"
-#include "tools/map/shortening.hpp"
 #include "tools/search/search.hpp"
 #include "tools/search/substitution.hpp"
 

@@ -44,8 +44,7 @@ void Editor::paste(std::string_view text) {
   const std::size_t lines = split_lines(text).size();
   if (lines <= paste_lines && text.size() <= paste_bytes && text.find(chip_start) == std::string_view::npos)
     return insert(text);
-  insert(Chip{"Pasted " + (lines > 1 ? cli::counted(lines, "line") : cli::counted(text.size(), "byte")),
-              std::string(text)});
+  insert(Chip{"Pasted " + (lines > 1 ? counted(lines, "line") : counted(text.size(), "byte")), std::string(text)});
 }
 
 void Editor::insert(Chip chip) {

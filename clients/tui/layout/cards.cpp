@@ -20,7 +20,7 @@ constexpr std::size_t output_lines = 5, diff_lines = 30, command_lines_shown = 6
 constexpr std::string_view gutter = "  │ ";
 
 Line folded(std::size_t count, std::string_view margin) {
-  return Line(fmt::format("{}… {} (ctrl+o)", margin, cli::counted(count, "more line")), {Ink::dim, 0}, Flow::clip);
+  return Line(fmt::format("{}… {} (ctrl+o)", margin, counted(count, "more line")), {Ink::dim, 0}, Flow::clip);
 }
 
 void fold(Lines& lines, std::size_t most, Detail detail, std::string_view margin) {
@@ -127,7 +127,7 @@ Lines call_card(const Call& call, Detail detail) {
       heading(call, worked ? "●" : "✗", worked ? Ink::good : (call.status == "failed" ? Ink::bad : Ink::dim), detail);
   const bool is_lookup = call.kind == "read" || call.kind == "search" || call.kind == "fetch";
   if (call.patches.size() == 1) lines[0].add(tally(show_diff(call.patches[0].text, "", 0)));
-  if (worked && is_lookup) lines[0].add(" · " + cli::counted(split_lines(call.output).size(), "line"), {Ink::dim});
+  if (worked && is_lookup) lines[0].add(" · " + counted(split_lines(call.output).size(), "line"), {Ink::dim});
   append(lines, patch_lines(call, detail));
   const bool speaks_for_itself =
       !call.patches.empty() ||

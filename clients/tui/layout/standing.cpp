@@ -34,7 +34,7 @@ std::string dollars(double cost) { return fmt::format("${:.{}f}", cost, cost < 0
 Lines figures(const Standing& standing) {
   Lines all;
   const Usage& usage = standing.usage;
-  if (standing.jobs > 0) all.emplace_back(cli::counted(standing.jobs, "job"), Style{Ink::good});
+  if (standing.jobs > 0) all.emplace_back(counted(standing.jobs, "job"), Style{Ink::good});
   if (standing.window_size > 0) {
     const std::int64_t percent = (100 * standing.window_used + standing.window_size - 1) / standing.window_size;
     all.emplace_back(fmt::format("{}% context", percent), Style{percent >= 75 ? Ink::warning : Ink::dim});

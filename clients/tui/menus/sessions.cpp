@@ -144,7 +144,7 @@ void pick_branch(App& app) {
                                                    {"Take the files along", "", [go] { go(true); }}});
     };
     items.push_back({fmt::format("{}  {}", branch.id, branch.name.empty() ? branch.firstLine : branch.name),
-                     cli::counted(branch.messages, "message"), choose, current_mark(branch.current)});
+                     counted(branch.messages, "message"), choose, current_mark(branch.current)});
   }
   app.show<Picker>("Branches", std::move(items));
 }

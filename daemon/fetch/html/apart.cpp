@@ -15,12 +15,6 @@ namespace {
 constexpr std::size_t max_piped = std::size_t{96} << 20;
 constexpr int refused = 3;  // The exit status, with the reason as output.
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 }  // namespace
 
 Document markdown_apart(tools::Runner& runner, std::string_view html, std::string_view url, std::string_view fragment,

@@ -8,8 +8,8 @@
 #include "daemon/fetch/html/table.hpp"
 #include "daemon/fetch/html/writer.hpp"
 #include "daemon/fetch/url.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -121,7 +121,7 @@ class Renderer {
   // Empty for one that leads nowhere.
   std::string target_of(std::string_view link) const {
     link = trim(link);
-    if (link.starts_with('#')) return link.size() > 1 && !policy::holds_any(link, " \n") ? std::string(link) : "";
+    if (link.starts_with('#')) return link.size() > 1 && !holds_any(link, " \n") ? std::string(link) : "";
     const std::string scheme = lowercase(link.substr(0, 11));
     if (link.empty() || scheme == "javascript:" || scheme.starts_with("data:")) return "";
     return resolve_link(base_, link).value_or("");
@@ -129,7 +129,7 @@ class Renderer {
 
   void link(Node at) {
     const std::string target = in_link_ ? "" : target_of(attribute(at, "href"));
-    if (target.starts_with('#') && policy::is_one_of(trim(text_below(at)), "# ¶ § 🔗 \u200B")) return;
+    if (target.starts_with('#') && is_one_of(trim(text_below(at)), "# ¶ § 🔗 \u200B")) return;
     if (target.empty()) return in_code_ ? code(at) : children(at);
     in_link_ = true;
     if (out_.flat == Flat::no && find_below(at, is_block) != nullptr) {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::fetch {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t max_tree_size = std::size_t{512} << 20;
 class Tags {
  public:
   explicit Tags(std::string_view names) {
-    policy::any_word(names, [&](std::string_view name) {
+    any_word(names, [&](std::string_view name) {
       members_.at(gumbo_tagn_enum(name.data(), name.size())) = true;
       return false;
     });
@@ -77,13 +77,13 @@ bool has_attribute(Node node, std::string_view name) { return find_attribute(nod
 
 std::string_view own_language(Node node) {
   std::string_view language;
-  policy::any_word(attribute(node, "class"), [&](std::string_view name) {
+  any_word(attribute(node, "class"), [&](std::string_view name) {
     for (const std::string_view start : {"language-", "lang-", "highlight-source-", "highlight-"}) {
       if (language.empty() && name.starts_with(start)) language = name.substr(start.size());
     }
     return !language.empty();
   });
-  return policy::is_one_of(language, "default none") || policy::holds_any(language, "`\n\t") ? "" : language;
+  return is_one_of(language, "default none") || holds_any(language, "`\n\t") ? "" : language;
 }
 
 void append_text(Node node, std::string& text) {
@@ -145,14 +145,14 @@ bool is_unseen(Node node) {
   if (node->v.element.attributes.length == 0 || attribute(node, "role") == "tabpanel") return false;
   const std::string_view style = attribute(node, "style");
   return (has_attribute(node, "hidden") && attribute(node, "hidden") != "until-found") ||
-         attribute(node, "aria-hidden") == "true" || policy::holds(style, "display:none") ||
-         policy::holds(style, "display: none") || policy::is_one_of("linenos", attribute(node, "class"));
+         attribute(node, "aria-hidden") == "true" || holds(style, "display:none") || holds(style, "display: none") ||
+         is_one_of("linenos", attribute(node, "class"));
 }
 
 bool is_furniture(Node node) {
   const GumboTag tag = tag_of(node);
   return tag == GUMBO_TAG_NAV || (tag == GUMBO_TAG_FOOTER && tag_of(node->parent) == GUMBO_TAG_BODY) ||
-         policy::is_one_of(attribute(node, "role"), "navigation search contentinfo dialog");
+         is_one_of(attribute(node, "role"), "navigation search contentinfo dialog");
 }
 
 Node main_part(Node root) {

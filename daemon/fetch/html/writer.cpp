@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "daemon/library/markdown.hpp"
 #include "protocol/types/error.hpp"
+#include "protocol/types/markdown.hpp"
 #include "protocol/types/text.hpp"
 
 namespace tenon::fetch {
@@ -48,7 +48,7 @@ void MarkdownWriter::code(std::string_view words) {
   const std::string_view inner = trim(words);
   if (!words.empty() && inner.data() != words.data()) space_ = true;
   if (inner.empty()) return;
-  const std::string backticks = library::ticks_for(inner, 1);
+  const std::string backticks = ticks_for(inner, 1);
   const std::string padding = backticks.size() > 1 ? " " : "";
   const std::string opening = backticks + padding;
   open(opening);
@@ -60,7 +60,7 @@ void MarkdownWriter::code(std::string_view words) {
 void MarkdownWriter::code_block(std::string_view language, std::string_view lines) {
   if (trim(lines).empty()) return;
   if (flat != Flat::no) return code(lines);
-  const std::string block = library::fenced(lines, language);
+  const std::string block = fenced(lines, language);
   paragraph();
   catch_up();
   for (const char c : block) {

@@ -3,9 +3,9 @@
 
 #include "daemon/gateway/platforms/platform.hpp"
 #include "daemon/gateway/text/pieces.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/net/web_socket.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::gateway {
 namespace {
@@ -66,10 +66,9 @@ class Slack final : public Platform {
     if (Peek(answer)["ok"].is_true()) co_return answer;
     const std::string error = summary(Peek(answer)["error"].text(), 80);
     const std::string message = fmt::format("Slack's {} failed: {}", method, error);
-    if (policy::is_one_of(error,
-                          "ratelimited rate_limited internal_error fatal_error service_unavailable request_timeout"))
+    if (is_one_of(error, "ratelimited rate_limited internal_error fatal_error service_unavailable request_timeout"))
       throw Error(message);
-    if (policy::is_one_of(error, "invalid_auth token_revoked token_expired account_inactive missing_scope"))
+    if (is_one_of(error, "invalid_auth token_revoked token_expired account_inactive missing_scope"))
       throw TokenRefused(message);
     throw Refused(message);
   }
@@ -95,8 +94,7 @@ class Slack final : public Platform {
   std::vector<Heard> message_in(Peek event) const {
     const bool is_mention = event["type"].text() == "app_mention";
     const bool is_direct = event["type"].text() == "message" && event["channel_type"].text() == "im";
-    const bool is_typed =
-        !event["subtype"] || policy::is_one_of(event["subtype"].text(), "file_share thread_broadcast");
+    const bool is_typed = !event["subtype"] || is_one_of(event["subtype"].text(), "file_share thread_broadcast");
     if ((!is_mention && !is_direct) || !is_typed || event["bot_id"] || event["user"].text() == self_) return {};
     const std::string_view channel = event["channel"].text();
     return {Heard{.id = fmt::format("{} {}", channel, event["ts"].text()),

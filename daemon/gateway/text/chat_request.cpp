@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "daemon/gateway/text/wording.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::gateway {
 namespace {
@@ -69,7 +69,7 @@ ChatRequest::ChatRequest(std::string_view body, std::string_view idempotency_key
   earlier_mark = fingerprint(request["user"].text());
   for (const json::value& each : messages) {
     const std::string_view role = Peek(each)["role"].text();
-    if (!policy::is_one_of(role, "system developer user assistant"))
+    if (!is_one_of(role, "system developer user assistant"))
       throw BadInput(fmt::format("role: expected system, developer, user or assistant, not \"{}\"", summary(role, 40)));
     message = parts_of(Peek(each)["content"]);
     if (&each == &messages.back()) break;

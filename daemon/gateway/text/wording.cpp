@@ -5,9 +5,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
 #include "protocol/types/undo_methods.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::gateway {
 namespace {
@@ -74,9 +74,7 @@ std::string Asking::label_of(const Answer& answer) const {
   return summary(takes_any_words ? answer.text : offer != offers.end() ? offer->label : answer.choice, 80);
 }
 
-bool is_passed_on(std::string_view command) {
-  return policy::is_one_of(command, "checkpoints revert undo redo diff keep");
-}
+bool is_passed_on(std::string_view command) { return is_one_of(command, "checkpoints revert undo redo diff keep"); }
 
 std::optional<ChatCommand> command_of(std::string_view text) {
   text = trim(text);
@@ -84,7 +82,7 @@ std::optional<ChatCommand> command_of(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n"));
   ChatCommand command{lowercase(word.substr(1)), std::string(trim(text.substr(word.size())))};
   if (command.name.empty() || command.name.find('/') != npos) return std::nullopt;  // A path.
-  const bool is_known = is_passed_on(command.name) || policy::is_one_of(command.name, "stop new status help");
+  const bool is_known = is_passed_on(command.name) || is_one_of(command.name, "stop new status help");
   return is_known || text.starts_with('/') ? std::optional(command) : std::nullopt;
 }
 

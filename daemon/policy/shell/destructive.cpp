@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "daemon/policy/modes.hpp"
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

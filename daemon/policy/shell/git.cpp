@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "daemon/policy/shell/programs.hpp"
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

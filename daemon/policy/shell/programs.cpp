@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "daemon/policy/shell/spelling.hpp"
 #include "daemon/policy/shell/syntax.hpp"
-#include "daemon/policy/words.hpp"
 #include "protocol/types/error.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

@@ -1,7 +1,7 @@
 #include "daemon/policy/shell/spelling.hpp"
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/search/file_pattern.hpp"
 
 namespace tenon::policy {

@@ -6,8 +6,8 @@
 #include <ranges>
 #include <string>
 
-#include "daemon/policy/words.hpp"
 #include "protocol/types/text.hpp"
+#include "protocol/types/words.hpp"
 #include "tools/map/syntax_tree.hpp"
 
 extern "C" const TSLanguage* tree_sitter_bash();

@@ -5,7 +5,7 @@
 
 #include "daemon/policy/shell/programs.hpp"
 #include "daemon/policy/shell/script.hpp"
-#include "daemon/policy/words.hpp"
+#include "protocol/types/words.hpp"
 
 namespace tenon::policy {
 namespace {

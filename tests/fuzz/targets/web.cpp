@@ -5,10 +5,10 @@
 #include "daemon/fetch/paging.hpp"
 #include "daemon/fetch/search_engines.hpp"
 #include "daemon/fetch/url.hpp"
-#include "daemon/policy/words.hpp"
 #include "daemon/web/door.hpp"
 #include "protocol/net/reach.hpp"
 #include "protocol/net/route.hpp"
+#include "protocol/types/words.hpp"
 #include "providers/formats/page.hpp"
 #include "target.hpp"
 
@@ -20,8 +20,7 @@ void web_url(std::string_view input) {
   const auto url = unless_refused<BadInput>([&] { return fetch::parse_url(written); });
   if (!url) return;
   require(net::destination_of(url->text, {}).route.server.host == url->host, "policy sees the host that is reached");
-  require(!policy::holds_any(fetch::resolve_link(url->text, link).value_or(""), " \r\n"),
-          "a link fits a request's line");
+  require(!holds_any(fetch::resolve_link(url->text, link).value_or(""), " \r\n"), "a link fits a request's line");
 }
 
 void web_body(std::string_view input) {
@@ -33,8 +32,8 @@ void web_body(std::string_view input) {
 void web_html(std::string_view input) {
   // gumbo itself aborts on some misplaced ones of these, which is why it runs in a process of its own.
   const std::string html = as_text(input), lower = lowercase(html);
-  if (policy::any_word("<svg <math <template <select <frameset <isindex",
-                       [&](std::string_view tag) { return policy::holds(lower, tag); })) {
+  if (any_word("<svg <math <template <select <frameset <isindex",
+               [&](std::string_view tag) { return holds(lower, tag); })) {
     return;
   }
   const auto page = unless_refused<Error>([&] { return fetch::markdown_of(html, "http://a.test/b", "c"); });
@@ -69,7 +68,7 @@ void web_visit(std::string_view input) {
   if (web::objection(visit, "token")) return;
   require(net::reach_of(browser::place_of(origin).host) == net::Reach::loopback, "only this machine's pages come in");
   require(target.starts_with("/token/"), "nobody comes in without the token");
-  require(!policy::holds(web::resource_of(target), "?"), "a query names no file");
+  require(!holds(web::resource_of(target), "?"), "a query names no file");
 }
 
 void site_file(std::string_view input) {

@@ -20,7 +20,7 @@ class Catalogue : public std::enable_shared_from_this<Catalogue> {
 
   // Starts to list the files, and to make the filters that are missing if any call so far wanted them.
   void prepare(const std::shared_ptr<Index>& index, const std::string& root, bool with_filters);
-  void wait_until_prepared();
+  void wait_until_prepared();  // For tests.
 
  private:
   using Lock = std::unique_lock<std::mutex>;

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-namespace tenon::library {
+namespace tenon {
 
 // Longer than any run of backticks in the text.
 inline std::string ticks_for(std::string_view text, std::size_t least) {
@@ -31,4 +31,4 @@ inline std::string code_span(std::string_view line) {
   return fmt::format("{0}{1}{2}{1}{0}", ticks, ticks.size() > 1 ? " " : "", line);
 }
 
-}  // namespace tenon::library
+}  // namespace tenon
