@@ -124,6 +124,7 @@ class Contest {
     for (const std::string& check : attempt.patch.empty() ? std::vector<std::string>() : checks_) {
       const ToolResult result = attempt.agent->run_command(check);
       errand_->check_stop();
+      errand_->heed_halt();
       if (result.status == ToolStatus::completed) {
         ++attempt.passed;
         continue;

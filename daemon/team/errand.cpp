@@ -44,6 +44,10 @@ void Errand::check_stop() const {
   if (stop().stop_requested()) throw Cancelled();
 }
 
+void Errand::heed_halt() const {
+  if (hooks_) hooks_->heed_halt();
+}
+
 void Errand::show(std::string line) const {
   if (card.empty()) return;
   net::post([session = session, card = card, line = std::move(line)] {

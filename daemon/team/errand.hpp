@@ -37,6 +37,7 @@ class Errand {
 
   std::stop_token stop() const { return stop_->get_token(); }
   void check_stop() const;  // Throws Cancelled.
+  void heed_halt() const;   // Throws Error if a hook has asked for the turn's end.
 
   // From any thread.
   void show(std::string line) const;

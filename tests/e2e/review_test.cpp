@@ -64,7 +64,7 @@ TEST_F(Review, ATurnOrIdThatDoesNotExistIsAnError) {
     for (const std::int64_t wrong : {number + 1, number + 1'000})
       fails_with({command, "--turn", std::to_string(wrong)}, fmt::format("no turn {}", wrong));
   }
-  EXPECT_THAT(client().turn("/revert 1000").error, HasSubstr("no turn 1000"));
+  EXPECT_THAT(client().turn("/revert 1000").error, HasSubstr("no checkpoint 1000"));
   fails_with({"undo", "--id", "0123456789ab"}, "`tenon diff` shows");
   fails_with({"redo", "--id", "0123456789ab"}, "`tenon diff --undone` shows");
   EXPECT_EQ(project.read("a"), "new\n");
