@@ -96,7 +96,8 @@ std::string Placeholders::fill(std::string_view text) {
       text.remove_prefix(1);
       continue;
     }
-    if ((added_ += found->second.size()) > max_filling)
+    added_ += found->second.size();
+    if (added_ > max_filling)
       throw BadInput(fmt::format("the placeholders of this prompt would add over {} MiB to it", max_filling >> 20));
     if (is_escaped) filled.pop_back();
     filled += is_escaped ? found->first : found->second;

@@ -64,7 +64,8 @@ net::Task<Listing> fetch_list(Connection& connection, std::string method, std::s
     const json::array& items = page[key].items();
     auto item = items.begin();
     for (; item != items.end() && listing.items.size() < max_items; ++item) {
-      if ((size += serialize(*item).size()) > max_list_size) break;
+      size += serialize(*item).size();
+      if (size > max_list_size) break;
       listing.items.push_back(*item);
     }
     if (item != items.end()) break;

@@ -184,7 +184,7 @@ void Prompts::cancel(const std::string& message_id) {
 }
 
 void Prompts::cancel_all() {
-  for (std::stop_source source : std::list(answering)) source.request_stop();
+  for (std::stop_source& source : std::list(answering)) source.request_stop();
   stop_.request_stop();
   for (std::size_t n = 0; n < waiting_.size();) {
     Prompt& prompt = waiting_[n];

@@ -127,13 +127,13 @@ Targets gateway_targets() {
        chat_deliveries,
        {R"({"update_id": 1, "message": {"message_id": 2, "from": {"id": 3}, "chat": {"id": 3, "type": "private"}, "text": "é"}})",
         R"({"callback_query": {"id": "q", "from": {"id": 3}, "message": {"chat": {"id": -3}}, "data": "a:1"}})",
-        R"({"type": "events_api", "payload": {"event": {"type": "app_mention", "channel": "C", "user": "U", "ts": "1.2",)"
-        R"( "text": "<@B> <http://a.py|a> &lt;"}}})",
+        R"({"type": "events_api", "payload": {"event": {"type": "app_mention", "channel": "C", "user": "U", "ts": "1.2",
+            "text": "<@B> <http://a.py|a> &lt;"}}})",
         R"({"type": "interactive", "payload": {"type": "block_actions", "actions": [{"action_id": "a:1"}]}})",
         R"({"t": "MESSAGE_CREATE", "s": 1, "d": {"id": "9", "type": 19, "author": {"id": "3"}, "content": "<@1> a"}})",
         R"({"t": "INTERACTION_CREATE", "d": {"id": "9", "type": 3, "member": {"user": {"id": "3"}}, "data": {"custom_id": "a"}}})",
-        R"({"join": {"!r": {"timeline": {"events": [{"event_id": "$e", "sender": "@a:b", "content": {"msgtype": "m.text",)"
-        R"( "body": "> <@c> d\n\ne", "m.relates_to": {"m.in_reply_to": {}}}}]}}}})",
+        R"({"join": {"!r": {"timeline": {"events": [{"event_id": "$e", "sender": "@a:b", "content": {"msgtype": "m.text",
+            "body": "> <@c> d\n\ne", "m.relates_to": {"m.in_reply_to": {}}}}]}}}})",
         R"({"messages": [{"id": "w", "from": "1", "timestamp": "5", "type": "text", "text": {"body": "a"}}]})"}},
       {"webhook_signatures", webhook_signatures, {"a¦1000¦v1,x v1,n3T9z+r6Ds7N+GJIf5vWy2cJv+NJGfJYQ69NfVKya10=¦{}"}},
   };
