@@ -45,7 +45,7 @@ export class Bench {
   }
 
   async #serve(request, response) {
-    if (request.url !== "/embeddings") return response.setHeader("content-type", "text/html").end(this.page);
+    if (request.url !== "/v1/embeddings") return response.setHeader("content-type", "text/html").end(this.page);
     const { input } = await json(request);
     this.embedded += input.length;
     response.end(JSON.stringify({ data: input.map((text, index) => ({ index, embedding: vector(text) })) }));
