@@ -10,9 +10,12 @@ endif()
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
 # Loading libstdc++ would double the time to start. A shared Boost brings it along, and there must not be two.
 if(static_boost AND CMAKE_BUILD_TYPE STREQUAL Release)
-  add_link_options(-static-libstdc++ -static-libgcc)
+  add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:WHOLLY_STATIC>>,-static-pie,-static-libstdc++> -static-libgcc)
 endif()
 find_package(fmt REQUIRED)
+# Only a release does without the shared fmt, with which other builds compile sooner.
+add_library(lib::fmt INTERFACE IMPORTED)
+target_link_libraries(lib::fmt INTERFACE $<IF:$<CONFIG:Release>,fmt::fmt-header-only,fmt::fmt>)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(valijson_INCLUDE valijson/validator.hpp REQUIRED)

@@ -26,6 +26,7 @@ endforeach()
 file(STRINGS scripts/packages libraries REGEX "^build +lib")
 list(TRANSFORM libraries REPLACE "^build +lib([^ ]+)-dev .*" "\\1")
 list(FILTER libraries EXCLUDE REGEX "^(boost|ssl)")
+list(APPEND libraries c6) # The client holds its own copy.
 foreach(library ${libraries})
   install(FILES /usr/share/doc/lib${library}-dev/copyright DESTINATION ${documents}/notices RENAME ${library} OPTIONAL)
 endforeach()

@@ -35,9 +35,7 @@ if(TENON_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Loading fmt would slow every start. Other builds load it, and compile sooner.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  add_compile_definitions(FMT_HEADER_ONLY=1)
   add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=) # Or lambdas' names would say where it was built.
 endif()
 

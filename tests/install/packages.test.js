@@ -132,6 +132,6 @@ test("the .deb", { skip }, async (t) => {
   const files = filesIn(join(box.prefix, "share"));
   for (const name of ["zsh/vendor-completions/_tenon", "man/man1/tenon.1.gz", "doc/tenon/copyright"])
     assert.ok(files.includes(name), name);
-  for (const name of ["cli11", "cmark-gfm", "pcre2", "tree-sitter", "tree-sitter-bash", "webp", "zstd"])
+  for (const name of ["c6", "cli11", "cmark-gfm", "pcre2", "tree-sitter", "tree-sitter-bash", "webp", "zstd"])
     assert.ok(files.includes(`doc/tenon/notices/${name}`), name);
 });
