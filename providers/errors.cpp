@@ -116,11 +116,14 @@ Fault fault_of(std::int64_t status, const Report& report) {
   return says_any(text, {"image", "pdf"}) ? Fault::bad_media : Fault::rejected;
 }
 
-// The number that `text` starts with, as a wait of at most a year.
+constexpr std::chrono::days longest_wait{365};
+
+// The number that `text` starts with, as a wait.
 std::optional<milliseconds> wait_of(std::string_view text, double milliseconds_each) {
   double count = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc() || !(count >= 0)) return {};
-  return milliseconds(static_cast<std::int64_t>(std::min(count * milliseconds_each, 365 * 86'400e3)));
+  const std::chrono::duration<double, std::milli> wait(count * milliseconds_each);
+  return wait < longest_wait ? duration_cast<milliseconds>(wait) : longest_wait;
 }
 
 std::optional<milliseconds> retry_after(const Headers& headers, const Report& report) {
@@ -128,7 +131,8 @@ std::optional<milliseconds> retry_after(const Headers& headers, const Report& re
   const std::string after(header(headers, "retry-after"));
   if (const auto wait = wait_of(after, 1000)) return wait;
   if (std::tm date{}; ::strptime(after.c_str(), "%a, %d %b %Y %H:%M:%S", &date) != nullptr) {
-    return std::chrono::seconds(std::max<std::time_t>(::timegm(&date) - std::time(nullptr), 0));
+    return std::clamp<std::chrono::seconds>(std::chrono::seconds(::timegm(&date) - std::time(nullptr)), {},
+                                            longest_wait);
   }
   return wait_of(report.retry_delay, 1000);
 }

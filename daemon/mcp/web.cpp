@@ -48,7 +48,8 @@ std::string encoded(const Form& form) {
 
 std::map<std::string, std::string> query_of(std::string_view target) {
   std::map<std::string, std::string> query;
-  if (const auto url = urls::parse_uri_reference(target)) {
+  // Boost 1.81 miscounts an empty query before a fragment, and would read past its end.
+  if (const auto url = urls::parse_uri_reference(target); url && !url->encoded_query().empty()) {
     for (const auto& each : url->params()) query.emplace(each.key, each.value);
   }
   return query;

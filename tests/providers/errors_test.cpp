@@ -88,8 +88,7 @@ TEST(P27_StallsAndLimits, TheWaitIsReadInEveryForm) {
   EXPECT_EQ(wait({{"retry-after", " 0.5"}}), 500ms);
   EXPECT_EQ(wait({{"retry-after", "3"}, {"retry-after-ms", "20"}}), 20ms);
   EXPECT_EQ(wait({{"retry-after", "Wed, 21 Oct 2015 07:28:00 GMT"}}), 0s);
-  EXPECT_GT(wait({{"retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"}}), 24h);
-  EXPECT_GT(wait({{"retry-after", "1e300"}}), 24h);
+  for (const char* far : {"Fri, 01 Jan 9999 00:00:00 GMT", "1e300"}) EXPECT_EQ(wait({{"retry-after", far}}), 365 * 24h);
   for (const char* nonsense : {"soon", "-1", "nan", ""}) EXPECT_EQ(wait({{"retry-after", nonsense}}), std::nullopt);
   EXPECT_EQ(classify(429, {}, R"({"error":{"details":[{"retryDelay":"48s"}]}})").retry_after, 48s);
 }

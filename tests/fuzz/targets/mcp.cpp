@@ -129,7 +129,9 @@ Targets mcp_targets() {
        mcp_headers,
        {R"({"properties": {"a": {"type": "string", "x-mcp-header": "Region"}}}¦ west é)",
         R"(Bearer error=insufficient_scope, resource_metadata="a\"b"¦scope="x\", =?base64?a?=)"}},
-      {"mcp_address", mcp_addresses, {"/messages?id=a+b%20&c#d", "https://A.test:443/../x", "//a.test@b.test:444/"}},
+      {"mcp_address",
+       mcp_addresses,
+       {"/messages?id=a+b%20&c#d", "https://A.test:443/../x", "//a.test@b.test:444/", "/a?#b"}},
       {"mcp_settings",
        mcp_settings,
        {R"([{"name": "a", "command": "${TOKEN}", "args": ["${ANTHROPIC_API_KEY:-b}", "${UNSET:-${TOKEN}}"],)"
