@@ -1,4 +1,6 @@
 // A batch whose daemon is killed at a random system call, and that is then run again.
+#include <future>
+
 #include "../soak/wired_daemon.hpp"
 #include "automation.hpp"
 
@@ -21,11 +23,17 @@ class BatchVictim {
     std::string jobs;
     for (int n = 0; n < jobs_in_a_round; ++n) jobs += fmt::format("job {}\n", ++jobs_);
     files_.write("jobs", jobs);
-    to_hold_ = lanes;  // Until the wire is set: a client that found no daemon would start another.
+    // The model waits until the wire is set: a client that found no daemon would start another. It cannot use holds(),
+    // as a kill would leave a release for the next round.
+    std::promise<void> wired;
+    wired_ = wired.get_future();
+    asked_ = {};
+    const std::future<void> asked = asked_.get_future();
+    is_first_ = true;
     const auto process = start();
-    model_.wait_for_holds(lanes);
+    if (asked.wait_for(patience) != std::future_status::ready) throw Error("the batch never asked the model");
     const auto steps = daemon_.kill_at(step, [&] {
-      for (int n = 0; n < lanes; ++n) model_.release();
+      wired.set_value();
       printed_ = process->finish().out;
     });
     if (!steps) daemon_.start();
@@ -68,13 +76,18 @@ class BatchVictim {
   Reply reply_to(const Request& request) {
     if (serialize(request.body).find("sleep 300") != npos) return does_the_job(request);
     const std::string job = job_of(request);
-    const Reply call = runs(fmt::format("sleep 300 & echo new >'{}'; echo ran >>'{}'", job, (files_ / job).native()));
-    return to_hold_-- > 0 ? holds() + call : call;
+    if (is_first_.exchange(false)) {
+      asked_.set_value();
+      wired_.wait();
+    }
+    return runs(fmt::format("sleep 300 & echo new >'{}'; echo ran >>'{}'", job, (files_ / job).native()));
   }
 
   const bool in_worktrees_;
   int jobs_ = 0;
-  std::atomic<int> to_hold_ = 0;
+  std::atomic<bool> is_first_ = false;
+  std::promise<void> asked_;
+  std::future<void> wired_;
   std::string printed_;
   Scratch files_;
   const ScriptedModel model_{[this](const Request& request) { return reply_to(request); }};
